@@ -1,0 +1,30 @@
+"""Neuroevolution on Flappy Bird. Each command of `flappy-neat` is a function here."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from harness.errors import InputError, RunError
+
+if TYPE_CHECKING:
+    from harness.display.watching import watch
+    from harness.evaluation import evaluate
+    from harness.page.reporting import report
+    from harness.studies.reproduction import reproduce
+    from harness.training import train
+
+__all__ = ["InputError", "RunError", "evaluate", "report", "reproduce", "train", "watch"]
+
+# Imported on first use, so that `--help` does not wait for numba.
+_HOMES = {
+    "evaluate": "harness.evaluation",
+    "report": "harness.page.reporting",
+    "reproduce": "harness.studies.reproduction",
+    "train": "harness.training",
+    "watch": "harness.display.watching",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'harness' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,110 @@
+"""champion.json: a network, with the game settings that it needs in order to play."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from harness.errors import InputError
+from harness.files.reading import read_versioned
+from harness.files.schema import Settings, one_of, validate
+from harness.files.writing import write_json
+from harness.games import split_game
+from harness.games.base import Game, Policy
+from harness.networks.network import Network
+from harness.networks.tape import ACTIVATIONS, AGGREGATIONS
+
+FORMAT = 1
+FILE_NAME = "champion.json"
+MAX_BYTES = 16 * 1024 * 1024
+
+
+class _Node(Settings):
+    id: int = Field(ge=0)
+    bias: float
+    response: float = 1.0
+    activation: Annotated[str, one_of("activation", ACTIVATIONS)]
+    aggregation: Annotated[str, one_of("aggregation", AGGREGATIONS)] = "sum"
+
+
+class _Connection(Settings):
+    source: int = Field(alias="from")
+    target: int = Field(alias="to")
+    weight: float
+    enabled: bool = True
+
+
+class _Contents(Settings):
+    nodes: list[_Node]
+    connections: list[_Connection]
+    recurrent: bool = False
+    origin: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Champion:
+    game: Game
+    policy: Policy
+    origin: Mapping[str, Any] = field(default_factory=dict)
+
+    def save(self, path: Path) -> None:
+        network = self.policy
+        assert isinstance(network, Network)
+        contents = {
+            "recurrent": network.recurrent,
+            "nodes": [dict(zip(_Node.key_names(), node, strict=True)) for node in network.nodes],
+            "connections": [
+                {"from": source, "to": target, "weight": weight, "enabled": enabled}
+                for (source, target), weight, enabled in network.connections
+            ],
+        }
+        write_json(
+            path, {"format": FORMAT, **self.game.as_data(), "origin": self.origin, **contents}
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Champion":
+        game, rest = split_game(
+            read_versioned(path, FORMAT, MAX_BYTES), _Contents.key_names(), path
+        )
+        contents = validate(_Contents, rest, path)
+        network = Network(
+            len(game.sensors),
+            len(game.output_names),
+            [tuple(dict(node).values()) for node in contents.nodes],
+            [
+                ((each.source, each.target), each.weight, each.enabled)
+                for each in contents.connections
+            ],
+            contents.recurrent,
+        )
+        if problem := _wiring_problem(network):
+            raise InputError(f"{path}: {problem}")
+        return cls(game, network, contents.origin)
+
+
+def _wiring_problem(network: Network) -> str | None:
+    nodes = {node[0] for node in network.nodes}
+    if len(nodes) < len(network.nodes):
+        return "nodes: two have the same id; remove one"
+    if missing := set(range(network.outputs)) - nodes:
+        return f"nodes: output node {min(missing)} is missing; add it"
+    if len({connection[0] for connection in network.connections}) < len(network.connections):
+        return "connections: two join the same nodes; remove one"
+    graph = TopologicalSorter[int]()
+    for (source, target), _, enabled in network.connections:
+        if target not in nodes or not (source in nodes or -network.inputs <= source < 0):
+            return (
+                f"connections: {source} to {target} must lead from a sensor "
+                f"(-1 to -{network.inputs}) or a listed node, to a listed node"
+            )
+        if enabled and not network.recurrent:
+            graph.add(target, source)
+    try:
+        graph.prepare()
+    except CycleError as error:
+        return f'connections: nodes {error.args[1]} form a cycle; add "recurrent": true'
+    return None

@@ -1,0 +1,1 @@
+"""Reading what users write, and writing what must not be lost."""

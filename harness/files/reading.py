@@ -1,0 +1,138 @@
+"""YAML and JSON as people write them, within stated limits."""
+
+import json
+import re
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+from typing import Any, ClassVar
+
+import yaml
+
+from harness.errors import InputError
+
+MAX_SETTINGS_BYTES = 256 * 1024
+MAX_NESTING = 20
+MAX_YAML_VALUES = 50_000
+
+
+def read_bytes(path: Path, limit: int = MAX_SETTINGS_BYTES) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // 1024:,} KiB")
+    return content
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    return _mapping(parse_yaml(read_bytes(path), str(path)), path)
+
+
+def parse_yaml(content: str | bytes, source: str) -> Any:
+    try:
+        documents = [each for each in yaml.load_all(content, Loader) if each is not None]
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{source}{line}: not valid YAML: {error.problem}") from None
+    except yaml.YAMLError:
+        raise InputError(f"{source} is not UTF-8 text; save it as UTF-8") from None
+    except ValueError as error:
+        raise InputError(f"{source}: {error}") from None
+    if len(documents) > 1:
+        raise InputError(f"{source} holds {len(documents)} YAML documents; keep one")
+    return documents[0] if documents else None
+
+
+def read_json(path: Path, limit: int) -> dict[str, Any]:
+    content = read_bytes(path, limit)
+    try:
+        return _mapping(json.loads(content, object_pairs_hook=_without_duplicates), path)
+    except InputError:
+        raise
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
+
+
+def read_versioned(path: Path, version: int, limit: int = 2**30) -> dict[str, Any]:
+    """One of our own JSON formats, without its `format` key."""
+    data = read_json(path, limit)
+    found = data.pop("format", None)
+    if type(found) is int and found > version:
+        raise InputError(f"{path} has format {found}; upgrade flappy-neat to open it")
+    if found != version:
+        raise InputError(f'{path}: format is {found!r}; it should say "format": {version}')
+    return data
+
+
+def _mapping(data: Any, path: Path) -> dict[str, Any]:
+    if not isinstance(data, dict):
+        found = "is empty" if data is None else f"holds a {type(data).__name__}"
+        raise InputError(f"{path} {found}; it should hold keys with values")
+    return data
+
+
+def _without_duplicates(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"duplicate key {key!r}; keep one")
+        mapping[key] = value
+    return mapping
+
+
+class Loader(yaml.SafeLoader):
+    """Reads numbers as YAML 1.2 does: `1e-3` is one, `010` is ten and `1:30` is text."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        # Walked with aliases expanded: a few lines of them can stand for billions of values.
+        pending, values = [(node, 1)], 0
+        while pending:
+            current, depth = pending.pop()
+            values += 1
+            if depth > MAX_NESTING:
+                raise ValueError(f"nested more than {MAX_NESTING} levels deep")
+            if values + len(pending) > MAX_YAML_VALUES:
+                raise ValueError(f"more than {MAX_YAML_VALUES:,} values")
+            if isinstance(current, yaml.MappingNode):
+                _refuse_duplicates(current)
+                pending += [(part, depth + 1) for pair in current.value for part in pair]
+            elif isinstance(current, yaml.SequenceNode):
+                pending += [(item, depth + 1) for item in current.value]
+        return super().construct_document(node)
+
+    def fetch_more_tokens(self) -> None:
+        if self.flow_level + len(self.indents) > MAX_NESTING:
+            raise ValueError(f"nested more than {MAX_NESTING} levels deep")
+        super().fetch_more_tokens()
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        return {str(key): value for key, value in super().construct_mapping(node, deep).items()}
+
+
+def _refuse_duplicates(node: yaml.MappingNode) -> None:
+    seen = set()
+    for key, _ in node.value:
+        if isinstance(key, yaml.ScalarNode):
+            if key.value in seen:
+                line = key.start_mark.line + 1
+                raise ValueError(f"duplicate key {key.value!r} on line {line}; keep one")
+            seen.add(key.value)
+
+
+for _tag, _pattern in {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?[0-9][0-9_]*",
+    "float": r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?|[-+]?\.inf|\.nan",
+    "merge": r"<<",
+}.items():
+    Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: int(node.value))

@@ -1,0 +1,81 @@
+"""Validation by pydantic, reported as one message that names the file, key and remedy."""
+
+import reprlib
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from harness.errors import InputError, unknown
+
+
+class Settings(BaseModel):
+    """Immutable values from a user's file, in which an unknown key is an error."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            refuse_unknown_keys(data, cls.key_names())
+        return data
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_true_as_a_number(cls, value: Any, info: ValidationInfo) -> Any:
+        items = value if isinstance(value, list) else [value]
+        wanted = cls.model_fields[str(info.field_name)].annotation
+        if wanted is not bool and any(isinstance(item, bool) for item in items):
+            raise ValueError("true and false are not valid here")
+        return value
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validate(model: type[Model], data: Any, source: object) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["type"] == "missing":
+            problem = "is missing; add it"
+        elif first["type"] == "value_error":
+            problem = str(first["ctx"]["error"])
+        else:
+            problem = f"{first['msg']} (found {reprlib.repr(first['input'])})"
+        key = ".".join(map(str, first["loc"]))
+        raise InputError(": ".join(filter(None, [str(source), key, problem]))) from None
+
+
+def refuse_unknown_keys(data: Collection[str], valid: Collection[str]) -> None:
+    for key in data:
+        if key not in valid:
+            raise ValueError(unknown("key", key, valid))
+
+
+def one_of(kind: str, valid: Collection[str]) -> AfterValidator:
+    """An annotation that admits only these names."""
+    return AfterValidator(_checker(kind, valid))
+
+
+def _checker(kind: str, valid: Collection[str]) -> Callable[[str], str]:
+    def check(name: str) -> str:
+        if name not in valid:
+            raise ValueError(unknown(kind, name, valid))
+        return name
+
+    return check

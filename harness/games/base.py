@@ -1,0 +1,175 @@
+"""What the rest of the harness asks of a game."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Protocol, Self
+
+from pydantic import Field
+
+from harness.errors import InputError, unknown
+from harness.files.schema import Settings, validate
+from harness.seeds import MAX_SEED, Stream, derive
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
+FRAME_RATE = 30
+
+
+class Scenario(Settings):
+    """One episode to play. Without a seed, whatever is random in it is drawn afresh each time."""
+
+    weight: float = Field(1.0, gt=0, le=1e9)
+    seed: Seed | None = None
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.seed is not None
+
+    def drawn(self, stream: Stream, *numbers: int) -> Self:
+        if self.is_fixed:
+            return self
+        return self.model_copy(update={"seed": derive(stream, *numbers)})
+
+
+class Outcome(Protocol):
+    """How an episode went. Games add fields for fitness functions to use."""
+
+    @property
+    def score(self) -> int: ...
+    @property
+    def frames(self) -> int: ...
+    @property
+    def passed(self) -> bool: ...
+    def _asdict(self) -> dict[str, Any]: ...
+
+
+class Sprite(NamedTuple):
+    """A picture from the game's art, placed by its centre."""
+
+    name: str
+    x: float
+    y: float
+    tilt: int = 0  # degrees clockwise
+    pose: int = 0
+
+
+class Episode(ABC):
+    """A scenario played one frame at a time."""
+
+    over: bool
+    score: int
+    frames: int
+
+    @abstractmethod
+    def observe(self) -> Sequence[float]:
+        """The sensors' values."""
+
+    @abstractmethod
+    def act(self, outputs: Sequence[float]) -> None:
+        """Plays one frame with a network's outputs."""
+
+    @abstractmethod
+    def outcome(self) -> Outcome: ...
+
+    @abstractmethod
+    def scenery(self) -> list[Sprite]:
+        """What every player of this scenario sees. The same names on every frame."""
+
+    @abstractmethod
+    def pieces(self) -> list[Sprite]:
+        """What depends on the player, its own piece first. The same names on every frame."""
+
+    @abstractmethod
+    def ending(self) -> str:
+        """Why the episode is over, in a sentence."""
+
+    def scoreboard(self) -> str:
+        return str(self.score)
+
+    def own_picture(self) -> Any:
+        """A pygame surface, if the engine draws its own frames."""
+        return None
+
+    def steer(self, direction: int) -> None:  # noqa: B027 (optional)
+        """A person's up (-1) or down (1) key, in games that have a seat for one."""
+
+
+Player = Callable[[Any], Sequence[float]]  # from an Episode to outputs
+
+
+class Policy(Protocol):
+    def start(self) -> Player:
+        """A player with a blank memory."""
+
+
+Referee = Callable[[Policy], Sequence[Outcome]]
+
+
+class Game(Settings):
+    """A game as an experiment sets it up. Its fields are keys of experiments and champions."""
+
+    name: ClassVar[str]
+    size: ClassVar[tuple[int, int]]
+    scenario_type: ClassVar[type[Scenario]]
+    sensor_names: ClassVar[Sequence[str]]
+    engines: ClassVar[Sequence[str]] = ("fast",)
+    player_noun: ClassVar[str]
+    score_noun: ClassVar[str]
+    keys_for_people: ClassVar[Sequence[tuple[str, str]]] = ()  # for `watch` to list
+    # The trials on which a study scores each champion: `episodes` and scenario keys.
+    assessment: ClassVar[Mapping[str, Any]]
+
+    sensors: tuple[str, ...]
+
+    @property
+    @abstractmethod
+    def output_names(self) -> Sequence[str]: ...
+
+    @abstractmethod
+    def start(self, scenario: Any, engine: str = "fast") -> Episode: ...
+
+    @abstractmethod
+    def art(self) -> Mapping[str, Sequence["Image"]]:
+        """Each sprite's poses, drawn at twice their size in the game."""
+
+    def referee(self, scenarios: Sequence[Any], engine: str = "fast") -> Referee:
+        """A function that plays a policy through the scenarios. Games override it for speed."""
+
+        def play(policy: Policy, scenario: Scenario) -> Outcome:
+            episode, player = self.start(scenario, engine), policy.start()
+            while not episode.over:
+                episode.act(player(episode))
+            return episode.outcome()
+
+        return lambda policy: [play(policy, scenario) for scenario in scenarios]
+
+    def scenario(self, data: Any, source: object) -> Scenario:
+        return validate(self.scenario_type, data, source)
+
+    def trial(self, options: Mapping[str, Any], endless: bool = False) -> Scenario:
+        """What `evaluate` and `watch` play, given the user's options."""
+        return self.scenario(dict(options), f"options for {self.name}")
+
+    def trials(
+        self, stream: Stream, seed: int, episodes: int, options: Mapping[str, Any]
+    ) -> list[Scenario]:
+        trial = self.trial(options)
+        return [trial.drawn(stream, seed, at) for at in range(1 if trial.is_fixed else episodes)]
+
+    def caption(self) -> str:
+        return self.name
+
+    def summarise(self, outcomes: Sequence[Any]) -> dict[str, Any]:
+        return {"mean_score": sum(outcome.score for outcome in outcomes) / len(outcomes)}
+
+    def check_engine(self, engine: str) -> None:
+        if engine not in self.engines:
+            raise InputError(f"{self.name}: {unknown('engine', engine, self.engines)}")
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        return validate(type(self), {**self.model_dump(), **changes}, f"options for {self.name}")
+
+    def as_data(self) -> dict[str, Any]:
+        return {"game": self.name, **self.model_dump(mode="json", exclude_none=True)}

@@ -1,0 +1,88 @@
+"""Our own pictures of the bird and its world. The window and the replay page both use them."""
+
+import math
+from functools import cache
+
+from PIL.Image import Image
+
+from harness.games.canvas import Canvas
+from harness.games.flappy.rules import HEIGHT, PIPE_WIDTH, WIDTH
+
+INK = "#23304a"
+SKY = ("#7cc4e8", "#89cbea", "#98d2eb", "#a9daeb", "#bbe1e9", "#cee7e4", "#e2ecdc", "#f5eed2")
+
+
+@cache
+def sprites(opening: int) -> dict[str, list[Image]]:
+    return {
+        "sky": [_sky()],
+        "hills": [_hills()],
+        "pipe": [_pipe(opening)],
+        "ground": [_ground()],
+        "bird": [_bird(wing_tip) for wing_tip in (4, 13, 24)],
+    }
+
+
+def _sky() -> Image:
+    canvas = Canvas(WIDTH, HEIGHT)
+    for band, colour in enumerate(SKY):
+        canvas.box((0, band * 46, WIDTH, HEIGHT), colour)
+    canvas.oval((186, 226, 262, 302), "#f3f0d4")
+    canvas.oval((196, 236, 252, 292), "#fffbe6")
+    for x, y, size in ((18, 96, 1.0), (178, 152, 0.8), (70, 222, 0.6)):
+        canvas.box((x, y, x + 84 * size, y + 20 * size), "#f7fcff", 10 * size)
+        canvas.oval((x + 12 * size, y - 14 * size, x + 44 * size, y + 16 * size), "#f7fcff")
+        canvas.oval((x + 32 * size, y - 22 * size, x + 70 * size, y + 16 * size), "#f7fcff")
+    return canvas.picture()
+
+
+def _hills() -> Image:
+    """Two screens wide and periodic, so that it can scroll."""
+    canvas = Canvas(2 * WIDTH, 162)
+    for colour, level, swell, waves in (("#a9cfc4", 84, 20, 2), ("#83bba6", 122, 11, 3)):
+        outline: list[float] = [0, 162]
+        for x in range(0, 2 * WIDTH + 1, 2):
+            turn = 2 * math.pi * x / WIDTH
+            outline += [x, level + swell * math.sin(waves * turn) + 9 * math.sin(turn + waves)]
+        canvas.shape([*outline, 2 * WIDTH, 162], colour)
+    return canvas.picture()
+
+
+def _ground() -> Image:
+    canvas = Canvas(2 * WIDTH, 108)
+    for top, colour in ((0, "#3f8f63"), (3, "#62b37a"), (16, "#dcb888"), (62, "#d0a877")):
+        canvas.box((0, top, 2 * WIDTH, 108), colour)
+    for x in range(0, 2 * WIDTH, 48):
+        canvas.oval((x + 4, 8, x + 44, 22), "#62b37a")
+    for x in range(20, 2 * WIDTH, 144):
+        canvas.box((x, 40, x + 16, 46), "#c59a68", 3)
+    return canvas.picture()
+
+
+def _pipe(opening: int) -> Image:
+    """Both halves, centred on the gap."""
+    reach = 400
+    canvas = Canvas(PIPE_WIDTH, 2 * reach + opening)
+    for top, cap in ((0, reach - 20), (reach + opening, reach + opening)):
+        canvas.box((3, top, 49, top + reach), INK)
+        for left, right, colour in ((5, 47, "#5b72b0"), (10, 17, "#8399d1"), (38, 47, "#4a5e96")):
+            canvas.box((left, top, right, top + reach), colour)
+        canvas.box((0, cap, PIPE_WIDTH, cap + 20), INK, 4)
+        canvas.box((2, cap + 2, PIPE_WIDTH - 2, cap + 18), "#f2c14e", 2.5)
+        canvas.box((7, cap + 5, 15, cap + 15), "#fbe3a0", 1.5)
+    return canvas.picture()
+
+
+def _bird(wing_tip: float) -> Image:
+    """A robin whose body fills the 34 by 24 box that the rules give it."""
+    canvas = Canvas(44, 32)
+    canvas.shape((1, 8, 13, 12, 13, 21, 1, 19, 4.5, 14), INK)
+    canvas.shape((33, 11.5, 42.5, 16, 33, 20.5), INK)
+    canvas.oval((7, 4, 37, 28), INK)
+    canvas.oval((8.5, 5.5, 35.5, 26.5), "#e5484d")
+    canvas.oval((17, 16.5, 32.5, 25.6), "#ffe9d6")
+    canvas.shape((34.5, 13.8, 39.6, 16, 34.5, 18.2), "#f2c14e")
+    canvas.oval((25.5, 8.5, 32.5, 15.5), "#ffffff")
+    canvas.oval((28.4, 10.2, 32, 13.8), INK)
+    canvas.shape((23, 13, 21, 20, 14, 19 + wing_tip / 6, 8, wing_tip + 2, 16, 11), "#a32638")
+    return canvas.picture()

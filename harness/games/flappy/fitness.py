@@ -1,0 +1,36 @@
+"""The shipped fitness functions. Each scores one scenario; the harness takes a weighted mean."""
+
+from harness.games.flappy.flight import Outcome
+from harness.games.flappy.rules import HEIGHT
+
+
+def paper(
+    outcome: Outcome,
+    alpha: float = 1.0,
+    beta: float = 1.0,
+    gamma: float = 0.08,
+    td_max: float = 195,
+) -> float:
+    """The scenario fitness function (SFF) of Cordeiro et al."""
+    return (
+        alpha * outcome.distance / td_max
+        + beta * outcome.score / outcome.pipes
+        - gamma * outcome.delta_y / HEIGHT
+    )
+
+
+def authors_code(
+    outcome: Outcome,
+    alpha: float = 1.0,
+    beta: float = 1.0,
+    gamma: float = 0.08,
+    td_max: float = 195,
+) -> float:
+    """The SFF as the authors ran it, with ΔY measured from half an opening above the gap."""
+    raised = outcome._replace(gap_top=outcome.gap_top - outcome.opening)
+    return paper(raised, alpha, beta, gamma, td_max)
+
+
+def pipes(outcome: Outcome) -> float:
+    """Pipes scored, with frames survived breaking ties."""
+    return outcome.score + outcome.frames / (outcome.frames + 1000)

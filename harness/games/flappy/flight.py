@@ -1,0 +1,79 @@
+"""A Flappy Bird scenario, and the record of how it went."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from harness.games.base import Scenario
+from harness.games.flappy.sensors import Ints
+
+MAX_PIPES = 10**12
+MAX_GAPS = 10_000
+BATCH = 1024
+
+
+class Flight(Scenario):
+    """Either the listed `gaps` (the y of each gap's top), or so many random `pipes`."""
+
+    gaps: tuple[Annotated[int, Field(ge=0)], ...] | None = Field(
+        None, min_length=1, max_length=MAX_GAPS
+    )
+    pipes: int | None = Field(None, ge=1, le=MAX_PIPES)
+    # A point is scored early in a pipe. The paper stops there, before the bird is through.
+    until: Literal["point", "behind"] = "point"
+
+    @model_validator(mode="after")
+    def _gaps_or_pipes(self) -> Self:
+        if (self.gaps is None) == (self.pipes is None):
+            raise ValueError("give either gaps (a list of tops) or pipes (a number), not both")
+        return self
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.gaps is not None or super().is_fixed
+
+    @property
+    def length(self) -> int:
+        return len(self.gaps) if self.gaps else self.pipes or 0
+
+    @property
+    def goal(self) -> tuple[int, int]:
+        """The score and the number of pipes behind at which the flight ends."""
+        return self.length, self.length if self.until == "behind" else 0
+
+    def tops(self, low: int, high: int) -> Iterator[Ints]:
+        """Endless batches of tops. After the listed gaps, the last one repeats."""
+        if self.gaps:
+            yield np.array(self.gaps + self.gaps[-1:] * 4, np.int64)
+        generator = np.random.default_rng(self.seed)
+        while True:
+            if self.gaps:
+                yield np.full(BATCH, self.gaps[-1])
+            else:
+                yield generator.integers(low, high, BATCH, endpoint=True)
+
+
+class Outcome(NamedTuple):
+    score: int
+    frames: int
+    died: bool
+    pipes: int  # in the scenario
+    y: int  # this and the next two describe the moment after the last frame
+    gap_top: int
+    opening: int
+
+    @property
+    def passed(self) -> bool:
+        return not self.died
+
+    @property
+    def distance(self) -> int:
+        """The paper's TD, which counts a fatal frame but not a winning one."""
+        return self.frames if self.died else self.frames - 1
+
+    @property
+    def delta_y(self) -> float:
+        """The paper's ΔY: how far from the centre of the next gap the bird died."""
+        return abs(self.y - (self.gap_top + self.opening / 2)) if self.died else 0.0

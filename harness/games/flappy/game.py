@@ -1,0 +1,118 @@
+"""Flappy Bird's settings, and its side of the `Game` contract."""
+
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from harness.errors import InputError
+from harness.files.schema import one_of
+from harness.games.base import Game, Outcome, Policy, Referee, Scenario
+from harness.games.flappy import ple
+from harness.games.flappy.episode import FlappyEpisode
+from harness.games.flappy.fast import FastEngine
+from harness.games.flappy.flight import MAX_PIPES, Flight
+from harness.games.flappy.rules import COURSES, GROUND, HEIGHT, WIDTH, Course, usual_tops
+from harness.games.flappy.sensors import SENSORS
+from harness.networks.network import Network
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+DEFAULT_PIPES = 10_000
+
+
+class Flappy(Game):
+    name = "flappy"
+    size = (WIDTH, HEIGHT)
+    scenario_type = Flight
+    sensor_names = SENSORS
+    engines = ("fast", "ple")
+    player_noun = "birds"
+    score_noun = "pipes"
+    assessment: ClassVar[Mapping[str, Any]] = {"episodes": 20, "pipes": 1000}
+
+    sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(
+        min_length=1, max_length=64
+    )
+    threshold: float = 0.4
+    course: Annotated[str, one_of("course", COURSES)] = "authors"
+    opening: int = Field(100, ge=30, le=300)
+    tops: tuple[int, int] | None = None
+
+    @model_validator(mode="after")
+    def _tops_fit(self) -> Self:
+        low, high = self.top_range
+        if not 0 <= low <= high <= self.lowest_top:
+            raise ValueError(f"tops: give the lowest and the highest, from 0 to {self.lowest_top}")
+        return self
+
+    @property
+    def output_names(self) -> Sequence[str]:
+        return ("flap",)
+
+    @property
+    def layout(self) -> Course:
+        return Course(*COURSES[self.course], self.opening)
+
+    @property
+    def top_range(self) -> tuple[int, int]:
+        return self.tops or usual_tops(self.opening)
+
+    @property
+    def lowest_top(self) -> int:
+        """The top of a gap that ends at the ground."""
+        return int(GROUND) - self.opening
+
+    def scenario(self, data: Any, source: object) -> Flight:
+        flight = super().scenario(data, source)
+        assert isinstance(flight, Flight)
+        if flight.gaps and max(flight.gaps) > self.lowest_top:
+            raise InputError(
+                f"{source}: gaps: a top of {max(flight.gaps)} puts the gap in the ground; "
+                f"use 0 to {self.lowest_top}"
+            )
+        return flight
+
+    def trial(self, options: Mapping[str, Any], endless: bool = False) -> Scenario:
+        if "gaps" in options:
+            return super().trial({"until": "behind", **options})
+        return super().trial({"pipes": MAX_PIPES if endless else DEFAULT_PIPES, **options})
+
+    def caption(self) -> str:
+        return f"{self.course} course"
+
+    def summarise(self, outcomes: Sequence[Any]) -> dict[str, Any]:
+        scores = [outcome.score for outcome in outcomes]
+        return {
+            **super().summarise(outcomes),
+            "median_score": median(scores),
+            "lowest_score": min(scores),
+            "highest_score": max(scores),
+            "deaths": sum(outcome.died for outcome in outcomes),
+        }
+
+    def check_engine(self, engine: str) -> None:
+        super().check_engine(engine)
+        if engine == "ple":
+            ple.environment()
+
+    def start(self, scenario: Flight, engine: str = "fast") -> FlappyEpisode:
+        return (ple.PleEpisode if engine == "ple" else FlappyEpisode)(self, scenario)
+
+    def referee(self, scenarios: Sequence[Flight], engine: str = "fast") -> Referee:
+        frame_by_frame = super().referee(scenarios, engine)
+        if engine != "fast":
+            return frame_by_frame
+        fast = FastEngine(scenarios, self.layout, self.top_range, self.sensors, self.threshold)
+
+        def play(policy: Policy) -> Sequence[Outcome]:
+            return fast.play(policy) if isinstance(policy, Network) else frame_by_frame(policy)
+
+        return play
+
+    def art(self) -> Mapping[str, Sequence["Image"]]:
+        from harness.games.flappy.art import sprites
+
+        return sprites(self.opening)

@@ -1,0 +1,66 @@
+"""The `ple` engine: the real PyGame Learning Environment, through `act` and `getGameState`."""
+
+import os
+import sys
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError
+from harness.games.base import FRAME_RATE
+from harness.games.flappy.episode import FlappyEpisode
+from harness.games.flappy.rules import Sight
+from harness.quiet import quietly
+
+HOME_PAGE = "https://github.com/ntasfi/PyGame-Learning-Environment"
+
+
+class PleEpisode(FlappyEpisode):
+    """All such episodes share one PLE, so only the newest can be played."""
+
+    def _begin(self) -> Sight:
+        self.ple = environment()
+        self.ple.game.configure(self.tops, *self.course)
+        self.ple.reset_game()
+        return self._look()
+
+    def _advance(self, flap: bool) -> Sight:
+        # The reward for a point on a fatal frame is negative, so it does not count.
+        self.score += self.ple.act(self.ple.game.actions["up"] if flap else None) > 0
+        self.died = self.ple.game_over()
+        sight = self._look()
+        self.behind += sight.distance > self.sight.distance
+        return sight
+
+    def _look(self) -> Sight:
+        state = self.ple.getGameState()
+        return Sight(
+            y=int(state["player_y"]),
+            velocity=int(state["player_vel"]),
+            thrusting=state["player_thrusting"],
+            distance=state["next_pipe_dist_to_player"],
+            top=state["next_pipe_top_y"],
+            following_top=state["next_next_pipe_top_y"],
+        )
+
+    def own_picture(self) -> Any:
+        return self.ple.game.screen
+
+
+@cache
+def environment() -> Any:
+    checkout = os.environ.get("PLE_PATH")
+    if checkout:
+        folder = Path(checkout).expanduser().resolve()
+        if not (folder / "ple" / "ple.py").is_file():
+            raise InputError(f"PLE_PATH is {checkout}, which is not a checkout of {HOME_PAGE}")
+        sys.path.insert(0, str(folder))
+    try:
+        with quietly():
+            return import_module("harness.patches.flappy_bird").headless_environment(FRAME_RATE)
+    except ImportError as error:
+        raise InputError(
+            f"the ple engine needs the PyGame Learning Environment ({error}). Get it from "
+            f"{HOME_PAGE} and set PLE_PATH to the checkout, or use --engine fast"
+        ) from None

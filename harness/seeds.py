@@ -1,0 +1,19 @@
+"""Separate random streams, so that no course serves two purposes."""
+
+from enum import IntEnum
+
+import numpy as np
+
+MAX_SEED = 2**63 - 1
+
+
+class Stream(IntEnum):
+    TRAINING = 1
+    VALIDATION = 2
+    TEST = 3
+
+
+def derive(stream: Stream, *numbers: int) -> int:
+    """A seed that depends only on the stream and the numbers."""
+    words = np.array([stream, *numbers], np.uint64).view(np.uint32)
+    return int(np.random.SeedSequence(words).generate_state(1, np.uint64)[0]) & MAX_SEED
