@@ -1,0 +1,1 @@
+"""Experiment files, neat-python INI files and fitness functions."""

@@ -1,0 +1,107 @@
+"""Finds the fitness function that an experiment names, and guards its results."""
+
+import inspect
+import math
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import decode_source
+from numbers import Real
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from harness.errors import InputError, unknown
+from harness.files.reading import read_bytes
+from harness.games.base import Outcome
+
+
+@dataclass(frozen=True)
+class Fitness:
+    """A function's name and arguments. Nothing is imported or run until `load`."""
+
+    module: str  # importable, or the name of the file that `source` came from
+    name: str
+    parameters: Mapping[str, Any]
+    source: bytes | None = None  # carried along, so that run folders and clusters get a copy
+
+    @classmethod
+    def locate(cls, function: str, parameters: Mapping[str, Any], folder: Path) -> "Fitness":
+        """Reads `module:function`, `file.py:function` or `file.py`, relative to `folder`."""
+        if function.endswith(".py"):
+            function += ":fitness"
+        module, _, name = function.rpartition(":")
+        if not module or not name.isidentifier():
+            raise InputError(f"fitness function {function!r}: write module:function or file.py")
+        path = folder / Path(module if module.endswith(".py") else f"{module}.py").expanduser()
+        is_file = module.endswith(".py") or path.is_file()
+        home = str((path.parent if is_file else folder).resolve())
+        if not is_shipped(function) and home not in sys.path:
+            sys.path.append(home)  # its neighbours are importable, as they are for a script
+        if is_file:
+            return cls(path.name, name, parameters, read_bytes(path))
+        return cls(module, name, parameters)
+
+    def __str__(self) -> str:
+        return f"{self.module}:{self.name}"
+
+    def load(self) -> Callable[[Outcome], float]:
+        function, parameters = self._import(), dict(self.parameters)
+        self._check_parameters(function)
+
+        def guarded(outcome: Outcome) -> float:
+            try:
+                result = function(outcome, **parameters)
+                if (type(result) is float or isinstance(result, Real)) and math.isfinite(result):
+                    return float(result)
+            except (Exception, SystemExit) as error:
+                raise InputError(
+                    f"fitness function {self} raised {error!r} on {outcome}"
+                ) from error
+            raise InputError(
+                f"fitness function {self} returned {result!r} for {outcome}; "
+                "it must return a finite number"
+            )
+
+        return guarded
+
+    def _import(self) -> Callable[..., Any]:
+        try:
+            if self.source is None:
+                module = import_module(self.module)
+            else:
+                module = sys.modules["user_fitness"] = ModuleType("user_fitness")
+                module.__file__ = self.module
+                exec(compile(decode_source(self.source), self.module, "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            raise InputError(f"cannot load fitness function {self}: {error!r}") from error
+        function: Callable[..., Any] | None = getattr(module, self.name, None)
+        if not callable(function):
+            own = [
+                name
+                for name, value in inspect.getmembers(module, inspect.isfunction)
+                if value.__module__ == module.__name__
+            ]
+            raise InputError(f"{self.module}: {unknown('function', self.name, own)}")
+        return function
+
+    def _check_parameters(self, function: Callable[..., Any]) -> None:
+        signature = inspect.signature(function)
+        declared = dict(list(signature.parameters.items())[1:])
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
+        for key, value in self.parameters.items():
+            if key not in declared and not takes_any:
+                raise InputError(f"fitness function {self}: {unknown('parameter', key, declared)}")
+            wants_number = key in declared and type(declared[key].default) in (int, float)
+            if wants_number and not (type(value) in (int, float) and math.isfinite(value)):
+                raise InputError(f"fitness.{key} is {value!r}; give a finite number")
+        try:
+            signature.bind(None, **self.parameters)
+        except TypeError as error:
+            raise InputError(f"fitness function {self} must take an outcome: {error}") from None
+
+
+def is_shipped(function: str) -> bool:
+    return re.fullmatch(r"harness\.games\.\w+\.fitness:[a-z]\w*", function) is not None

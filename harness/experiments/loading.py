@@ -1,0 +1,173 @@
+"""From an experiment's name or file, plus the user's options, to a checked `Experiment`."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError, unknown
+from harness.experiments.experiment import Experiment, Plan
+from harness.experiments.fitness import Fitness
+from harness.experiments.ini import ini_key, load_ini
+from harness.experiments.ini_schema import SECTION_OF
+from harness.files.reading import MAX_NESTING, read_yaml
+from harness.files.schema import validate
+from harness.games import split_game
+from harness.games.base import Game, Scenario
+
+DEFAULT_EXPERIMENT = "paper"
+MAX_SCENARIOS = 1000
+SCENARIOS = Path(str(resources.files("harness.scenarios")))
+NEAT_CONFIGS = Path(str(resources.files("harness.neat_configs")))
+HERE = Path()
+_FILE_KEYS = ("name", "scenarios", "goal", "fitness", "neat_config")
+
+
+def find_yaml(name: str | Path, kind: str, shipped: Path, folder: Path = HERE) -> Path:
+    """A shipped file by its bare name, or else the user's, relative to `folder`."""
+    names = [path.stem for path in shipped.glob("*.yaml")]
+    if str(name) in names:
+        return shipped / f"{name}.yaml"
+    path = folder / Path(name).expanduser()
+    if not path.suffix and not path.exists():
+        raise InputError(unknown(kind, str(name), names))
+    return path
+
+
+def load_experiment(
+    name: str | Path = DEFAULT_EXPERIMENT, *layers: tuple[Mapping[str, Any], Path]
+) -> Experiment:
+    """Each layer is `--set` values, with the folder that paths among them are relative to."""
+    path = find_yaml(name, "experiment", SCENARIOS)
+    draft = _Draft()
+    draft.read(path)
+    for settings, folder in layers:
+        # A new function drops the old one's parameters, so it must be set before its own.
+        for key in sorted(settings, key=lambda key: key not in ("fitness", "fitness.function")):
+            draft.set(key, settings[key], folder)
+    source = f"{path} with your options" if draft.changed else str(path)
+
+    game, rest = split_game(draft.data, [*_FILE_KEYS, *Plan.key_names(), *draft.strays], source)
+    for key in draft.strays:
+        if key in rest and key not in (*_FILE_KEYS, *Plan.key_names()):
+            valid = [*_FILE_KEYS, *Plan.key_names(), *game.key_names(), *SECTION_OF]
+            raise InputError(f"--set: {unknown('key', key, valid)}")
+    plan = validate(Plan, {key: rest[key] for key in rest if key not in _FILE_KEYS}, source)
+    game.check_engine(plan.engine)
+    title = str(rest.get("name", path.stem))
+
+    for key in ("scenarios", "fitness", "neat_config"):
+        if not rest.get(key):
+            raise InputError(f"{source}: {key} is missing; add it, or start with 'extends: paper'")
+    scenarios, goal = (_scenarios(game, rest, key, source) for key in ("scenarios", "goal"))
+    fitness = _fitness(rest["fitness"], draft.folders["fitness"], source)
+    ini = _find_ini(str(rest["neat_config"]), draft.folders["neat_config"])
+    neat = load_ini(ini, draft.ini_overrides)
+    _check_fit(game, neat, ini)
+    ini_seed = neat.pop("seed")
+    experiment = Experiment(title, game, plan, scenarios, goal, fitness, neat)
+    return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
+
+
+def options_layer(
+    settings: Mapping[str, Any] | None, **options: object
+) -> tuple[dict[str, Any], Path]:
+    """Options such as `--seed` are short for `--set`. Those left out are None."""
+    layer = dict(settings or {})
+    for key, value in options.items():
+        if value is not None:
+            if key in layer and layer[key] != value:
+                raise InputError(f"{key} is given both as an option and with --set; keep one")
+            layer[key] = str(value) if isinstance(value, Path) else value
+    return layer, HERE
+
+
+class _Draft:
+    """An experiment's keys before they are checked, and where its paths are relative to."""
+
+    def __init__(self) -> None:
+        self.data: dict[str, Any] = {}
+        self.folders: dict[str, Path] = {}
+        self.ini_overrides: dict[str, Any] = {}
+        self.strays: list[str] = []  # keys that only `--set` gave
+        self.changed = False
+
+    def read(self, path: Path, depth: int = 0) -> None:
+        data = read_yaml(path)
+        if "extends" in data:
+            if depth == MAX_NESTING:
+                raise InputError(f"{path}: extends goes round in a circle; break it")
+            parent = find_yaml(str(data.pop("extends")), "experiment", SCENARIOS, path.parent)
+            self.read(parent, depth + 1)
+            self.data.pop("name", None)
+        for key, value in data.items():
+            self._assign(key, value, path.parent)
+
+    def set(self, name: str, value: Any, folder: Path) -> None:
+        if (key := ini_key(name)) and key != "seed":
+            self.ini_overrides[key] = value
+            return
+        self.changed = True
+        first, *path = (key or name).split(".")
+        if first not in self.data and first != "game":
+            self.strays.append(first)
+        if not path or name == "fitness.function":
+            self._assign(first, deepcopy(value), folder)
+            return
+        place, last = self.data.setdefault(first, {}), path.pop()
+        try:
+            for part in path:
+                place = place[int(part) if isinstance(place, list) else part]
+            place[int(last) if isinstance(place, list) else last] = value
+        except (LookupError, TypeError, ValueError):
+            raise InputError(
+                f"--set {name}: the experiment has no such place (lists count from 0)"
+            ) from None
+
+    def _assign(self, key: str, value: Any, folder: Path) -> None:
+        if key == "fitness" and isinstance(value, str):
+            value = {"function": value}
+        old = self.data.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            function = value.get("function", old.get("function"))
+            folder = folder if "function" in value else self.folders.get(key, folder)
+            value = old | value if function == old.get("function") else value
+        self.data[key], self.folders[key] = value, folder
+
+
+def _scenarios(game: Game, data: Mapping[str, Any], key: str, source: str) -> list[Scenario]:
+    listed = data.get(key) or []
+    if not isinstance(listed, list) or len(listed) > MAX_SCENARIOS:
+        raise InputError(f"{source}: {key} should be a list of at most {MAX_SCENARIOS:,}")
+    return [game.scenario(each, f"{source}: {key}.{index}") for index, each in enumerate(listed)]
+
+
+def _fitness(data: Any, folder: Path, source: str) -> Fitness:
+    if not isinstance(data, dict) or not isinstance(data.get("function"), str):
+        raise InputError(f"{source}: fitness.function is missing; write module:function")
+    parameters = {key: value for key, value in data.items() if key != "function"}
+    return Fitness.locate(data["function"], parameters, folder)
+
+
+def _find_ini(name: str, folder: Path) -> Path:
+    path = folder / Path(name).expanduser()
+    shipped = {each.name: each for each in NEAT_CONFIGS.glob("*.ini")}
+    return path if path.exists() else shipped.get(name, path)
+
+
+def _check_fit(game: Game, neat: Mapping[str, Any], ini: Path) -> None:
+    inputs, outputs = neat["num_inputs"], len(game.output_names)
+    if inputs != len(game.sensors):
+        remedy = f"--set num_inputs={len(game.sensors)}"
+        if inputs <= len(game.sensor_names):
+            remedy = f"--set 'sensors=[{','.join(game.sensor_names[:inputs])}]' or {remedy}"
+        raise InputError(
+            f"{ini}: num_inputs is {inputs}, but the experiment has {len(game.sensors)} sensors "
+            f"({', '.join(game.sensors)}); use {remedy}"
+        )
+    if neat["num_outputs"] != outputs:
+        raise InputError(
+            f"{ini}: num_outputs is {neat['num_outputs']}, but {game.name} takes {outputs} "
+            f"({', '.join(game.output_names)}); use --set num_outputs={outputs}"
+        )

@@ -1,0 +1,1 @@
+"""Ways of producing a champion. A learner knows no game by name."""

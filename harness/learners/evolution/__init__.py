@@ -1,0 +1,1 @@
+"""NEAT, through neat-python."""

@@ -1,0 +1,82 @@
+"""Decides what each generation plays, which genome is champion, and when to stop early."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from harness.champion import Champion
+from harness.experiments.experiment import Experiment
+from harness.games.base import Game, Outcome, Scenario
+from harness.learners.base import Performance
+from harness.learners.evolution.judge import Judge
+from harness.networks.network import Network
+from harness.seeds import Stream
+
+
+class Curriculum:
+    """The experiment's own scenarios, with the random ones drawn anew each generation."""
+
+    def __init__(self, experiment: Experiment, fitness: Callable[[Outcome], float]) -> None:
+        self.experiment, self.fitness = experiment, fitness
+        self.champion: Champion | None = None
+        self.merit: float | None = None
+        self.ended: str | None = None
+        self._judge: Judge | None = None
+        self._goal = _validation(experiment.goal, 1)
+        self._validator = None
+        if not all(scenario.is_fixed for scenario in experiment.scenarios):
+            scenarios = _validation(experiment.scenarios, experiment.plan.validation_draws)
+            self._validator = Judge(experiment.game, experiment.plan.engine, fitness, scenarios)
+
+    def lesson(self) -> tuple[Game, Sequence[Scenario]]:
+        return self.experiment.game, self.experiment.scenarios
+
+    def judge(self, generation: int) -> Judge:
+        plan, (game, scenarios) = self.experiment.plan, self.lesson()
+        drawn = [
+            scenario.drawn(Stream.TRAINING, plan.seed or 0, generation, index)
+            for index, scenario in enumerate(scenarios)
+        ]
+        if not self._judge or (self._judge.game, self._judge.scenarios) != (game, drawn):
+            self._judge = Judge(game, plan.engine, self.fitness, drawn, self._goal)
+        return self._judge
+
+    def review(self, generation: int, ranked: Sequence[Performance]) -> None:
+        best = ranked[0]
+        merit = best.fitness
+        if self._validator:  # fitness on different courses cannot be compared
+            merit = self._validator.assess({best.key: best.network})[0].fitness
+        self.nominate(best, merit, generation)
+
+        needed = self.experiment.plan.stop_when_passing
+        if needed and sum(each.passed for each in ranked[:needed]) == needed:
+            self.ended = f"converged: the top {needed} all passed"
+
+    def nominate(self, candidate: Performance, merit: float, generation: int) -> None:
+        if self.merit is None or merit > self.merit:
+            origin = {
+                "experiment": self.experiment.name,
+                "seed": self.experiment.plan.seed,
+                "generation": generation,
+                "fitness": candidate.fitness,
+            }
+            self.champion = Champion(self.experiment.game, candidate.network, origin)
+            self.merit = merit
+
+    def state(self) -> dict[str, Any]:
+        assert self.champion
+        assert isinstance(self.champion.policy, Network)
+        champion = [self.champion.policy.as_data(), self.champion.origin]
+        return {"champion": champion, "merit": self.merit, "ended": self.ended}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        network, origin = state["champion"]
+        self.champion = Champion(self.experiment.game, Network.from_data(network), origin)
+        self.merit, self.ended = state["merit"], state["ended"]
+
+
+def _validation(scenarios: Sequence[Scenario], draws: int) -> list[Scenario]:
+    return [
+        scenario.drawn(Stream.VALIDATION, draw, index)
+        for draw in range(draws)
+        for index, scenario in enumerate(scenarios)
+    ]

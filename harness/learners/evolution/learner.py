@@ -1,0 +1,81 @@
+"""One generation of NEAT: play, score, breed."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from harness.champion import Champion
+from harness.experiments.experiment import INI_FILE, Experiment
+from harness.learners.base import Generation, Performance, Record
+from harness.learners.evolution.curriculum import Curriculum
+from harness.learners.evolution.population import Population, load_config, network_of
+from harness.networks.network import Network
+
+
+class Evolution:
+    def __init__(self, experiment: Experiment, folder: Path) -> None:
+        assert experiment.fitness
+        self.curriculum = Curriculum(experiment, experiment.fitness.load())
+        self.population = Population(load_config(folder / INI_FILE), experiment.plan.seed or 0)
+        self.networks: dict[int, Network] = {}
+        self.generation = self.evaluations = self.frames = 0
+
+    @property
+    def champion(self) -> Champion | None:
+        return self.curriculum.champion
+
+    @property
+    def ended(self) -> str | None:
+        return self.curriculum.ended
+
+    def advance(self) -> Generation:
+        self.generation += 1
+        judge = self.curriculum.judge(self.generation)
+        sizes = {key: len(each.members) for key, each in self.population.species.species.items()}
+        ranked: list[Performance] = []
+
+        def evaluate(genomes: list[tuple[int, Any]], config: Any) -> None:
+            self.networks = {
+                key: self.networks.get(key) or network_of(genome, config) for key, genome in genomes
+            }
+            ranked.extend(judge.assess(self.networks))
+            for (_, genome), performance in zip(genomes, ranked, strict=True):
+                genome.fitness = performance.fitness
+
+        ended = self.population.advance(evaluate)
+        ranked.sort(key=attrgetter("fitness"), reverse=True)
+        self.curriculum.review(self.generation, ranked)
+        self.curriculum.ended = self.curriculum.ended or ended
+        return Generation(self._record(ranked, sizes), judge.game, judge.scenarios, ranked)
+
+    def _record(self, ranked: Sequence[Performance], sizes: dict[int, int]) -> Record:
+        self.evaluations += len(ranked)
+        self.frames += sum([outcome.frames for each in ranked for outcome in each.outcomes])
+        scores = [each.score for each in ranked]
+        return Record(
+            generation=self.generation,
+            best_fitness=ranked[0].fitness,
+            mean_fitness=fmean([each.fitness for each in ranked]),
+            best_score=max(scores),
+            mean_score=fmean(scores),
+            solvers=sum([each.solved for each in ranked]),
+            population=len(ranked),
+            species=len(sizes),
+            evaluations=self.evaluations,
+            frames=self.frames,
+            species_sizes=" ".join(f"{key}:{size}" for key, size in sorted(sizes.items())),
+        )
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "totals": [self.generation, self.evaluations, self.frames],
+            "population": self.population.state(),
+            "curriculum": self.curriculum.state(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.generation, self.evaluations, self.frames = state["totals"]
+        self.population.restore(state["population"])
+        self.curriculum.restore(state["curriculum"])

@@ -1,0 +1,130 @@
+"""`train`: runs one experiment into a run folder."""
+
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError, RunError
+from harness.experiments.experiment import EXPERIMENT_FILE, Experiment
+from harness.experiments.fitness import is_shipped
+from harness.experiments.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
+from harness.files.writing import owning
+from harness.learners.base import Generation, Learner
+from harness.learners.evolution.learner import Evolution
+from harness.runs import places
+from harness.runs.folder import RunResult, RunWriter, is_started, read_run, require_free
+
+CHECKPOINT_SECONDS = 1.0
+CHECKPOINT_SHARE = 0.04  # slow saves are spaced out so as to take no more of the run than this
+
+Observer = Callable[[Generation, int], None]  # also gets the number of generations planned
+
+
+def train(
+    experiment: str | Path | None = None,
+    *,
+    neat_config: str | Path | None = None,
+    fitness: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    generations: int | None = None,
+    engine: str | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    watch: bool = False,
+    on_generation: Observer | None = None,
+) -> RunResult:
+    """Trains a shipped experiment or a YAML file. `settings` holds what `--set` would."""
+    layer = options_layer(
+        settings,
+        neat_config=neat_config,
+        fitness=fitness,
+        seed=seed,
+        generations=generations,
+        engine=engine,
+    )
+    folder = Path(out) if out else places.recall(places.LATEST_RUN) if resume else None
+    if resume and folder and is_started(folder):
+        chosen = _resumed(folder, experiment, layer)
+    elif resume and not (folder and (experiment or layer[0])):
+        raise InputError(f"there is no run to resume in {folder or places.RUNS}; check --out")
+    else:
+        chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
+    if chosen.plan.seed is None:
+        chosen = chosen.planned(seed=secrets.randbelow(10**9))
+    if chosen.fitness:
+        chosen.fitness.load()
+    with ExitStack() as stack:
+        observers = [on_generation] if on_generation else []
+        if watch:
+            from harness.display.flock import watching_flocks
+
+            observers.append(stack.enter_context(watching_flocks(chosen.game)))
+        folder = folder or places.new_folder(f"{chosen.name}-seed-{chosen.plan.seed}")
+        require_free(folder, resume)
+        places.remember(places.LATEST_RUN, folder)
+        result = run_experiment(chosen, folder, resume, *observers)
+    places.remember(places.LATEST_CHAMPION, folder)
+
+    from harness.display.figures import save_figures
+    from harness.display.run_figures import run_figures
+
+    with owning(folder):
+        save_figures(run_figures(folder), folder)
+    return result
+
+
+def run_experiment(
+    experiment: Experiment, folder: Path, resume: bool = False, *observers: Observer
+) -> RunResult:
+    """The training loop itself. The experiment has its seed."""
+    require_free(folder, resume)
+    with owning(folder):
+        require_free(folder, resume)  # another process may have got here first
+        run = RunWriter(folder, experiment)
+        try:
+            learner = Evolution(experiment, folder)
+            run.restore(learner)
+            _learn(learner, run, observers)
+        except (InputError, RunError):
+            if not run.records:
+                run.discard()
+            raise
+    return run.result()
+
+
+def _learn(learner: Learner, run: RunWriter, observers: tuple[Observer, ...]) -> None:
+    planned = run.experiment.plan.generations
+    due, cpu = time.monotonic() + CHECKPOINT_SECONDS, time.process_time()
+    while len(run.records) < planned and not learner.ended:
+        generation = learner.advance()
+        run.add(generation)
+        for observer in observers:
+            observer(generation, planned)
+        if (began := time.monotonic()) >= due or len(run.records) == 1:
+            run.save(learner, time.process_time() - cpu)
+            now, cpu = time.monotonic(), time.process_time()
+            due = now + max(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE)
+    run.save(learner, time.process_time() - cpu, learner.ended or f"ran all {planned} generations")
+
+
+def _resumed(
+    folder: Path, named: str | Path | None, layer: tuple[dict[str, Any], Path]
+) -> Experiment:
+    """The folder's own experiment, unless the user names one. Opening the run compares them."""
+    before, (options, _) = read_run(folder), layer
+    chosen = load_experiment(named or folder / EXPERIMENT_FILE, layer)
+    vouched = named or "fitness" in options or "fitness.function" in options
+    if chosen.fitness and not is_shipped(str(chosen.fitness)) and not vouched:
+        raise InputError(
+            f"resuming {folder} would run the fitness function {chosen.fitness}. "
+            "If you trust it, name it again with --fitness"
+        )
+    if chosen.plan.seed is None:
+        chosen = chosen.planned(seed=before.settings.get("seed"))
+    if "generations" not in options:
+        chosen = chosen.planned(generations=max(chosen.plan.generations, before.generations))
+    return chosen

@@ -1,0 +1,1 @@
+"""The shipped neat-python INI files, installed as `harness.neat_configs`."""
