@@ -1,0 +1,164 @@
+"""The sub-commands. Their names, options and `--json` keys are public."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+import harness
+from harness.cli import options
+from harness.cli.terminal import command, exit_if_runs_failed, progress_bar, show
+from harness.display.table import Table
+
+if TYPE_CHECKING:
+    from harness.learners.base import Generation
+
+app = Typer(
+    help="Study neuroevolution on Flappy Bird. Start with 'flappy-neat reproduce'.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_RERUN = "run the same command again"
+
+
+@app.command()
+def reproduce(
+    seeds: Annotated[int, Option(metavar="N", help="Run seeds 0 to N-1.")] = 20,
+    jobs: options.Jobs = None,
+    engine: options.Engine = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run the experiment of Cordeiro and others (2019) and check its claims."""
+    with progress_bar("runs", _RERUN) as update:
+        result = harness.reproduce(seeds=seeds, jobs=jobs, engine=engine, out=out, progress=update)
+    show(
+        as_json,
+        result.as_data(),
+        result.table(),
+        f"\nFigures and runs:   {result.folder}",
+        f"Watch the champion: {command('watch', result.folder)}",
+    )
+    exit_if_runs_failed(result.record)
+
+
+@app.command()
+def train(
+    experiment: Annotated[
+        str | None, Argument(help="A shipped experiment or a YAML file. Default: paper.")
+    ] = None,
+    neat_config: Annotated[str | None, Option(metavar="INI", help="A neat-python file.")] = None,
+    fitness: Annotated[str | None, Option(help="module:function or file.py:function.")] = None,
+    assignments: options.Set = None,
+    seed: Annotated[int | None, Option(help="Default: drawn and recorded.")] = None,
+    generations: Annotated[int | None, Option(help="Default: the experiment's.")] = None,
+    engine: options.Engine = None,
+    out: options.Out = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with the run in --out, or with the latest one.")
+    ] = False,
+    watch: Annotated[bool, Option("--watch", help="Show each generation's flock.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Run one experiment."""
+    with progress_bar("generations", "run the same command with --resume") as update:
+
+        def advance(generation: "Generation", planned: int) -> None:
+            record = generation.record
+            update(record.generation, planned, f"best fitness {record.best_fitness:.4f}")
+
+        run = harness.train(
+            experiment,
+            neat_config=neat_config,
+            fitness=fitness,
+            settings=options.settings(assignments),
+            seed=seed,
+            generations=generations,
+            engine=engine,
+            out=out,
+            resume=resume,
+            watch=watch,
+            on_generation=advance,
+        )
+    solved = f"solved in generation {run.solved_generation}" if run.solved_generation else None
+    show(
+        as_json,
+        run.as_data(),
+        f"Ended: {run.ended}.",
+        f"Seed {run.seed}: best fitness {run.best_fitness:.4f}, {solved or 'not solved'}.",
+        f"Run folder:         {run.run_dir}",
+        f"Watch the champion: {command('watch', run.run_dir)}",
+        f"Replay the run:     {command('report', run.run_dir)}",
+    )
+
+
+@app.command()
+def evaluate(
+    champion: options.Champion = None,
+    course: options.Course = None,
+    episodes: Annotated[int, Option(help="How many random courses.")] = 20,
+    pipes: Annotated[
+        int | None, Option(metavar="CAP", help="Stop at this score. Default: 10,000.")
+    ] = None,
+    seed: Annotated[int, Option(help="Chooses the courses.")] = 0,
+    engine: options.Engine = None,
+    gaps: options.Gaps = None,
+    assignments: options.GameSet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a champion on courses that it has not seen."""
+    result = harness.evaluate(
+        champion,
+        episodes=episodes,
+        seed=seed,
+        engine=engine or "fast",
+        course=course,
+        pipes=pipes,
+        gaps=options.numbers(gaps, "--gaps"),
+        settings=options.settings(assignments),
+    )
+    rows = [
+        [key.replace("_", " "), f"{value:,.3f}".rstrip("0").rstrip(".")]
+        for key, value in {"episodes": len(result.episodes), **result.summary}.items()
+    ]
+    show(as_json, result.as_data(), Table("", ["Measure", "Value"], rows))
+
+
+@app.command()
+def watch(
+    champion: options.Champion = None,
+    course: options.Course = None,
+    seed: Annotated[int | None, Option(help="Chooses the courses. Default: drawn.")] = None,
+    gaps: options.Gaps = None,
+    engine: options.Engine = None,
+    record: Annotated[
+        str | None, Option(metavar="FILE", help="Write a .gif or .mp4 instead of opening a window.")
+    ] = None,
+    frames: Annotated[
+        int | None, Option(metavar="N", help="Stop after N frames. A recording's default: 300.")
+    ] = None,
+    assignments: options.GameSet = None,
+) -> None:
+    """Watch a champion play, with its network beside it."""
+    harness.watch(
+        champion,
+        seed=seed,
+        engine=engine or "fast",
+        record=record,
+        frames=frames,
+        course=course,
+        gaps=options.numbers(gaps, "--gaps"),
+        settings=options.settings(assignments),
+    )
+    if record:
+        print(f"Recorded {record}")
+
+
+@app.command()
+def report(
+    run: Annotated[str, Argument(help="The folder of a run or a study.")],
+    out: Annotated[str | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
+) -> None:
+    """Write one HTML page with a run's replay, figures and settings."""
+    print(harness.report(run, out=out))

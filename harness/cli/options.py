@@ -1,0 +1,59 @@
+"""Options that several commands share, and the reading of their values."""
+
+import re
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from harness.errors import InputError
+
+Champion = Annotated[
+    str | None,
+    Argument(help="A champion.json or a run folder. Default: the latest made.", show_default=False),
+]
+Course = Annotated[str | None, Option(help="authors or stock. Default: the champion's own.")]
+Engine = Annotated[str | None, Option(help="fast (the default) or ple, the real game.")]
+Gaps = Annotated[str | None, Option(help="Play exactly these gap tops, such as 25,185,25.")]
+Jobs = Annotated[int | None, Option(help="Runs at once. Default: one a core.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
+Out = Annotated[str | None, Option(metavar="DIR", help="Default: a new folder under runs/.")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a key of the experiment or its INI."),
+]
+GameSet = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a key of the game, such as opening=120."),
+]
+
+
+def numbers(text: str | None, option: str) -> list[int] | None:
+    if text is None:
+        return None
+    try:
+        return [int(part) for part in re.split(r"[,\s]+", text.strip("[], "))]
+    except ValueError:
+        raise InputError(f"{option} is {text!r}; give whole numbers with commas between") from None
+
+
+def alternatives(assignments: list[str] | None) -> dict[str, list[Any]]:
+    """`KEY=A,B` as a list of values for each key. Values are YAML, so `[a,b]` is one list."""
+    from harness.files.reading import parse_yaml
+
+    parsed = {}
+    for assignment in assignments or []:
+        key, _, text = (part.strip() for part in assignment.partition("="))
+        if not key or not text:
+            raise InputError(f"--set {assignment}: write KEY=VALUE")
+        if key in parsed:
+            raise InputError(f"--set {key} is given twice; keep one")
+        parsed[key] = parse_yaml(f"[{text}]", f"--set {key}")
+    return parsed
+
+
+def settings(assignments: list[str] | None) -> dict[str, Any]:
+    """`KEY=VALUE` for one run, where `a,b` can only mean a list."""
+    return {
+        key: values[0] if len(values) == 1 else values
+        for key, values in alternatives(assignments).items()
+    }

@@ -1,0 +1,92 @@
+"""Progress on stderr, and results on stdout."""
+
+import json
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+from typer import Exit
+
+from harness.display.table import Table
+from harness.errors import RunError
+
+if TYPE_CHECKING:
+    from harness.studies.study import StudyRecord
+
+INTERRUPTED = 130
+
+
+@contextmanager
+def progress_bar(unit: str, how_to_resume: str) -> Iterator[Callable[..., None]]:
+    """Yields `update(done, total, note)`. Meanwhile, whatever is printed goes to stderr."""
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn(unit),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+    )
+    task = bar.add_task("")
+
+    def update(done: int, total: int, note: str = "") -> None:
+        bar.update(task, completed=done, total=total, description=note)
+        bar.start()  # not before there is progress, so that bad input gets one message alone
+
+    try:
+        try:
+            with redirect_stdout(sys.stderr):
+                try:
+                    yield update
+                finally:
+                    if bar.live.is_started:
+                        bar.stop()
+        except RunError as error:
+            raise RunError(f"{error}. Once that is mended, {how_to_resume}") from None
+    except KeyboardInterrupt:
+        print(f"Ended: interrupted. To go on, {how_to_resume}.", file=sys.stderr)
+        raise Exit(INTERRUPTED) from None
+
+
+def show(as_json: bool, data: Mapping[str, Any], *parts: Table | str) -> None:
+    if as_json:
+        print(json.dumps(data, allow_nan=False))
+        return
+    for part in parts:
+        if isinstance(part, str):
+            print(part)
+        else:
+            _print_table(part)
+
+
+def command(*words: object) -> str:
+    return shlex.join(["flappy-neat", *map(str, words)])
+
+
+def exit_if_runs_failed(study: "StudyRecord") -> None:
+    for arm, finding in study.failures[:10]:
+        print(f"failed: {arm}, seed {finding.seed}: {finding.error}", file=sys.stderr)
+    if study.failures:
+        raise RunError(f"{len(study.failures)} runs failed; the same command tries them again")
+
+
+def _print_table(table: Table) -> None:
+    from rich import box
+    from rich import table as rich_table
+    from rich.console import Console
+
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = max(console.width, 160)
+    columns = [rich_table.Column(name, overflow="fold") for name in table.header]
+    grid = rich_table.Table(*columns, title=table.title, box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in table.rows:
+        grid.add_row(*row)
+    console.print(grid)
+    for note in table.notes:
+        console.print(note)

@@ -1,0 +1,47 @@
+"""Figures across seeds and arms."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from harness.display.figures import BEST, MEAN, chart, plain
+from harness.runs.history import read_history
+from harness.studies.study import ArmRecord, StudyRecord
+
+MAX_POINTS = 500
+BAND = "median, and the middle 80% of seeds"
+
+
+def seed_figures(folder: Path, study: StudyRecord) -> dict[str, Figure]:
+    curves, figures = _Curves(folder, study.arms[0]), {}
+    for measure in ("fitness", "score"):
+        figure, axes = chart(f"{measure.capitalize()}: {BAND}", measure.capitalize())
+        for kind, colour in (("best", BEST), ("mean", MEAN)):
+            curves.draw(axes, f"{kind}_{measure}", kind, colour)
+        axes.legend(frameon=False)
+        figures[f"{measure}-across-seeds"] = figure
+    return figures
+
+
+class _Curves:
+    MEASURES = ("best_fitness", "mean_fitness", "best_score", "mean_score")
+
+    def __init__(self, folder: Path, arm: ArmRecord) -> None:
+        runs = [finding for finding in arm.findings if not finding.error]
+        longest = max((run.generations or 1 for run in runs), default=1)
+        self.generations = np.unique(np.linspace(1, longest, MAX_POINTS).round().astype(int))
+        self.values = np.empty((len(runs), len(self.MEASURES), len(self.generations)), np.float32)
+        for row, run in zip(self.values, runs, strict=True):
+            records = read_history(arm.run_folder(folder, run.seed))
+            # A run that ended early keeps its last value, or the band would show only the others.
+            picked = [records[min(at, len(records)) - 1] for at in self.generations]
+            row[:] = [[getattr(record, name) for record in picked] for name in self.MEASURES]
+
+    def draw(self, axes: Axes, measure: str, label: str, colour: str) -> None:
+        if len(self.values):
+            values = self.values[:, self.MEASURES.index(measure)]
+            low, middle, high = np.percentile(values, [10, 50, 90], axis=0)
+            axes.fill_between(self.generations, low, high, color=colour, alpha=0.15, linewidth=0)
+            axes.plot(self.generations, middle, color=colour, label=plain(label))
