@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import pytest
+
+from harness import InputError, evaluate, report, train
+from harness.runs.history import read_history
+from tests.support import quick_run, results_of, write
+
+BONUS = "def fitness(outcome, bonus=0.0):\n    return outcome.pipes + bonus\n"
+
+
+@pytest.mark.parametrize("name", ["mine:fitness", "mine.py:fitness", "mine.py", "./mine.py"])
+def test_a_users_function_and_its_parameters(name):
+    write("mine.py", BONUS)
+    assert quick_run("run", fitness=name, **{"fitness.bonus": 4}).best_fitness == 7
+    assert Path("run/mine.py").read_text() == BONUS
+
+
+def test_scenarios_count_by_their_weights():
+    write("mine.py", "def fitness(outcome): return outcome.pipes")
+    scenarios = [{"gaps": [25], "weight": 3}, {"gaps": [25] * 5}]
+    quick_run("run", fitness="mine.py", scenarios=scenarios)
+    assert read_history(Path("run"))[0].mean_fitness == (3 * 1 + 1 * 5) / 4
+
+
+def test_a_run_can_be_repeated_from_its_folder_alone():
+    path = write("lab/mine.py", "def fitness(outcome): return outcome.frames")
+    quick_run("first", fitness="lab/mine.py")
+    path.unlink()
+    quick_run("second", "first/experiment.yaml")
+    assert results_of("first") == results_of("second")
+
+
+@pytest.mark.parametrize("result", ["float('nan')", "float('inf')", "None", "'1'", "1 / 0"])
+def test_a_result_that_is_no_finite_number_stops_the_run_and_frees_the_folder(result):
+    write("mine.py", f"def broken(outcome): return {result}")
+    with pytest.raises(InputError, match=r"mine\.py:broken (returned|raised)"):
+        quick_run("run", fitness="mine.py:broken")
+    assert quick_run("run").generations == 8
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"fitness": "mine.py:fitnes"}, "did you mean 'fitness'"),
+        ({"fitness": "absent:f"}, "No module named 'absent'"),
+        ({"fitness": "gone.py"}, "cannot read gone.py"),
+        ({"fitness": "mine"}, "write module:function"),
+        ({"fitness.gama": 0}, "did you mean 'gamma'"),
+        ({"fitness.gamma": "0,08"}, "give a finite number"),
+    ],
+)
+def test_a_bad_function_is_refused_before_a_folder_is_made(settings, message):
+    write("mine.py", BONUS)
+    with pytest.raises(InputError, match=message):
+        train(settings=settings)
+    assert not Path("runs").exists()
+
+
+def test_opening_someone_elses_run_never_runs_their_code():
+    write("theirs.py", "open('ran', 'w').close()\n" + BONUS)
+    quick_run("run", fitness="theirs.py", generations=2)
+    Path("ran").unlink()
+    evaluate("run")
+    report("run")
+    with pytest.raises(InputError, match="name it again with --fitness"):
+        train(out="run", resume=True)
+    assert not Path("ran").exists()
+    assert train(out="run", resume=True, fitness="run/theirs.py", generations=3).generations == 3

@@ -1,0 +1,77 @@
+import gzip
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harness.champion import Champion
+from harness.experiments.ini import ini_text
+from harness.experiments.loading import NEAT_CONFIGS, load_experiment
+from harness.learners.evolution.population import Population, load_config
+from harness.training import run_experiment
+
+DATA = Path(__file__).parent / "data"
+PAPER_INI = (NEAT_CONFIGS / "paper.ini").read_text()
+COMMAND = [sys.executable, "-m", "harness"]
+
+
+def champion_file(name):
+    return DATA / "champions" / f"{name}.json"
+
+
+def reference(name):
+    return Champion.load(champion_file(name))
+
+
+def traces(course):
+    with gzip.open(DATA / "traces" / f"{course}.jsonl.gz") as file:
+        return [json.loads(line) for line in file]
+
+
+def experiment(name="paper", **settings):
+    return load_experiment(name, (settings, Path()))
+
+
+def quick_run(folder, name="paper", resume=False, observers=(), **settings):
+    """A run without its figures, which take longer than the training."""
+    chosen = experiment(name, **{"seed": 0, "generations": 8, **settings})
+    return run_experiment(chosen, Path(folder), resume, *observers)
+
+
+def cli(*arguments, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=170, **options
+    )
+
+
+def cli_json(*arguments):
+    result = cli(*arguments, "--json")
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def results_of(folder):
+    return [(Path(folder) / name).read_bytes() for name in ("history.csv", "champion.json")]
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def neat_config(**settings):
+    with tempfile.TemporaryDirectory() as folder:
+        return load_config(write(f"{folder}/neat.ini", ini_text(experiment(**settings).neat)))
+
+
+def mutated_genomes(config, seed, mutations):
+    genomes = list(Population(config, seed).population.values())
+    random.seed(seed)
+    for genome in genomes:
+        for _ in range(random.randrange(mutations)):
+            genome.mutate(config.genome_config)
+    return genomes

@@ -1,0 +1,42 @@
+import pytest
+
+from harness import InputError, evaluate
+from tests.support import reference
+
+
+def test_the_seed_chooses_the_courses_and_the_cap_ends_them():
+    champion = reference("printed-reordered")
+    first, again, other = (evaluate(champion, seed=seed, pipes=40).episodes for seed in (1, 1, 2))
+    assert first == again != other
+    assert {each.died for each in first} == {True, False}
+    assert all(each.score == 40 for each in first if not each.died)
+
+
+@pytest.mark.parametrize(("course", "expected"), [("authors", 36.5), ("stock", 14.6)])
+def test_sampled_scores_match_the_reference(course, expected):
+    result = evaluate(reference("printed-reordered"), episodes=2000, course=course)
+    assert result.mean_score == pytest.approx(expected, rel=0.07)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"episodes": 0}, "--episodes"),
+        ({"seed": -1}, "--seed"),
+        ({"pipes": 0}, "pipes"),
+        ({"gaps": [25, 400]}, "in the ground"),
+        ({"gaps": [25], "pipes": 3}, "not both"),
+        ({"course": "stok"}, "did you mean 'stock'"),
+        ({"engine": "fats"}, "did you mean 'fast'"),
+        ({"openin": 90}, "did you mean 'opening'"),
+        ({"tops": [90, 20]}, "tops"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(reference("printed"), **options)
+
+
+def test_no_champion_yet():
+    with pytest.raises(InputError, match="no champion"):
+        evaluate()
