@@ -9,13 +9,15 @@ if TYPE_CHECKING:
     from harness.display.watching import watch
     from harness.evaluation import evaluate
     from harness.page.reporting import report
+    from harness.studies.ablation import ablate
     from harness.studies.reproduction import reproduce
     from harness.training import train
 
-__all__ = ["InputError", "RunError", "evaluate", "report", "reproduce", "train", "watch"]
+__all__ = ["InputError", "RunError", "ablate", "evaluate", "report", "reproduce", "train", "watch"]
 
 # Imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
+    "ablate": "harness.studies.ablation",
     "evaluate": "harness.evaluation",
     "report": "harness.page.reporting",
     "reproduce": "harness.studies.reproduction",

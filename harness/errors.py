@@ -2,10 +2,16 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
 
 
 class InputError(ValueError):
     """A file, option or function from the user is wrong. The command exits with 2."""
+
+
+class MissingExtraError(InputError, ImportError):
+    """An optional library is needed."""
 
 
 class RunError(RuntimeError):
@@ -26,3 +32,13 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
 def require_between(option: str, value: int, low: int, high: int) -> None:
     if not low <= value <= high:
         raise InputError(f"{option} is {value}; give a number from {low:,} to {high:,}")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"this needs the '{extra}' extra, as {error.name} is not installed. "
+            f'In the flappy-neat checkout, run: pip install ".[{extra}]"'
+        ) from None

@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 import harness
 from harness.cli import options
-from harness.cli.terminal import command, exit_if_runs_failed, progress_bar, show
+from harness.cli.terminal import command, progress_bar, show, show_study
 from harness.display.table import Table
 
 if TYPE_CHECKING:
@@ -33,14 +33,7 @@ def reproduce(
     """Run the experiment of Cordeiro and others (2019) and check its claims."""
     with progress_bar("runs", _RERUN) as update:
         result = harness.reproduce(seeds=seeds, jobs=jobs, engine=engine, out=out, progress=update)
-    show(
-        as_json,
-        result.as_data(),
-        result.table(),
-        f"\nFigures and runs:   {result.folder}",
-        f"Watch the champion: {command('watch', result.folder)}",
-    )
-    exit_if_runs_failed(result.record)
+    show_study(as_json, result, f"Watch the champion: {command('watch', result.folder)}")
 
 
 @app.command()
@@ -153,6 +146,38 @@ def watch(
     )
     if record:
         print(f"Recorded {record}")
+
+
+@app.command()
+def ablate(
+    files: Annotated[
+        list[str] | None,
+        Argument(help="INI files or experiments, the baseline first; or one study."),
+    ] = None,
+    experiment: Annotated[str | None, Option(help="What the INIs run. Default: paper.")] = None,
+    seeds: Annotated[int | None, Option(metavar="N", help="Default: the study's, or 20.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=A,B", help="One arm for each value, or one value for all."),
+    ] = None,
+    jobs: options.Jobs = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Compare settings over the same seeds."""
+    with progress_bar("runs", _RERUN) as update:
+        study = harness.ablate(
+            *files or [],
+            experiment=experiment,
+            grid=options.alternatives(assignments),
+            seeds=seeds,
+            jobs=jobs,
+            scheduler=scheduler,
+            out=out,
+            progress=update,
+        )
+    show_study(as_json, study, f"See it all: {command('report', study.folder)}")
 
 
 @app.command()

@@ -13,7 +13,7 @@ from harness.display.table import Table
 from harness.errors import RunError
 
 if TYPE_CHECKING:
-    from harness.studies.study import StudyRecord
+    from harness.studies.study import Study
 
 INTERRUPTED = 130
 
@@ -68,11 +68,14 @@ def command(*words: object) -> str:
     return shlex.join(["flappy-neat", *map(str, words)])
 
 
-def exit_if_runs_failed(study: "StudyRecord") -> None:
-    for arm, finding in study.failures[:10]:
+def show_study(as_json: bool, study: "Study", *next_steps: str) -> None:
+    place = f"\nTables, figures and runs are in {study.folder}"
+    show(as_json, study.as_data(), *study.record.tables, place, *next_steps)
+    failures = study.record.failures
+    for arm, finding in failures[:10]:
         print(f"failed: {arm}, seed {finding.seed}: {finding.error}", file=sys.stderr)
-    if study.failures:
-        raise RunError(f"{len(study.failures)} runs failed; the same command tries them again")
+    if failures:
+        raise RunError(f"{len(failures)} of the runs failed; the same command tries them again")
 
 
 def _print_table(table: Table) -> None:

@@ -11,6 +11,7 @@ from harness.runs.history import read_history
 from harness.studies.study import ArmRecord, StudyRecord
 
 MAX_POINTS = 500
+MAX_LEGEND = 10  # as many as there are colours
 BAND = "median, and the middle 80% of seeds"
 
 
@@ -23,6 +24,27 @@ def seed_figures(folder: Path, study: StudyRecord) -> dict[str, Figure]:
         axes.legend(frameon=False)
         figures[f"{measure}-across-seeds"] = figure
     return figures
+
+
+def arm_figures(folder: Path, study: StudyRecord, same_fitness: bool) -> dict[str, Figure]:
+    measures = {"best_score": "Best score"} | (
+        {"best_fitness": "Best fitness"} if same_fitness else {}
+    )
+    charts = {measure: chart(f"{name}: {BAND}", name) for measure, name in measures.items()}
+    solved = charts["share_solved"] = chart("Share of seeds solved", "Solved, %")
+    solved[1].set_ylim(-2, 102)
+    for index, arm in enumerate(study.arms):
+        curves, colour = _Curves(folder, arm), f"C{index}"
+        for measure in measures:
+            curves.draw(charts[measure][1], measure, arm.name, colour)
+        times = sorted(run.solved_generation for run in arm.findings if run.solved_generation)
+        shares = 100 * np.array([*range(len(times) + 1), len(times)]) / arm.seeds
+        steps = [0, *times, arm.generations]
+        solved[1].step(steps, shares, where="post", color=colour, label=plain(arm.name))
+    for figure, axes in charts.values():
+        if axes.lines and len(study.arms) <= MAX_LEGEND:
+            figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
+    return {name.replace("_", "-"): figure for name, (figure, _) in charts.items()}
 
 
 class _Curves:

@@ -1,5 +1,6 @@
 """A table of text that the terminal, Markdown and the page all show alike."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,3 +21,14 @@ class Table(NamedTuple):
 
 def _literal(text: str) -> str:
     return re.sub(r"([\\`*_|<>\[\]&~$])", r"\\\1", " ".join(text.split()))
+
+
+def number(value: float | None, missing: str = "n/a") -> str:
+    """As many decimals as are worth reading."""
+    if value is None:
+        return missing
+    if value == math.inf:
+        return "infinite"
+    decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 1 else 2
+    text = f"{round(value, decimals) + 0.0:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text

@@ -6,19 +6,24 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from harness.errors import require_between
-from harness.studies.finding import Finding, Job, complete, failure, finished
+from harness.studies.cluster import cluster_runner
+from harness.studies.finding import Finding, Job, Runner, complete, failure, finished
 from harness.studies.workers import Workers
 
 MAX_JOBS = 1024
 Progress = Callable[[int, int], None]  # runs done, runs in all
-Runner = tuple[Callable[[Job], Finding], int]  # how to complete a run, and how many at once
 
 
 @contextmanager
-def runner(jobs: int | None) -> Iterator[Runner]:
+def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
+    if jobs is not None:
+        require_between("--jobs", jobs, 1, MAX_JOBS)
+    if scheduler:
+        with cluster_runner(scheduler, jobs) as remote:
+            yield remote
+        return
     usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    jobs = (len(usable) if usable else os.cpu_count() or 1) if jobs is None else jobs
-    require_between("--jobs", jobs, 1, MAX_JOBS)
+    jobs = jobs or (len(usable) if usable else os.cpu_count() or 1)
     workers = Workers()
     try:
         yield (lambda job: workers.call(complete, job)), jobs

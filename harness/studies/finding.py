@@ -1,5 +1,6 @@
 """One run of a study: trained, then measured in the same way as every other."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,6 +44,9 @@ class Finding(Settings):
     hidden_nodes: int | None = None
     connections: int | None = None
     unseen: dict[str, Any] = Field(default_factory=dict)  # the game's summary
+
+
+Runner = tuple[Callable[[Job], Finding], int]  # how to complete a run, and how many at once
 
 
 def failure(job: Job, error: BaseException) -> Finding:

@@ -1,6 +1,5 @@
 """`reproduce`: the paper's experiment over many seeds, set beside the paper's claims."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -16,17 +15,13 @@ from harness.runs.history import read_history
 from harness.seeds import Stream
 from harness.studies.batch import Progress
 from harness.studies.claims import LONG_GAME, Evidence, claims_table, judge_claims
-from harness.studies.study import Arm, StudyRecord, conduct
+from harness.studies.study import Arm, Study, conduct
 
 KIND = "reproduction"
 VALIDATION_COURSES, TEST_COURSES = 30, 20
 
 
-@dataclass(frozen=True)
-class Reproduction:
-    folder: Path
-    record: StudyRecord
-
+class Reproduction(Study):
     @property
     def claims(self) -> list[dict[str, Any]]:
         return list(self.record.conclusions["claims"])

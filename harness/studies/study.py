@@ -14,7 +14,7 @@ from harness.errors import InputError, require_between
 from harness.experiments.experiment import Experiment, differences
 from harness.files.reading import read_versioned
 from harness.files.schema import Settings, validate
-from harness.files.writing import is_unused, owning, write_file, write_json
+from harness.files.writing import is_unused, owning, write_csv, write_file, write_json
 from harness.runs.places import RUNS, new_folder, slug
 from harness.studies.batch import Progress, run_batch, runner
 from harness.studies.finding import Finding, Job
@@ -64,6 +64,15 @@ class StudyRecord(Settings):
         write_json(folder / FILE_NAME, {"format": FORMAT, **self.model_dump()})
 
 
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    record: StudyRecord
+
+    def as_data(self) -> dict[str, Any]:
+        return {"out": str(self.folder), **self.record.conclusions}
+
+
 def read_study(folder: Path) -> StudyRecord:
     return validate(StudyRecord, read_versioned(folder / FILE_NAME, FORMAT), folder / FILE_NAME)
 
@@ -76,6 +85,7 @@ def conduct(
     out: str | Path | None,
     jobs: int | None,
     progress: Progress | None,
+    scheduler: str | None = None,
 ) -> Iterator[tuple[Path, StudyRecord]]:
     """Runs whatever is unfinished, then keeps the folder locked for the caller to write in."""
     for arm in arms:
@@ -85,7 +95,7 @@ def conduct(
         if arm.experiment.fitness:
             arm.experiment.fitness.load()
     record = StudyRecord(kind=kind, title=title, arms=list(map(_record, count(1), arms)))
-    with runner(jobs) as how:
+    with runner(jobs, scheduler) as how:
         folder = Path(out) if out else _default_folder(record)
         _require_compatible(folder, record)
         with owning(folder):
@@ -99,9 +109,21 @@ def conduct(
             findings = iter(run_batch(batch, how, progress))
             for listed in record.arms:
                 listed.findings.extend(next(findings) for _ in range(listed.seeds))
+            write_csv(folder / "runs.csv", _tidy_rows(record))
             yield folder, record
             write_file(folder / "summary.md", "\n".join(map(Table.as_markdown, record.tables)))
             record.save(folder)
+
+
+def _tidy_rows(study: StudyRecord) -> Iterator[Sequence[Any]]:
+    runs = [(arm, finding) for arm in study.arms for finding in arm.findings]
+    fields = [name for name in Finding.key_names() if name != "unseen"]
+    measures = list({measure: None for _, finding in runs for measure in finding.unseen})
+    yield ["arm", *fields, *(f"unseen_{measure}" for measure in measures), "folder"]
+    for arm, finding in runs:
+        folder = arm.run_folder(Path(), finding.seed).as_posix()
+        values = [getattr(finding, name) for name in fields]
+        yield [arm.name, *values, *map(finding.unseen.get, measures), folder]
 
 
 def _record(number: int, arm: Arm) -> ArmRecord:

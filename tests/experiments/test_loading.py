@@ -24,11 +24,8 @@ def test_set_reaches_the_experiment_the_game_and_the_ini():
     chosen = experiment(**settings, **{"DefaultGenome.num_hidden": 1})
     assert chosen.fitness.parameters == {"alpha": 1, "beta": 1, "gamma": 0, "td_max": 195}
     assert [each.weight for each in chosen.scenarios] == [1, 2, 3]
-    assert (chosen.game.course, chosen.neat["elitism"], chosen.neat["num_hidden"]) == (
-        "stock",
-        2,
-        1,
-    )
+    assert chosen.game.course == "stock"
+    assert (chosen.neat["elitism"], chosen.neat["num_hidden"]) == (2, 1)
 
 
 def test_extending_keeps_the_rest_and_finds_files_beside_the_yaml():

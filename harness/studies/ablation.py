@@ -1,0 +1,33 @@
+"""`ablate`: several arms on the same seeds, compared with the first."""
+
+from pathlib import Path
+
+from harness.studies.batch import Progress
+from harness.studies.design import Grid, design_study
+from harness.studies.study import Study, conduct
+from harness.studies.summary import Sample, share_fitness, summarise, summary_tables
+
+
+def ablate(
+    *files: str | Path,
+    experiment: str | None = None,
+    grid: Grid | None = None,
+    seeds: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Study:
+    """`grid` holds what `--set` would: for each key, the list of values to try."""
+    title, arms = design_study(files, experiment, grid or {}, seeds)
+    with conduct("ablation", title, arms, out, jobs, progress, scheduler) as (folder, record):
+        samples = [Sample(arm, each.findings) for arm, each in zip(arms, record.arms, strict=True)]
+        record.conclusions["arms"] = [summarise(sample, samples[0]) for sample in samples]
+        record.tables.extend(summary_tables(record.conclusions["arms"]))
+
+        from harness.display.figures import save_figures
+        from harness.display.study_figures import arm_figures
+
+        same_fitness = all(share_fitness(arm, arms[0]) for arm in arms)
+        save_figures(arm_figures(folder, record, same_fitness), folder)
+    return Study(folder, record)

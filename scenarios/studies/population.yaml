@@ -1,0 +1,8 @@
+# The paper argues that 30 genomes are enough. Elites stay at 60% of the population.
+seeds: 100
+arms:
+  - name: 30 genomes
+  - name: 10 genomes
+    set: {pop_size: 10, elitism: 6}
+  - name: 100 genomes
+    set: {pop_size: 100, elitism: 60}

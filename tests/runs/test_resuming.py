@@ -1,0 +1,165 @@
+import errno
+import itertools
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import InputError, RunError, ablate, train
+from harness.files.writing import owning
+from tests.support import cli, quick_run, results_of, write
+
+# The real command, but saving after every generation so that kills land in the middle of writes.
+EAGER = [
+    *(sys.executable, "-c"),
+    "import harness.training as t, harness.cli as c; "
+    "t.CHECKPOINT_SECONDS, t.CHECKPOINT_SHARE = 0, 1e9; c.main()",
+]
+
+
+def stop_at_random(arguments, written, generator, how, latest):
+    """Signals a real process at a seeded moment after it has written a file."""
+
+    def stamp():
+        return written.stat().st_mtime_ns if written.exists() else None
+
+    before, deadline = stamp(), time.monotonic() + 120
+    with subprocess.Popen(
+        [*EAGER, *arguments], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
+    ) as process:
+        while stamp() == before:
+            assert process.poll() is None, process.stderr.read()
+            assert time.monotonic() < deadline
+            time.sleep(0.002)
+        time.sleep(generator.uniform(0, latest))
+        process.send_signal(how)
+        return process.communicate()[1], process.returncode
+
+
+def test_train_ends_the_same_after_kills_and_ctrl_c():
+    generator = random.Random(0)
+    arguments = ["train", "--seed", "0", "--generations", "250", "--out", "broken", "--resume"]
+    for latest in (0.0, 0.3, 0.3):
+        _, status = stop_at_random(
+            arguments, Path("broken/run.json"), generator, signal.SIGKILL, latest
+        )
+        assert status == -signal.SIGKILL
+    said, status = stop_at_random(
+        arguments, Path("broken/history.csv"), generator, signal.SIGINT, 0.1
+    )
+    assert (status, "interrupted" in said, "Traceback" in said) == (130, True, False)
+    assert 0 < json.loads(Path("broken/checkpoint.json").read_text())["generations"] < 250
+    assert cli("train", "--resume").returncode == 0
+    quick_run("whole", generations=250)
+    assert results_of("broken") == results_of("whole")
+
+
+def test_ablate_ends_the_same_after_a_kill_and_ctrl_c():
+    generator = random.Random(1)
+    arguments = ["ablate", "--seeds", "8", "--jobs", "1", "--set", "generations=40", "--out", "out"]
+    for seed, how in ((0, signal.SIGKILL), (4, signal.SIGINT)):
+        written = Path(f"out/1-paper/seed-{seed}/run.json")
+        said, status = stop_at_random(arguments, written, generator, how, 0.05)
+        assert (status != 0, "Traceback" in said) == (True, False)
+    assert not Path("out/runs.csv").exists()
+    assert not ablate(grid={"generations": [40]}, seeds=8, out="out").record.failures
+    for seed in range(8):
+        quick_run(f"whole-{seed}", seed=seed, generations=40)
+        assert results_of(f"out/1-paper/seed-{seed}") == results_of(f"whole-{seed}")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"feed_forward": False, "num_hidden": 2, "elitism": 1, "compatibility_threshold": 1.5},
+        {"scenarios": [{"pipes": 2}]},
+        {"species_elitism": 0, "max_stagnation": 2, "reset_on_extinction": True},
+    ],
+)
+def test_extending_in_steps_equals_one_run(settings):
+    quick_run("whole", generations=20, **settings)
+    for generations in (1, 2, 7, 13, 20):
+        quick_run("steps", resume=True, generations=generations, **settings)
+    assert results_of("steps") == results_of("whole")
+    assert Path("steps/checkpoint.json").read_bytes() == Path("whole/checkpoint.json").read_bytes()
+
+
+def test_a_full_disk_at_any_write_leaves_a_state_that_resumes(monkeypatch):
+    quick_run("whole", generations=3)
+    for failing in itertools.count():
+        writes = itertools.count()
+
+        def sync(_, writes=writes, failing=failing):
+            if next(writes) >= failing:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", sync)
+            try:
+                quick_run(f"run-{failing}", generations=3)
+                break
+            except RunError as error:
+                said = str(error)
+        assert "No space left" in said
+        quick_run(f"run-{failing}", resume=True, generations=3)
+        assert results_of(f"run-{failing}") == results_of("whole")
+    assert failing > 10
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"settings": {"elitism": 2}}, "elitism was 18 and is now 2"),
+        ({"experiment": "stock"}, "course was authors and is now stock"),
+        ({"seed": 5}, "seed was 0 and is now 5"),
+        ({"generations": 3}, "already has 8 generations"),
+        ({"resume": False}, "never overwritten"),
+        ({"out": "absent"}, "no run to resume"),
+    ],
+)
+def test_a_run_is_left_untouched_by_a_refused_command(options, message):
+    quick_run("run")
+    before = {path: path.read_bytes() for path in Path("run").iterdir()}
+    with pytest.raises(InputError, match=message):
+        train(**{"out": "run", "resume": True, **options})
+    assert {path: path.read_bytes() for path in Path("run").iterdir()} == before
+
+
+def test_an_edited_fitness_file_or_ini_counts_as_other_settings():
+    write("mine.py", "def fitness(outcome): return 1")
+    quick_run("run", fitness="mine.py")
+    write("mine.py", "def fitness(outcome): return 2")
+    with pytest.raises(InputError, match="fitness source was"):
+        train(out="run", resume=True, fitness="mine.py")
+    write("run/neat.ini", Path("run/neat.ini").read_text().replace("elitism = 18", "elitism = 3"))
+    with pytest.raises(InputError, match="elitism was 18"):
+        train(out="run", resume=True, fitness="run/mine.py")
+
+
+def test_a_folder_of_other_files_is_never_used():
+    write("mine/neat.ini", "precious")
+    with pytest.raises(InputError, match="never overwritten"):
+        train("paper", out="mine", resume=True)
+    assert [path.name for path in Path("mine").iterdir()] == ["neat.ini"]
+
+
+def test_two_processes_cannot_write_one_folder():
+    quick_run("run")
+    with owning(Path("run")):
+        result = cli("train", "--resume", "--out", "run")
+    assert (result.returncode, "another process" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["checkpoint.json", "history.csv", "flocks.jsonl.gz", "run.json"])
+def test_a_damaged_file_is_named(name):
+    quick_run("run")
+    write(f"run/{name}", Path("run", name).read_bytes()[:150])
+    with pytest.raises(InputError, match=name):
+        quick_run("run", resume=True, generations=9)
