@@ -9,16 +9,28 @@ if TYPE_CHECKING:
     from harness.display.watching import watch
     from harness.evaluation import evaluate
     from harness.page.reporting import report
+    from harness.proving import prove
     from harness.studies.ablation import ablate
     from harness.studies.reproduction import reproduce
     from harness.training import train
 
-__all__ = ["InputError", "RunError", "ablate", "evaluate", "report", "reproduce", "train", "watch"]
+__all__ = [
+    "InputError",
+    "RunError",
+    "ablate",
+    "evaluate",
+    "prove",
+    "report",
+    "reproduce",
+    "train",
+    "watch",
+]
 
 # Imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
     "ablate": "harness.studies.ablation",
     "evaluate": "harness.evaluation",
+    "prove": "harness.proving",
     "report": "harness.page.reporting",
     "reproduce": "harness.studies.reproduction",
     "train": "harness.training",

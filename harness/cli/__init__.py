@@ -1,5 +1,6 @@
 """The `flappy-neat` command: each sub-command parses, calls one function and prints."""
 
+import io
 import sys
 
 from harness.cli.commands import app
@@ -7,6 +8,8 @@ from harness.errors import InputError, RunError
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name must not cost a whole table
     try:
         app(prog_name="flappy-neat")
     except (InputError, RunError) as error:

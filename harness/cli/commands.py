@@ -33,7 +33,12 @@ def reproduce(
     """Run the experiment of Cordeiro and others (2019) and check its claims."""
     with progress_bar("runs", _RERUN) as update:
         result = harness.reproduce(seeds=seeds, jobs=jobs, engine=engine, out=out, progress=update)
-    show_study(as_json, result, f"Watch the champion: {command('watch', result.folder)}")
+    show_study(
+        as_json,
+        result,
+        f"Watch the champion: {command('watch', result.folder)}",
+        f"Evolve a bird that provably never dies: {command('train', 'immortal')}",
+    )
 
 
 @app.command()
@@ -149,6 +154,39 @@ def watch(
 
 
 @app.command()
+def prove(
+    champion: options.Champion = None,
+    course: options.Course = None,
+    tops: Annotated[str | None, Option(metavar="LOW,HIGH", help="The range of gap tops.")] = None,
+    heat_map: Annotated[
+        str | None, Option(metavar="PNG", help="Default: in a new folder under runs/.")
+    ] = None,
+    assignments: options.GameSet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Settle whether any sequence of pipes can kill a champion."""
+    from harness.display.proofs import proof_facts, save_heat_map
+    from harness.runs.places import champion_path
+
+    path = champion_path(champion)
+    proof = harness.prove(
+        path,
+        course=course,
+        tops=options.numbers(tops, "--tops"),
+        settings=options.settings(assignments),
+    )
+    picture = save_heat_map(proof, heat_map)
+    lines = [f"{name + ':':<20}{value}" for name, value in proof_facts(proof).items()]
+    data = proof.as_data() | {"heat_map": picture and str(picture), "watch": None}
+    if proof.killer:
+        changes = [word for each in assignments or [] for word in ("--set", each)]
+        changes += ["--course", proof.assumptions["course"]]
+        data["watch"] = command("watch", path, *changes, "--gaps", ",".join(map(str, proof.killer)))
+        lines += [f"{'Heat map:':<20}{picture}", f"{'See it die:':<20}{data['watch']}"]
+    show(as_json, data, *lines)
+
+
+@app.command()
 def ablate(
     files: Annotated[
         list[str] | None,
@@ -161,6 +199,7 @@ def ablate(
         Option("--set", metavar="KEY=A,B", help="One arm for each value, or one value for all."),
     ] = None,
     jobs: options.Jobs = None,
+    proofs: Annotated[int, Option(metavar="N", help="Prove the first N seeds' champions.")] = 50,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
     out: options.Out = None,
     as_json: options.Json = False,
@@ -173,6 +212,7 @@ def ablate(
             grid=options.alternatives(assignments),
             seeds=seeds,
             jobs=jobs,
+            proofs=proofs,
             scheduler=scheduler,
             out=out,
             progress=update,

@@ -18,6 +18,12 @@ MAX_GENERATIONS = 1_000_000
 EXPERIMENT_FILE, INI_FILE = "experiment.yaml", "neat.ini"
 
 
+class Counterexamples(Settings):
+    keep: int = Field(40, ge=1, le=1000)  # the newest so many stay as scenarios
+    per_generation: int = Field(3, ge=1, le=1000)
+    restart_after: int = Field(60, ge=1)  # generations without progress
+
+
 class Plan(Settings):
     """The keys of an experiment file that are plain values and belong to no game."""
 
@@ -26,6 +32,7 @@ class Plan(Settings):
     seed: Seed | None = None
     stop_when_passing: int | None = Field(None, ge=1)
     validation_draws: int = Field(10, ge=1, le=1000)
+    counterexamples: Counterexamples | None = None
 
 
 @dataclass(frozen=True)

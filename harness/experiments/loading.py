@@ -15,6 +15,7 @@ from harness.files.reading import MAX_NESTING, read_yaml
 from harness.files.schema import validate
 from harness.games import split_game
 from harness.games.base import Game, Scenario
+from harness.networks.network import Network
 
 DEFAULT_EXPERIMENT = "paper"
 MAX_SCENARIOS = 1000
@@ -66,6 +67,11 @@ def load_experiment(
     neat = load_ini(ini, draft.ini_overrides)
     _check_fit(game, neat, ini)
     ini_seed = neat.pop("seed")
+    if plan.counterexamples:
+        # Asked now, of a network with no connections, so that a refusal comes before the run.
+        outputs = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(neat["num_outputs"])]
+        blank = Network(len(game.sensors), len(outputs), outputs, [], not neat["feed_forward"])
+        game.counterexample(blank, 0)
     experiment = Experiment(title, game, plan, scenarios, goal, fitness, neat)
     return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
 

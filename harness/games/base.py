@@ -13,8 +13,15 @@ from harness.seeds import MAX_SEED, Stream, derive
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from harness.games.proof import Proof
+
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 FRAME_RATE = 30
+
+
+class NoProofError(InputError):
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"prove does not apply: {reason}. 'evaluate' samples instead")
 
 
 class Scenario(Settings):
@@ -163,6 +170,13 @@ class Game(Settings):
 
     def summarise(self, outcomes: Sequence[Any]) -> dict[str, Any]:
         return {"mean_score": sum(outcome.score for outcome in outcomes) / len(outcomes)}
+
+    def prove(self, policy: Policy) -> "Proof":
+        raise NoProofError(f"{self.name} has no finite set of states to search")
+
+    def counterexample(self, policy: Policy, choice: int) -> Scenario | None:
+        """A scenario that the policy fails, picked by `choice`. None proves that there is none."""
+        raise NoProofError(f"{self.name} has no finite set of states to search")
 
     def check_engine(self, engine: str) -> None:
         if engine not in self.engines:

@@ -26,27 +26,38 @@ SUM, PRODUCT, MAX, MIN, MAXABS, MEDIAN, MEAN = range(7)
 
 
 @shared
-def run_tape(tape: Floats, values: Floats) -> None:
-    at = 0
+def run_tape(tape: Floats, values: Floats, lanes: int) -> None:
+    """Evaluates `lanes` sets of inputs at once. Slot s of lane l is values[s * lanes + l]."""
+    at, each = 0, range(np.uintp(0), np.uintp(lanes))  # unsigned, so numba need not check for < 0
     while at < len(tape):
         first = at + 6
         end = first + 2 * int(tape[at + 5])
+        node, bias, response = np.uintp(int(tape[at]) * lanes), tape[at + 3], tape[at + 4]
         if tape[at + 2] == SUM:
-            total = _sum(tape, values, first, end)
+            for lane in each:
+                values[node + lane] = 0.0
+            for link in range(first, end, 2):
+                source, weight = np.uintp(int(tape[link]) * lanes), tape[link + 1]
+                for lane in each:
+                    values[node + lane] += values[source + lane] * weight
         else:
-            total = _aggregate(int(tape[at + 2]), tape, values, first, end)
-        z = tape[at + 3] + tape[at + 4] * total
-        if tape[at + 1] == SIGMOID:  # kept inline: nearly every node is one
-            values[np.uintp(tape[at])] = 1.0 / (1.0 + math.exp(-clamp(5.0 * z, -60.0, 60.0)))
-        else:
-            values[np.uintp(tape[at])] = _activate(int(tape[at + 1]), z)
+            kind, links = int(tape[at + 2]), tape[first:end]
+            for lane in each:
+                values[node + lane] = _aggregate(kind, links, values[lane::lanes])
+        kind = int(tape[at + 1])
+        for lane in each:
+            z = bias + response * values[node + lane]
+            if kind == SIGMOID:  # kept inline: nearly every node is one
+                values[node + lane] = 1.0 / (1.0 + math.exp(-clamp(5.0 * z, -60.0, 60.0)))
+            else:
+                values[node + lane] = _activate(kind, z)
         at = end
 
 
 @compiled
 def activate(tape: Floats, values: Floats) -> None:
     """`run_tape`, for callers in Python."""
-    run_tape(tape, values)
+    run_tape(tape, values, 1)
 
 
 @shared
@@ -92,54 +103,44 @@ def _activate(kind: int, z: float) -> float:
     return z * z if kind == SQUARE else math.pow(z, 3.0)
 
 
-@shared
-def _term(tape: Floats, values: Floats, link: int) -> float:
-    # Unsigned indices spare numba its check for negative ones.
-    term: float = values[np.uintp(tape[np.uintp(link)])] * tape[np.uintp(link + 1)]
-    return term
-
-
-@shared
-def _sum(tape: Floats, values: Floats, link: int, end: int) -> float:
-    total = 0.0
-    while link < end:
-        total += _term(tape, values, link)
-        link += 2
-    return total
-
-
 @compiled
-def _aggregate(kind: int, tape: Floats, values: Floats, first: int, end: int) -> float:
-    count = (end - first) // 2
+def _aggregate(kind: int, links: Floats, values: Floats) -> float:
+    count = len(links) // 2
     if count == 0:
         return 1.0 if kind == PRODUCT else 0.0
-    if kind == MEAN:
-        return _sum(tape, values, first, end) / count
     if kind == MEDIAN:
-        low = _ranked(tape, values, first, end, (count - 1) // 2)
-        return low if count % 2 else (low + _ranked(tape, values, first, end, count // 2)) / 2.0
-    result = _term(tape, values, first)
-    for link in range(first + 2, end, 2):
-        term = _term(tape, values, link)
+        low = _ranked(links, values, (count - 1) // 2)
+        return low if count % 2 else (low + _ranked(links, values, count // 2)) / 2.0
+    result = _term(links, values, 0)
+    for link in range(1, count):
+        term = _term(links, values, link)
         if kind == PRODUCT:
             result *= term
+        elif kind == MEAN:
+            result += term
         elif (
             (kind == MAX and term > result)
             or (kind == MIN and term < result)
             or (kind == MAXABS and abs(term) > abs(result))
         ):
             result = term
-    return result
+    return result / count if kind == MEAN else result
 
 
 @shared
-def _ranked(tape: Floats, values: Floats, first: int, end: int, rank: int) -> float:
+def _term(links: Floats, values: Floats, link: int) -> float:
+    term: float = values[int(links[2 * link])] * links[2 * link + 1]
+    return term
+
+
+@shared
+def _ranked(links: Floats, values: Floats, rank: int) -> float:
     """The term that sorting would put at `rank`, found without allocating."""
     result = -math.inf
-    for link in range(first, end, 2):
-        term, smaller = _term(tape, values, link), 0
-        for other in range(first, end, 2):
-            smaller += _term(tape, values, other) < term
+    for link in range(len(links) // 2):
+        term, smaller = _term(links, values, link), 0
+        for other in range(len(links) // 2):
+            smaller += _term(links, values, other) < term
         if smaller <= rank and term > result:
             result = term
     return result

@@ -3,15 +3,18 @@
 import io
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 from string import Template
 from typing import Any
 
+from harness.display.proofs import heat_map_figure, proof_facts
 from harness.display.run_figures import run_figures
 from harness.display.table import Table
 from harness.errors import InputError
 from harness.files.writing import write_file
+from harness.games.base import NoProofError
 from harness.page.replay import png_url, record_replay
 from harness.runs.flocks import read_flocks
 from harness.runs.folder import read_run
@@ -44,8 +47,13 @@ def _run(folder: Path) -> tuple[str, list[str]]:
         "Best fitness": f"{max(record.best_fitness for record in records):.4f}",
         "First solved in generation": solved.generation if solved else "never",
     }
-    pictures = {}
-    for name, figure in run_figures(folder).items():
+    figures, champion, pictures = run_figures(folder), open_champion(folder), {}
+    with suppress(NoProofError):
+        proof = champion.game.prove(champion.policy)
+        facts |= proof_facts(proof)
+        if proof.heat_map:
+            figures["deadly pairs"] = heat_map_figure(proof.heat_map)
+    for name, figure in figures.items():
         buffer = io.BytesIO()
         figure.savefig(buffer, format="png")
         pictures[name] = buffer.getvalue()

@@ -56,7 +56,6 @@ class FlockLog:
         }
         if not previous or previous.scenarios is not generation.scenarios:
             known = set()
-            line["game"] = generation.game
             line["scenarios"] = generation.scenarios[-SCENARIOS_KEPT:]
         line["results"] = {
             each.key: [(one.score, one.frames) for one in each.outcomes[-SCENARIOS_KEPT:]]
@@ -82,7 +81,6 @@ def read_flocks(folder: Path, game: Game) -> Iterator[Flock]:
     try:
         for line in map(json.loads, _lines(path)):
             if "scenarios" in line:
-                game = game.changed(line["game"])
                 scenarios = [game.scenario(each, path) for each in line["scenarios"]]
             networks = {key: member.policy for key, member in members.items()}
             networks |= {key: Network.from_data(data) for key, data in line["networks"].items()}

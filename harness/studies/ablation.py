@@ -1,10 +1,12 @@
 """`ablate`: several arms on the same seeds, compared with the first."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from harness.errors import require_between
 from harness.studies.batch import Progress
 from harness.studies.design import Grid, design_study
-from harness.studies.study import Study, conduct
+from harness.studies.study import DEFAULT_PROOFS, MAX_RUNS, Study, conduct
 from harness.studies.summary import Sample, share_fitness, summarise, summary_tables
 
 
@@ -13,6 +15,7 @@ def ablate(
     experiment: str | None = None,
     grid: Grid | None = None,
     seeds: int | None = None,
+    proofs: int = DEFAULT_PROOFS,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
@@ -20,6 +23,8 @@ def ablate(
 ) -> Study:
     """`grid` holds what `--set` would: for each key, the list of values to try."""
     title, arms = design_study(files, experiment, grid or {}, seeds)
+    require_between("--proofs", proofs, 0, MAX_RUNS)
+    arms = [replace(arm, proofs=proofs) for arm in arms]
     with conduct("ablation", title, arms, out, jobs, progress, scheduler) as (folder, record):
         samples = [Sample(arm, each.findings) for arm, each in zip(arms, record.arms, strict=True)]
         record.conclusions["arms"] = [summarise(sample, samples[0]) for sample in samples]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
-from harness.display.table import Table
+from harness.display.table import Table, number
 from harness.learners.base import Record
 from harness.studies.finding import Finding
 
@@ -59,6 +59,11 @@ def _convergence(seeds: Sequence[Evidence]) -> str:
     return f"{when}; {sum(not seed.solved for seed in seeds)} never solved"
 
 
+def _expectations(seeds: Sequence[Evidence]) -> str:
+    expected = [seed.finding.expectation or 0 for seed in seeds]
+    return f"expected score: median {number(median(expected))}, best {number(max(expected))}"
+
+
 CLAIMS = (
     Claim(
         "Converges in about 20 generations",
@@ -103,6 +108,12 @@ CLAIMS = (
         "on at least one of 20 unseen courses",
         lambda seed: seed.longest_game > LONG_GAME,
         lambda seeds: f"median longest game {median(seed.longest_game for seed in seeds):,.0f}",
+    ),
+    Claim(
+        "It plays indefinitely",
+        "no sequence of pipes can kill it, by proof",
+        lambda seed: seed.finding.verdict == "immortal",
+        _expectations,
     ),
 )
 

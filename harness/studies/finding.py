@@ -1,5 +1,6 @@
 """One run of a study: trained, then measured in the same way as every other."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from harness.experiments.experiment import Experiment
 from harness.files.reading import read_versioned
 from harness.files.schema import Settings, validate
 from harness.files.writing import write_json
+from harness.games.base import NoProofError
 from harness.networks.network import Network
 from harness.runs.folder import read_run
 from harness.runs.history import first_solved, read_history
@@ -20,11 +22,13 @@ from harness.training import run_experiment
 
 FORMAT = 1
 FILE_NAME = "finding.json"
+NOT_PROVABLE = "not provable"
 
 
 class Job(NamedTuple):
     experiment: Experiment
     folder: Path
+    prove: bool = False
 
 
 class Finding(Settings):
@@ -43,7 +47,16 @@ class Finding(Settings):
     species: float | None = None  # mean over the generations
     hidden_nodes: int | None = None
     connections: int | None = None
+    verdict: str | None = None  # immortal, mortal or NOT_PROVABLE, if a proof was asked for
+    expected_score: float | None = None  # None for a mortal bird that may never die
     unseen: dict[str, Any] = Field(default_factory=dict)  # the game's summary
+
+    @property
+    def expectation(self) -> float | None:
+        """The expected score, infinite ones included, where a proof gave it."""
+        if self.verdict in (None, NOT_PROVABLE):
+            return None
+        return math.inf if self.expected_score is None else self.expected_score
 
 
 Runner = tuple[Callable[[Job], Finding], int]  # how to complete a run, and how many at once
@@ -61,6 +74,8 @@ def finished(job: Job) -> Finding | None:
     if not path.is_file():
         return None
     finding = validate(Finding, read_versioned(path, FORMAT), path)
+    if job.prove and not finding.verdict:
+        return None
     planned = (finding.planned_generations, read_run(job.folder).generations)
     return finding if set(planned) == {job.experiment.plan.generations} else None
 
@@ -94,4 +109,13 @@ def _measure(job: Job) -> Finding:
         hidden_nodes=network.hidden_nodes if network else None,
         connections=network.live_connections if network else None,
         unseen=assess(champion.game, champion.policy),
+        **(_proved(champion) if job.prove else {}),
     )
+
+
+def _proved(champion: Champion) -> dict[str, Any]:
+    try:
+        proof = champion.game.prove(champion.policy)
+    except NoProofError:
+        return {"verdict": NOT_PROVABLE}
+    return {"verdict": proof.verdict, "expected_score": proof.expected_score}

@@ -66,7 +66,7 @@ def reproduce(
     progress: Progress | None = None,
 ) -> Reproduction:
     """Runs seeds 0 to `seeds` - 1. Given the same `out` again, it redoes only unfinished runs."""
-    arm = Arm("paper", load_experiment("paper", options_layer({}, engine=engine)), seeds)
+    arm = Arm("paper", load_experiment("paper", options_layer({}, engine=engine)), seeds, seeds)
     with conduct(KIND, "reproduce", [arm], out, jobs, progress) as (folder, record):
         done = [finding for finding in record.arms[0].findings if not finding.error]
         if not done:

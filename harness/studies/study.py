@@ -22,6 +22,7 @@ from harness.studies.finding import Finding, Job
 FORMAT = 1
 FILE_NAME = "study.json"
 MAX_RUNS = 100_000
+DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's experiment
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Arm:
     name: str
     experiment: Experiment
     seeds: int
+    proofs: int = DEFAULT_PROOFS  # how many of the first seeds have their champion proved
 
 
 class ArmRecord(Settings):
@@ -102,7 +104,11 @@ def conduct(
             _require_compatible(folder, record)  # another process may have got here first
             record.save(folder)
             batch = [
-                Job(arm.experiment.planned(seed=seed), listed.run_folder(folder, seed))
+                Job(
+                    arm.experiment.planned(seed=seed),
+                    listed.run_folder(folder, seed),
+                    seed < arm.proofs,
+                )
                 for arm, listed in zip(arms, record.arms, strict=True)
                 for seed in range(arm.seeds)
             ]

@@ -52,6 +52,8 @@ def share_goal(arm: Arm, other: Arm) -> bool:
     """Whether "solved" means the same in both."""
 
     def goal(one: Arm) -> set[object]:
+        if one.experiment.plan.counterexamples:
+            return {"a proof"}
         scenarios = one.experiment.goal or one.experiment.scenarios
         return {each.model_copy(update={"weight": 1.0}) for each in scenarios}
 
@@ -60,7 +62,8 @@ def share_goal(arm: Arm, other: Arm) -> bool:
 
 def share_fitness(arm: Arm, other: Arm) -> bool:
     first, second = arm.experiment, other.experiment
-    return (first.fitness, first.scenarios) == (second.fitness, second.scenarios)
+    growing = first.plan.counterexamples or second.plan.counterexamples
+    return not growing and (first.fitness, first.scenarios) == (second.fitness, second.scenarios)
 
 
 def summarise(sample: Sample, baseline: Sample) -> dict[str, Any]:
@@ -79,10 +82,21 @@ def summarise(sample: Sample, baseline: Sample) -> dict[str, Any]:
         "generations_to_solve": statistics.median_wait(sample.generations),
         "evaluations_to_solve": statistics.median_wait(sample.evaluations),
     }
+    summary |= proof_summary(runs[: sample.arm.proofs])
     for measure in MEANS:
         values = [value for value in sample.values(measure) if value is not None]
         summary[measure] = _data(statistics.mean(values))
     return summary | {"difference": None if sample is baseline else _differences(sample, baseline)}
+
+
+def proof_summary(runs: Sequence[Finding]) -> dict[str, Any]:
+    expected = [run.expectation for run in runs if run.expectation is not None]
+    middle = median_low(expected) if expected else None
+    return {
+        "proofs": len(expected),
+        "immortal": sum(run.verdict == "immortal" for run in runs),
+        "median_expected_score": None if middle == math.inf else middle,
+    }
 
 
 def _differences(sample: Sample, baseline: Sample) -> dict[str, Any]:
@@ -112,6 +126,13 @@ def summary_tables(arms: Sequence[dict[str, Any]]) -> list[Table]:
         "Species": lambda arm: _value(arm["species"]),
     }
     notes = ["Time to solve is a median with unsolved runs censored. Brackets are 95% intervals."]
+    if proofs := max(arm["proofs"] for arm in arms):
+        columns["Expected score"] = lambda arm: number(
+            arm["median_expected_score"], "infinite" if arm["proofs"] else NOT_SHARED
+        )
+        notes.append(f"The expected score is exact: the median over the first {proofs} seeds.")
+    if any(arm["immortal"] for arm in arms):
+        columns["Immortal"] = lambda arm: f"{arm['immortal']} of {arm['proofs']}"
     if any(arm["ended_early"] for arm in arms):
         columns["Ended early"] = lambda arm: str(arm["ended_early"])
         columns["Median generations run"] = lambda arm: str(arm["generations_run"])

@@ -50,7 +50,7 @@ def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text():
           - {name: other goal, set: {scenarios: [{gaps: [99]}]}}
         """,
     )
-    study = ablate("study.yaml", out="out")
+    study = ablate("study.yaml", proofs=0, out="out")
     _, fitness, goal = (arm["difference"] for arm in study.as_data()["arms"])
     assert ("solve_rate" in fitness, "best_fitness" in fitness) == (True, False)
     assert ("solve_rate" in goal, "unseen_score" in goal) == (False, True)
@@ -62,7 +62,7 @@ def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text():
 def test_a_failed_run_is_recorded_and_the_rest_go_on():
     write("f.py", "import os\ndef fitness(o, x=1): return os._exit(9) if x == 2 else 1 / x")
     settings = ["--set", "fitness=f.py", "--set", "fitness.x=1,0,2,3", "--set", "generations=2"]
-    result = cli("ablate", *settings, "--seeds", 1, "--jobs", 1, "--out", "out")
+    result = cli("ablate", *settings, "--seeds", 1, "--jobs", 1, "--proofs", 0, "--out", "out")
     assert result.returncode == 1
     first, raised, died, last = (row["error"] for row in rows("out"))
     assert (first, last) == ("", "")
@@ -71,11 +71,11 @@ def test_a_failed_run_is_recorded_and_the_rest_go_on():
 
 
 def test_going_on_redoes_only_what_is_unfinished_and_refuses_other_settings():
-    ablate(grid=SHORT, seeds=2, jobs=1, out="out")
+    ablate(grid=SHORT, seeds=2, proofs=0, jobs=1, out="out")
     kept = Path("out/1-paper/seed-0/history.csv")
     written = kept.stat().st_mtime_ns
     Path("out/1-paper/seed-1/finding.json").unlink()
-    ablate(grid=SHORT, seeds=3, jobs=1, out="out")
+    ablate(grid=SHORT, seeds=3, proofs=0, jobs=1, out="out")
     assert kept.stat().st_mtime_ns == written
     assert [row["generations"] for row in rows("out")] == ["4"] * 3
 

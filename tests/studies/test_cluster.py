@@ -39,11 +39,12 @@ def scheduler(tmp_path_factory):
 def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(scheduler):
     source = write("mine.py", "def fitness(outcome, x=1): return outcome.frames / x")
     grid = {"fitness": ["mine.py"], "fitness.x": [1, 0], "generations": [12]}
-    ablate(grid=grid, seeds=3, out="here")
-    ablate(grid=grid | {"generations": [5]}, seeds=3, out="there", scheduler=scheduler)
+    ablate(grid=grid, seeds=3, proofs=0, out="here")
+    ablate(grid=grid | {"generations": [5]}, seeds=3, proofs=0, out="there", scheduler=scheduler)
     study = ablate(
         grid=grid,
         seeds=3,
+        proofs=0,
         out="there",
         scheduler=scheduler,
         progress=lambda *_: source.unlink(missing_ok=True),

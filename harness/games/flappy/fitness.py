@@ -34,3 +34,10 @@ def authors_code(
 def pipes(outcome: Outcome) -> float:
     """Pipes scored, with frames survived breaking ties."""
     return outcome.score + outcome.frames / (outcome.frames + 1000)
+
+
+def survival(outcome: Outcome, gamma: float = 0.1) -> float:
+    """1 for passing and under half for dying, so that one more scenario passed always pays."""
+    if outcome.passed:
+        return 1.0
+    return 0.5 * outcome.frames / (40 + 50 * outcome.pipes) - gamma * outcome.delta_y / HEIGHT

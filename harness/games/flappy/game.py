@@ -9,12 +9,13 @@ from pydantic import Field, model_validator
 from harness.errors import InputError
 from harness.files.schema import one_of
 from harness.games.base import Game, Outcome, Policy, Referee, Scenario
-from harness.games.flappy import ple
+from harness.games.flappy import ple, prover
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import FastEngine
 from harness.games.flappy.flight import MAX_PIPES, Flight
 from harness.games.flappy.rules import COURSES, GROUND, HEIGHT, WIDTH, Course, usual_tops
 from harness.games.flappy.sensors import SENSORS
+from harness.games.proof import Proof
 from harness.networks.network import Network
 
 if TYPE_CHECKING:
@@ -92,6 +93,13 @@ class Flappy(Game):
             "highest_score": max(scores),
             "deaths": sum(outcome.died for outcome in outcomes),
         }
+
+    def prove(self, policy: Policy) -> Proof:
+        return prover.prove(self, policy)
+
+    def counterexample(self, policy: Policy, choice: int) -> Flight | None:
+        killer = prover.find_killer(self, policy, choice)
+        return Flight(gaps=tuple(killer), until="behind") if killer else None
 
     def check_engine(self, engine: str) -> None:
         super().check_engine(engine)

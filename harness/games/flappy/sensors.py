@@ -57,5 +57,5 @@ def flaps(
     """A network's decision, inside a compiled loop."""
     for slot in range(len(sensors)):
         values[slot] = sense(sensors[slot], sight, opening)
-    run_tape(tape, values)
+    run_tape(tape, values, 1)
     return bool(values[len(sensors)] >= threshold)

@@ -5,7 +5,7 @@ from typing import Any
 
 from harness.champion import Champion
 from harness.experiments.experiment import Experiment
-from harness.games.base import Game, Outcome, Scenario
+from harness.games.base import Outcome, Scenario
 from harness.learners.base import Performance
 from harness.learners.evolution.judge import Judge
 from harness.networks.network import Network
@@ -20,6 +20,7 @@ class Curriculum:
         self.champion: Champion | None = None
         self.merit: float | None = None
         self.ended: str | None = None
+        self.wants_restart = False
         self._judge: Judge | None = None
         self._goal = _validation(experiment.goal, 1)
         self._validator = None
@@ -27,20 +28,21 @@ class Curriculum:
             scenarios = _validation(experiment.scenarios, experiment.plan.validation_draws)
             self._validator = Judge(experiment.game, experiment.plan.engine, fitness, scenarios)
 
-    def lesson(self) -> tuple[Game, Sequence[Scenario]]:
-        return self.experiment.game, self.experiment.scenarios
+    def scenarios(self) -> Sequence[Scenario]:
+        return self.experiment.scenarios
 
     def judge(self, generation: int) -> Judge:
-        plan, (game, scenarios) = self.experiment.plan, self.lesson()
+        plan, game = self.experiment.plan, self.experiment.game
         drawn = [
             scenario.drawn(Stream.TRAINING, plan.seed or 0, generation, index)
-            for index, scenario in enumerate(scenarios)
+            for index, scenario in enumerate(self.scenarios())
         ]
-        if not self._judge or (self._judge.game, self._judge.scenarios) != (game, drawn):
+        if not self._judge or self._judge.scenarios != drawn:
             self._judge = Judge(game, plan.engine, self.fitness, drawn, self._goal)
         return self._judge
 
-    def review(self, generation: int, ranked: Sequence[Performance]) -> None:
+    def review(self, generation: int, ranked: Sequence[Performance]) -> int:
+        """Takes note of a generation, and returns how many of its genomes solved the task."""
         best = ranked[0]
         merit = best.fitness
         if self._validator:  # fitness on different courses cannot be compared
@@ -50,6 +52,7 @@ class Curriculum:
         needed = self.experiment.plan.stop_when_passing
         if needed and sum(each.passed for each in ranked[:needed]) == needed:
             self.ended = f"converged: the top {needed} all passed"
+        return sum([each.solved for each in ranked])
 
     def nominate(self, candidate: Performance, merit: float, generation: int) -> None:
         if self.merit is None or merit > self.merit:

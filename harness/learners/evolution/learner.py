@@ -9,6 +9,7 @@ from typing import Any
 from harness.champion import Champion
 from harness.experiments.experiment import INI_FILE, Experiment
 from harness.learners.base import Generation, Performance, Record
+from harness.learners.evolution.counterexamples import CounterexampleCurriculum
 from harness.learners.evolution.curriculum import Curriculum
 from harness.learners.evolution.population import Population, load_config, network_of
 from harness.networks.network import Network
@@ -17,7 +18,8 @@ from harness.networks.network import Network
 class Evolution:
     def __init__(self, experiment: Experiment, folder: Path) -> None:
         assert experiment.fitness
-        self.curriculum = Curriculum(experiment, experiment.fitness.load())
+        kind = CounterexampleCurriculum if experiment.plan.counterexamples else Curriculum
+        self.curriculum = kind(experiment, experiment.fitness.load())
         self.population = Population(load_config(folder / INI_FILE), experiment.plan.seed or 0)
         self.networks: dict[int, Network] = {}
         self.generation = self.evaluations = self.frames = 0
@@ -46,11 +48,13 @@ class Evolution:
 
         ended = self.population.advance(evaluate)
         ranked.sort(key=attrgetter("fitness"), reverse=True)
-        self.curriculum.review(self.generation, ranked)
+        solvers = self.curriculum.review(self.generation, ranked)
         self.curriculum.ended = self.curriculum.ended or ended
-        return Generation(self._record(ranked, sizes), judge.game, judge.scenarios, ranked)
+        if self.curriculum.wants_restart:
+            self.population.restart()
+        return Generation(self._record(ranked, sizes, solvers), judge.game, judge.scenarios, ranked)
 
-    def _record(self, ranked: Sequence[Performance], sizes: dict[int, int]) -> Record:
+    def _record(self, ranked: Sequence[Performance], sizes: dict[int, int], solvers: int) -> Record:
         self.evaluations += len(ranked)
         self.frames += sum([outcome.frames for each in ranked for outcome in each.outcomes])
         scores = [each.score for each in ranked]
@@ -60,7 +64,7 @@ class Evolution:
             mean_fitness=fmean([each.fitness for each in ranked]),
             best_score=max(scores),
             mean_score=fmean(scores),
-            solvers=sum([each.solved for each in ranked]),
+            solvers=solvers,
             population=len(ranked),
             species=len(sizes),
             evaluations=self.evaluations,

@@ -114,6 +114,15 @@ class Population(neat.Population):  # type: ignore[misc]
             )
         return None
 
+    def restart(self) -> None:
+        """Replaces everyone, as neat-python does after an extinction."""
+        config, self.species.species = self.config, {}
+        with self._own_randomness():
+            self.population = self.reproduction.create_new(
+                config.genome_type, config.genome_config, config.pop_size
+            )
+            self.species.speciate(config, self.population, self.generation)
+
     @contextmanager
     def _own_randomness(self) -> Iterator[None]:
         # neat-python draws on the global generator. Borrowing it keeps us and our caller apart.

@@ -1,0 +1,54 @@
+"""Verdicts from the search, and odds from its Markov chain."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from harness.games.base import NoProofError, Policy
+from harness.games.flappy.search import Search
+from harness.games.flappy.sensors import LOOKING_AHEAD, Ints
+from harness.games.proof import Proof
+from harness.networks.network import Network
+
+if TYPE_CHECKING:
+    from harness.games.flappy.game import Flappy
+
+
+def find_killer(game: "Flappy", policy: Policy, choice: int) -> list[int] | None:
+    """Any killer will do, so it first searches among a few tops, which is far quicker."""
+    tops, generator = _tops(game), np.random.default_rng(choice)
+    for size in (6, 16, 48, len(tops)):
+        some = np.union1d(tops[[0, -1]], generator.permutation(tops)[:size])
+        search = _search(game, policy, some)
+        for layer in search.layers():
+            if killer := search.killer(layer, choice):
+                return killer
+    return None
+
+
+def prove(game: "Flappy", policy: Policy) -> Proof:
+    search = _search(game, policy, _tops(game))
+    layers = list(search.layers())
+    assumptions = {"course": game.course, "opening": game.opening, "tops": list(game.top_range)}
+    killer = next(filter(None, map(search.killer, layers)), None)
+    if killer is None:
+        return Proof(assumptions, len(search.origins))
+
+    from harness.games.flappy.chain import Chain
+
+    chain = Chain(np.concatenate([layer.successors for layer in layers]), game.top_range[0])
+    return Proof(assumptions, len(search.origins), killer, chain)
+
+
+def _tops(game: "Flappy") -> Ints:
+    return np.arange(game.top_range[0], game.top_range[1] + 1)
+
+
+def _search(game: "Flappy", policy: Policy, tops: Ints) -> Search:
+    if not isinstance(policy, Network):
+        raise NoProofError("it needs a network on sensors, not one that sees past frames")
+    if policy.recurrent:
+        raise NoProofError("a recurrent network has a memory, so its states cannot be listed")
+    if ahead := LOOKING_AHEAD.intersection(game.sensors):
+        raise NoProofError(f"the sensor {min(ahead)} sees beyond the next pipe")
+    return Search(policy, game.layout, tops, game.sensors, game.threshold)

@@ -1,0 +1,174 @@
+"""Every state that a memoryless network can reach, under every sequence of pipes.
+
+Only the next pipe can hurt the bird or be seen by it. So when a pipe is left behind, the future
+depends on the bird's y, velocity and thrust and on where the pipes stand, and all of these take
+finitely many values. From each such state, the search plays every possible next pipe.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.games.flappy.rules import (
+    FLAP_POWER,
+    HEIGHT,
+    NOTHING,
+    TOP_SPEED,
+    Course,
+    State,
+    look,
+    next_pipe,
+    start,
+    step,
+)
+from harness.games.flappy.sensors import Ints, sense, sensor_codes
+from harness.jit import compiled, shared
+from harness.networks.network import Network
+from harness.networks.tape import Floats, run_tape
+
+DIED, DIED_AFTER_POINT = -1, -2
+# A cell is a bird's y, velocity and thrust as one number. A live bird can overshoot the ceiling.
+_ABOVE, _MOTIONS = FLAP_POWER, 2 * (FLAP_POWER + TOP_SPEED + 1)
+CELLS = (_ABOVE + HEIGHT) * _MOTIONS
+
+
+@shared
+def cell_of(state: State) -> int:
+    return (state.y + _ABOVE) * _MOTIONS + (state.velocity + FLAP_POWER) * 2 + state.thrusting
+
+
+@shared
+def state_in(cell: int, phase: State, top: int) -> State:
+    y, velocity = cell // _MOTIONS - _ABOVE, cell % _MOTIONS // 2 - FLAP_POWER
+    tops = (top, top, top)
+    return State(y, velocity, cell % 2 == 1, phase.flap_pending, phase.xs, tops, 0, 0, 0, NOTHING)
+
+
+def phases(course: Course) -> tuple[list[State], int]:
+    """Where the pipes stand at the start and as each is left behind, and which phase recurs."""
+    state = start(course, (0, 0, 0))
+    found = [state]
+    while True:
+        while state.behind < len(found):
+            state = step(state, False, course, 0)
+        for index, earlier in enumerate(found):
+            if earlier.xs == state.xs:
+                return found, index
+        found.append(state)
+
+
+class Layer(NamedTuple):
+    """The states first reached after a given number of pipes."""
+
+    first: int  # states are numbered in order of discovery
+    successors: Ints  # for each state and top: the next state, DIED or DIED_AFTER_POINT
+
+
+class Search:
+    def __init__(
+        self,
+        network: Network,
+        course: Course,
+        tops: Ints,
+        sensors: Sequence[str],
+        threshold: float,
+    ) -> None:
+        self.course, self.tops = course, tops
+        self.bird = (sensor_codes(sensors), threshold, network.tape, len(network.wiring.slots))
+        self.phases, self.recurring = phases(course)
+        self.crossed: dict[tuple[float, bool], tuple[NDArray[Any], NDArray[Any]]] = {}
+        self.origins = [-1]  # for each state, a move that led to it: state * len(tops) + top
+
+    def layers(self) -> Iterator[Layer]:
+        """Breadth first, so the first layer with a death holds the shortest killers."""
+        numbers = np.full((len(self.phases), CELLS + 2), -1, np.int32)
+        numbers[:, [DIED, DIED_AFTER_POINT]] = DIED, DIED_AFTER_POINT
+        cells, phase, first = np.array([cell_of(self.phases[0])]), 0, 0
+        while len(cells):
+            exits = self._exits(cells, self.phases[phase])
+            phase = phase + 1 if phase + 1 < len(self.phases) else self.recurring
+            moves = np.full(CELLS + 2, -1)
+            moves[exits.ravel()] = first * len(self.tops) + np.arange(exits.size)
+            cells = np.flatnonzero((moves[:CELLS] >= 0) & (numbers[phase, :CELLS] < 0))
+            numbers[phase, cells] = len(self.origins) + np.arange(len(cells))
+            self.origins += moves[cells].tolist()
+            yield Layer(first, numbers[phase][exits])
+            first += len(exits)
+
+    def _exits(self, cells: Ints, phase: State) -> Ints:
+        # Phases in which the next pipe is equally far away share their crossings.
+        key = (next_pipe(phase)[0], phase.flap_pending)
+        if key not in self.crossed:
+            self.crossed[key] = np.zeros(CELLS, bool), np.empty((CELLS, len(self.tops)), np.int32)
+        known, exits = self.crossed[key]
+        new = cells[~known[cells]]
+        known[new], exits[new] = True, _cross(new, phase, self.tops, self.course, *self.bird)
+        found: Ints = exits[cells]
+        return found
+
+    def killer(self, layer: Layer, choice: int = 0) -> list[int] | None:
+        """One of the sequences that end in a death in this layer."""
+        fatal = np.flatnonzero(layer.successors < 0)
+        if not len(fatal):
+            return None
+        move, tops = layer.first * len(self.tops) + int(fatal[choice % len(fatal)]), []
+        while move >= 0:
+            state, top = divmod(move, len(self.tops))
+            tops.append(int(self.tops[top]))
+            move = self.origins[state]
+        return tops[::-1]
+
+
+@compiled
+def _cross(
+    cells: Ints,
+    phase: State,
+    tops: Ints,
+    course: Course,
+    sensors: Ints,
+    threshold: float,
+    tape: Floats,
+    slots: int,
+) -> NDArray[np.int32]:
+    """For each cell and top, the cell in which the bird leaves that pipe, or how it died.
+
+    All the birds fly a pipe together. Most soon coincide with another, and then only follow it.
+    """
+    exits = np.empty((len(tops), len(cells)), np.int32)
+    leader, flying = np.empty(len(cells), np.uint32), np.empty(len(cells), np.uint32)
+    now, values = np.empty(len(cells), np.uint32), np.zeros(slots * len(cells))
+    occupant, occupied_at = np.zeros(CELLS, np.uint32), np.zeros(CELLS, np.uint32)
+    tick = 0
+    for column, top in enumerate(tops):
+        for bird in range(len(cells)):
+            leader[bird], flying[bird], now[bird] = bird, bird, cells[bird]
+        count, pipes, scored = len(cells), phase, False
+        while count:
+            for slot, sensor in enumerate(sensors):
+                inputs = values[slot * count :]
+                for index in range(count):
+                    sight = look(state_in(now[index], pipes, top))
+                    inputs[index] = sense(sensor, sight, course.opening)
+            run_tape(tape, values, count)
+            outputs = values[len(sensors) * count :]
+            tick += 1
+            kept, ahead, point = 0, pipes, False
+            for index in range(count):
+                bird, flap = flying[index], outputs[index] >= threshold
+                ahead = step(state_in(now[index], pipes, top), flap, course, top)
+                if ahead.hit != NOTHING:
+                    exits[column, bird] = DIED_AFTER_POINT if scored else DIED
+                    continue
+                cell, point = np.uint32(cell_of(ahead)), ahead.score > 0
+                if occupied_at[cell] == tick:
+                    leader[bird] = occupant[cell]
+                else:
+                    occupied_at[cell], occupant[cell], exits[column, bird] = tick, bird, cell
+                    flying[kept], now[kept] = bird, cell
+                    kept += 1
+            count, pipes, scored = 0 if ahead.behind else kept, ahead, scored or point
+        for bird in range(len(cells)):  # a leader always comes before its followers
+            exits[column, bird] = exits[column, leader[bird]]
+    return exits.T

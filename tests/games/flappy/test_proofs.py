@@ -1,0 +1,162 @@
+import shlex
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness import InputError, evaluate, prove, report
+from harness.champion import Champion
+from harness.display.watching import BUNDLED_CHAMPION
+from harness.games.flappy.chain import Chain
+from harness.games.flappy.flight import Flight
+from harness.games.flappy.search import DIED, DIED_AFTER_POINT
+from harness.learners.evolution.population import network_of
+from harness.networks.network import Network
+from tests.support import (
+    champion_file,
+    cli_json,
+    mutated_genomes,
+    neat_config,
+    quick_run,
+    reference,
+    results_of,
+)
+
+EXPECTED = {
+    ("printed", "authors"): 0.25,
+    ("printed", "stock"): 0.24,
+    ("printed-reordered", "authors"): 36.5,
+    ("printed-reordered", "stock"): 14.6,
+    ("authors-checkpoint", "authors"): 1641,
+    ("authors-checkpoint", "stock"): 22.6,
+}
+
+
+@cache
+def proof_of(name, course):
+    return prove(reference(name), course=course)
+
+
+def mutants(seed, **game_changes):
+    """Relatives of a good bird: from hopeless to immortal, some with new nodes."""
+    good, config = reference("immortal"), neat_config()
+    game, generator = good.game.changed(game_changes), np.random.default_rng(seed)
+    for genome in mutated_genomes(config, seed, 4)[:2]:
+        yield Champion(game, network_of(genome, config))
+    for spread in (0.05, 0.1, 0.2, 0.3, 0.4, 0.6):
+        links = [
+            (ends, w + generator.normal(0, spread), on) for ends, w, on in good.policy.connections
+        ]
+        yield Champion(game, Network(3, 1, good.policy.nodes, links))
+
+
+@pytest.mark.parametrize(("name", "course"), EXPECTED)
+def test_reference_champions_are_mortal_with_the_known_expected_score(name, course):
+    proof = proof_of(name, course)
+    assert (proof.verdict, proof.death_chance) == ("mortal", 1)
+    assert proof.expected_score == pytest.approx(EXPECTED[name, course], rel=0.01, abs=0.01)
+
+
+@pytest.mark.parametrize(("name", "course"), [*EXPECTED, ("immortal", "stock")])
+def test_every_killer_kills_at_its_last_pipe(name, course, engine):
+    killer = proof_of(name, course).killer
+    [outcome] = evaluate(reference(name), course=course, gaps=killer, engine=engine).episodes
+    assert outcome.died
+    assert outcome.score >= len(killer) - 1
+
+
+def test_the_reference_and_the_bundled_champion_are_immortal():
+    for proof in (proof_of("immortal", "authors"), prove(BUNDLED_CHAMPION)):
+        assert (proof.verdict, proof.killer, proof.expected_score) == ("immortal", None, None)
+        assert proof.assumptions == {"course": "authors", "opening": 100, "tops": [25, 192]}
+        assert proof.states > 1000
+
+
+def test_the_heat_map_marks_the_pairs_that_kill():
+    shares = proof_of("immortal", "stock").heat_map.shares
+    assert shares[53 - 25, 162 - 25] > 0
+    assert shares[100 - 25, 100 - 25] == 0
+
+
+@pytest.mark.parametrize(("seed", "course"), [(0, "authors"), (1, "stock")])
+def test_odds_agree_with_sampled_play(seed, course):
+    for bird in mutants(seed, course=course, tops=(60, 110), opening=85):
+        proof = prove(bird)
+        played = evaluate(bird, episodes=600, pipes=12).episodes
+        reach = proof.odds.chance_of_reaching if proof.odds else lambda _: 1.0
+        for score in (1, 2, 5, 12):
+            seen, chance = np.mean([each.score >= score for each in played]), reach(score)
+            assert abs(seen - chance) <= 4 * np.sqrt(chance * (1 - chance) / 600) + 1e-9
+
+
+def test_verdicts_and_shortest_killers_agree_with_brute_force():
+    lengths = set()
+    for seed in range(6):
+        changes = {"course": ("authors", "stock")[seed % 2], "tops": (100, 102), "opening": 78}
+        for bird in mutants(seed, **changes):
+            flights = [Flight(gaps=g, until="behind") for g in product(range(100, 103), repeat=5)]
+            outcomes, proof = bird.game.referee(flights)(bird.policy), prove(bird)
+            killer = proof.killer or []
+            assert any(each.died for each in outcomes) == (0 < len(killer) <= 5)
+            if killer:
+                assert evaluate(bird, gaps=killer).episodes[0].died
+                exact = np.mean([each.score >= 5 for each in outcomes])
+                assert proof.odds.chance_of_reaching(5) == pytest.approx(exact, abs=1e-6)
+            if 1 < len(killer) <= 6:
+                shorter = product(range(100, 103), repeat=len(killer) - 1)
+                flights = [Flight(gaps=gaps, until="behind") for gaps in shorter]
+                assert all(each.passed for each in bird.game.referee(flights)(bird.policy))
+            lengths.add(min(len(killer), 3))
+    assert lengths == {0, 1, 2, 3}
+
+
+def test_a_chain_that_can_be_worked_by_hand():
+    # Each pipe: 2 in 4 survive, 1 dies after its point, 1 before.
+    chain = Chain(np.array([[0, 0, DIED_AFTER_POINT, DIED]]), 0)
+    assert chain.expected_score() == pytest.approx(0.75 / 0.5)
+    assert chain.chance_of_reaching(20) == pytest.approx(0.5**19 * 0.75)
+
+
+def test_a_bird_that_can_die_only_early_has_no_finite_expected_score():
+    chain = Chain(np.array([[1, 1, 2, DIED], [2, 2, 2, DIED], [2, 2, 2, 2]]), 0)
+    assert chain.expected_score() is None
+    assert chain.death_chance() == pytest.approx(1 / 4 + 1 / 2 * 1 / 4)
+    assert chain.chance_of_reaching(10_000) == pytest.approx(5 / 8)
+
+
+def test_the_chance_of_ten_thousand_is_close_to_the_geometric_one():
+    proof = proof_of("authors-checkpoint", "authors")
+    assert proof.chance_of_10000 == pytest.approx(np.exp(-10_000 / proof.expected_score), rel=0.02)
+
+
+def test_it_refuses_where_the_method_does_not_apply():
+    bird = reference("immortal")
+    recurrent = Network(3, 1, bird.policy.nodes, bird.policy.connections, recurrent=True)
+    with pytest.raises(InputError, match="recurrent"):
+        prove(Champion(bird.game, recurrent))
+    peeking = bird.game.changed({"sensors": ["offset", "speed", "following_offset"]})
+    with pytest.raises(InputError, match="following_offset"):
+        prove(Champion(peeking, bird.policy))
+    with pytest.raises(InputError, match="recurrent"):
+        quick_run("run", "immortal", feed_forward=False)
+
+
+def test_the_command_prints_a_watch_command_that_shows_the_death():
+    options = ["--course", "stock", "--tops", "30,90", "--set", "opening=70"]
+    found = cli_json("prove", champion_file("immortal"), *options)
+    assert (found["verdict"], found["tops"]) == ("mortal", [30, 90])
+    assert Path(found["heat_map"]).stat().st_size > 0
+    _, verb, *arguments = shlex.split(found["watch"])
+    assert (verb, cli_json("evaluate", *arguments)["episodes"][0]["died"]) == ("watch", True)
+
+
+def test_train_immortal_ends_in_a_proof_and_resumes_exactly():
+    settings = {"seed": 1004, "counterexamples.restart_after": 2, "counterexamples.keep": 5}
+    run = quick_run("whole", "immortal", generations=2000, **settings)
+    assert (run.solved_generation, prove(run.champion).verdict) == (run.generations, "immortal")
+    for generations in (run.generations // 3, 2 * run.generations // 3, 2000):
+        quick_run("steps", "immortal", resume=True, generations=generations, **settings)
+    assert results_of("steps") == results_of("whole")
+    assert "<td>Verdict</td><td>immortal</td>" in report("whole").read_text()
