@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from harness.page.reporting import report
     from harness.proving import prove
     from harness.studies.ablation import ablate
+    from harness.studies.comparison import compare
     from harness.studies.reproduction import reproduce
     from harness.training import train
 
@@ -18,6 +19,7 @@ __all__ = [
     "InputError",
     "RunError",
     "ablate",
+    "compare",
     "evaluate",
     "prove",
     "report",
@@ -29,6 +31,7 @@ __all__ = [
 # Imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
     "ablate": "harness.studies.ablation",
+    "compare": "harness.studies.comparison",
     "evaluate": "harness.evaluation",
     "prove": "harness.proving",
     "report": "harness.page.reporting",

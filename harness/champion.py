@@ -15,6 +15,7 @@ from harness.files.writing import write_json
 from harness.games import split_game
 from harness.games.base import Game, Policy
 from harness.networks.network import Network
+from harness.networks.pixels import PixelNetwork
 from harness.networks.tape import ACTIVATIONS, AGGREGATIONS
 
 FORMAT = 1
@@ -44,6 +45,11 @@ class _Contents(Settings):
     origin: dict[str, Any] = Field(default_factory=dict)
 
 
+class _Pixels(Settings):
+    pixels: PixelNetwork
+    origin: dict[str, Any] = Field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Champion:
     game: Game
@@ -51,25 +57,23 @@ class Champion:
     origin: Mapping[str, Any] = field(default_factory=dict)
 
     def save(self, path: Path) -> None:
-        network = self.policy
-        assert isinstance(network, Network)
-        contents = {
-            "recurrent": network.recurrent,
-            "nodes": [dict(zip(_Node.key_names(), node, strict=True)) for node in network.nodes],
-            "connections": [
-                {"from": source, "to": target, "weight": weight, "enabled": enabled}
-                for (source, target), weight, enabled in network.connections
-            ],
-        }
+        if isinstance(self.policy, PixelNetwork):
+            contents = {"pixels": self.policy.model_dump()}
+        else:
+            assert isinstance(self.policy, Network)
+            contents = _genes(self.policy)
         write_json(
             path, {"format": FORMAT, **self.game.as_data(), "origin": self.origin, **contents}
         )
 
     @classmethod
     def load(cls, path: Path) -> "Champion":
-        game, rest = split_game(
-            read_versioned(path, FORMAT, MAX_BYTES), _Contents.key_names(), path
-        )
+        data = read_versioned(path, FORMAT, MAX_BYTES)
+        if "pixels" in data:
+            game, rest = split_game(data, _Pixels.key_names(), path)
+            seeing = validate(_Pixels, rest, path)
+            return cls(game, seeing.pixels, seeing.origin)
+        game, rest = split_game(data, _Contents.key_names(), path)
         contents = validate(_Contents, rest, path)
         network = Network(
             len(game.sensors),
@@ -84,6 +88,17 @@ class Champion:
         if problem := _wiring_problem(network):
             raise InputError(f"{path}: {problem}")
         return cls(game, network, contents.origin)
+
+
+def _genes(network: Network) -> dict[str, Any]:
+    return {
+        "recurrent": network.recurrent,
+        "nodes": [dict(zip(_Node.key_names(), node, strict=True)) for node in network.nodes],
+        "connections": [
+            {"from": source, "to": target, "weight": weight, "enabled": enabled}
+            for (source, target), weight, enabled in network.connections
+        ],
+    }
 
 
 def _wiring_problem(network: Network) -> str | None:

@@ -12,7 +12,7 @@ from harness.games.base import Game, Outcome, Policy
 from harness.runs.places import open_champion
 from harness.seeds import MAX_SEED, Stream
 
-MAX_EPISODES = 100_000
+STANDARD_EPISODES, MAX_EPISODES = 20, 100_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Evaluation:
 def evaluate(
     champion: str | Path | Champion | None = None,
     *,
-    episodes: int = 20,
+    episodes: int = STANDARD_EPISODES,
     seed: int = 0,
     engine: str = "fast",
     settings: Mapping[str, Any] | None = None,
@@ -52,7 +52,9 @@ def evaluate(
 
 def assess(game: Game, policy: Policy) -> dict[str, Any]:
     """The summary on the game's standard trials, which are the same for every run."""
-    return dict(evaluate(Champion(game, policy), **game.assessment).summary)
+    return game.summarise(
+        game.referee(game.standard_trials(Stream.TEST, STANDARD_EPISODES))(policy)
+    )
 
 
 def apply_options(

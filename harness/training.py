@@ -12,8 +12,8 @@ from harness.experiments.experiment import EXPERIMENT_FILE, Experiment
 from harness.experiments.fitness import is_shipped
 from harness.experiments.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
 from harness.files.writing import owning
+from harness.learners import check_learner, make_learner
 from harness.learners.base import Generation, Learner
-from harness.learners.evolution.learner import Evolution
 from harness.runs import places
 from harness.runs.folder import RunResult, RunWriter, is_started, read_run, require_free
 
@@ -55,8 +55,7 @@ def train(
         chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=secrets.randbelow(10**9))
-    if chosen.fitness:
-        chosen.fitness.load()
+    check_learner(chosen)
     with ExitStack() as stack:
         observers = [on_generation] if on_generation else []
         if watch:
@@ -86,7 +85,7 @@ def run_experiment(
         require_free(folder, resume)  # another process may have got here first
         run = RunWriter(folder, experiment)
         try:
-            learner = Evolution(experiment, folder)
+            learner = make_learner(experiment, folder)
             run.restore(learner)
             _learn(learner, run, observers)
         except (InputError, RunError):

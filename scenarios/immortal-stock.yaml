@@ -13,4 +13,4 @@ scenarios: # the extremes from the start, or evolution settles on birds that can
   - {gaps: [170, 25, 150], until: behind}
   - {gaps: [50, 192, 80], until: behind}
 neat_config: immortal-stock.ini
-generations: 10000
+generations: 5000

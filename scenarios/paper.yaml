@@ -1,7 +1,6 @@
 # Cordeiro et al. 2019, as its text describes it, on the course that its authors played.
 game: flappy
 course: authors
-opening: 100
 sensors: [bird_y, gap_bottom, gap_centre]
 threshold: 0.4
 scenarios: # the middle gap lies 0, 80 and 160 pixels below its neighbours

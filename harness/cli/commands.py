@@ -95,6 +95,7 @@ def train(
 def evaluate(
     champion: options.Champion = None,
     course: options.Course = None,
+    level: options.Level = None,
     episodes: Annotated[int, Option(help="How many random courses.")] = 20,
     pipes: Annotated[
         int | None, Option(metavar="CAP", help="Stop at this score. Default: 10,000.")
@@ -112,6 +113,7 @@ def evaluate(
         seed=seed,
         engine=engine or "fast",
         course=course,
+        level=level,
         pipes=pipes,
         gaps=options.numbers(gaps, "--gaps"),
         settings=options.settings(assignments),
@@ -127,6 +129,7 @@ def evaluate(
 def watch(
     champion: options.Champion = None,
     course: options.Course = None,
+    level: options.Level = None,
     seed: Annotated[int | None, Option(help="Chooses the courses. Default: drawn.")] = None,
     gaps: options.Gaps = None,
     engine: options.Engine = None,
@@ -146,6 +149,7 @@ def watch(
         record=record,
         frames=frames,
         course=course,
+        level=level,
         gaps=options.numbers(gaps, "--gaps"),
         settings=options.settings(assignments),
     )
@@ -157,6 +161,7 @@ def watch(
 def prove(
     champion: options.Champion = None,
     course: options.Course = None,
+    level: options.Level = None,
     tops: Annotated[str | None, Option(metavar="LOW,HIGH", help="The range of gap tops.")] = None,
     heat_map: Annotated[
         str | None, Option(metavar="PNG", help="Default: in a new folder under runs/.")
@@ -172,6 +177,7 @@ def prove(
     proof = harness.prove(
         path,
         course=course,
+        level=level,
         tops=options.numbers(tops, "--tops"),
         settings=options.settings(assignments),
     )
@@ -180,7 +186,7 @@ def prove(
     data = proof.as_data() | {"heat_map": picture and str(picture), "watch": None}
     if proof.killer:
         changes = [word for each in assignments or [] for word in ("--set", each)]
-        changes += ["--course", proof.assumptions["course"]]
+        changes += ["--course", proof.assumptions["course"], *(["--level", level] if level else [])]
         data["watch"] = command("watch", path, *changes, "--gaps", ",".join(map(str, proof.killer)))
         lines += [f"{'Heat map:':<20}{picture}", f"{'See it die:':<20}{data['watch']}"]
     show(as_json, data, *lines)
@@ -218,6 +224,23 @@ def ablate(
             progress=update,
         )
     show_study(as_json, study, f"See it all: {command('report', study.folder)}")
+
+
+@app.command()
+def compare(
+    comparison: Annotated[str, Argument(help="A shipped comparison or a YAML file.")],
+    seeds: Annotated[int | None, Option(metavar="N", help="Default: each arm's own.")] = None,
+    generations: Annotated[int | None, Option(help="Default: each arm's own.")] = None,
+    jobs: options.Jobs = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train unlike players and score them beside baselines."""
+    with progress_bar("runs", _RERUN) as update:
+        study = harness.compare(
+            comparison, seeds=seeds, generations=generations, jobs=jobs, out=out, progress=update
+        )
+    show_study(as_json, study)
 
 
 @app.command()

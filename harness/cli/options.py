@@ -14,6 +14,7 @@ Champion = Annotated[
 Course = Annotated[str | None, Option(help="authors or stock. Default: the champion's own.")]
 Engine = Annotated[str | None, Option(help="fast (the default) or ple, the real game.")]
 Gaps = Annotated[str | None, Option(help="Play exactly these gap tops, such as 25,185,25.")]
+Level = Annotated[str | None, Option(help="easy, medium or hard. Default: the champion's own.")]
 Jobs = Annotated[int | None, Option(help="Runs at once. Default: one a core.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
 Out = Annotated[str | None, Option(metavar="DIR", help="Default: a new folder under runs/.")]

@@ -38,7 +38,7 @@ class FlockShow(Show):
     def begin(self, generation: Generation, planned: int) -> None:
         self.generation, self.planned, self.finished, self.frame = generation, planned, False, 0
         self.flock = [
-            (generation.game.start(generation.scenarios[-1]), each.network.start())
+            (generation.game.start(generation.scenarios[-1]), each.policy.start())
             for each in generation.ranked[:MAX_SHOWN]
         ]
 

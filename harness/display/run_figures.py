@@ -32,9 +32,11 @@ def run_figures(run: Path) -> dict[str, Figure]:
 def _progress(records: Sequence[Record], measure: str) -> Figure:
     figure, axes = chart(f"{measure.capitalize()} by generation", measure.capitalize())
     generations = [record.generation for record in records]
-    for kind, colour in (("best", BEST), ("mean", MEAN)):
+    # A learner without species has no population either: its two curves are of one network.
+    labels = ("best", "mean") if records[0].species else ("validation", "training")
+    for kind, label, colour in zip(("best", "mean"), labels, (BEST, MEAN), strict=True):
         values = [getattr(record, f"{kind}_{measure}") for record in records]
-        axes.plot(generations, values, "o-" if len(values) < 10 else "-", color=colour, label=kind)
+        axes.plot(generations, values, "o-" if len(values) < 10 else "-", color=colour, label=label)
     axes.legend(frameon=False)
     return figure
 

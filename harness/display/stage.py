@@ -73,6 +73,10 @@ class Stage:
         for row, line in enumerate(lines):
             write(self.surface, line, 15, center=(x, box.top + 21 + 22 * row))
 
+    def as_array(self) -> Any:
+        """Rows, columns, colours."""
+        return pygame.surfarray.array3d(self.surface).swapaxes(0, 1).copy()
+
     def _centre(self, sprite: Sprite) -> tuple[int, int]:
         return round(sprite.x * self.scale), round(sprite.y * self.scale)
 

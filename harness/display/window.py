@@ -24,18 +24,24 @@ _NO_DISPLAY = (
 class Window:
     def __init__(self) -> None:
         self.speed, self.paused, self.closed, self.frames = 0, False, False, 0
+        self.clock = pygame.time.Clock()
 
     def play(self, show: Show, frame_limit: float = math.inf) -> None:
         """Returns when the show is over, the viewer quits, or so many frames have been played."""
-        screen, clock = pygame.display.get_surface(), pygame.time.Clock()
-        if screen is None or screen.get_size() != show.size:
-            screen = pygame.display.set_mode(show.size)
+        picture = pygame.Surface(show.size, depth=32)
+        _screen(show.size)
         while not (self.closed or show.finished or self.frames >= frame_limit):
             self._advance(show, min(self._read_keys(show), frame_limit - self.frames))
             speed = f"{SPEEDS[self.speed]}×" if self.speed < len(SPEEDS) - 1 else "flat out"
-            show.draw(screen, "Paused" if self.paused else f"Speed: {speed}")
-            pygame.display.flip()
-            clock.tick(FRAME_RATE)
+            show.draw(picture, "Paused" if self.paused else f"Speed: {speed}")
+            self.present(picture)
+
+    def present(self, picture: pygame.Surface) -> None:
+        """Shows a picture, no sooner than a frame after the last."""
+        _screen(picture.get_size()).blit(picture, (0, 0))
+        pygame.event.pump()
+        pygame.display.flip()
+        self.clock.tick(FRAME_RATE)
 
     def _advance(self, show: Show, steps: float) -> None:
         deadline = time.monotonic() + 1 / FRAME_RATE if steps == math.inf else math.inf
@@ -64,6 +70,11 @@ class Window:
         held = pygame.key.get_pressed()
         show.steer(held[pygame.K_DOWN] - held[pygame.K_UP])
         return single_steps if self.paused else SPEEDS[self.speed]
+
+
+def _screen(size: tuple[int, int]) -> pygame.Surface:
+    screen = pygame.display.get_surface()
+    return screen if screen and screen.get_size() == size else pygame.display.set_mode(size)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from pydantic import Field
 
+from harness.experiments.dqn_settings import DqnSettings
 from harness.experiments.fitness import Fitness
 from harness.experiments.ini import ini_text
 from harness.files.reading import Loader
@@ -33,6 +34,7 @@ class Plan(Settings):
     stop_when_passing: int | None = Field(None, ge=1)
     validation_draws: int = Field(10, ge=1, le=1000)
     counterexamples: Counterexamples | None = None
+    dqn: DqnSettings | None = None  # with it, DQN learns instead of NEAT
 
 
 @dataclass(frozen=True)

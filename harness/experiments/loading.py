@@ -22,6 +22,7 @@ MAX_SCENARIOS = 1000
 SCENARIOS = Path(str(resources.files("harness.scenarios")))
 NEAT_CONFIGS = Path(str(resources.files("harness.neat_configs")))
 HERE = Path()
+_NEAT_KEYS = ("fitness", "neat_config", "goal", "stop_when_passing", "counterexamples")
 _FILE_KEYS = ("name", "scenarios", "goal", "fitness", "neat_config")
 
 
@@ -58,10 +59,16 @@ def load_experiment(
     game.check_engine(plan.engine)
     title = str(rest.get("name", path.stem))
 
-    for key in ("scenarios", "fitness", "neat_config"):
+    for key in ("scenarios",) if plan.dqn else ("scenarios", "fitness", "neat_config"):
         if not rest.get(key):
             raise InputError(f"{source}: {key} is missing; add it, or start with 'extends: paper'")
     scenarios, goal = (_scenarios(game, rest, key, source) for key in ("scenarios", "goal"))
+    if plan.dqn:
+        if unused := [key for key in _NEAT_KEYS if rest.get(key)] + list(draft.ini_overrides):
+            raise InputError(f"{source}: {unused[0]} is for NEAT, but this trains a DQN; remove it")
+        if plan.engine != "fast":
+            raise InputError(f"{source}: a DQN trains on the fast engine; evaluate it on others")
+        return Experiment(title, game, plan, scenarios, goal, None, {})
     fitness = _fitness(rest["fitness"], draft.folders["fitness"], source)
     ini = _find_ini(str(rest["neat_config"]), draft.folders["neat_config"])
     neat = load_ini(ini, draft.ini_overrides)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 FRAME_RATE = 30
+MAX_PICTURE_SIDE = 512
 
 
 class NoProofError(InputError):
@@ -95,6 +96,10 @@ class Episode(ABC):
     def scoreboard(self) -> str:
         return str(self.score)
 
+    def picture(self, side: int) -> Any:
+        """A grey square of bytes, for players that see pixels."""
+        raise InputError("this game has no picture for a network to see")
+
     def own_picture(self) -> Any:
         """A pygame surface, if the engine draws its own frames."""
         return None
@@ -125,8 +130,8 @@ class Game(Settings):
     player_noun: ClassVar[str]
     score_noun: ClassVar[str]
     keys_for_people: ClassVar[Sequence[tuple[str, str]]] = ()  # for `watch` to list
-    # The trials on which a study scores each champion: `episodes` and scenario keys.
-    assessment: ClassVar[Mapping[str, Any]]
+    # Scenario keys for the trials on which a study scores each champion.
+    standard_options: ClassVar[Mapping[str, Any]] = {}
 
     sensors: tuple[str, ...]
 
@@ -165,6 +170,20 @@ class Game(Settings):
         trial = self.trial(options)
         return [trial.drawn(stream, seed, at) for at in range(1 if trial.is_fixed else episodes)]
 
+    def standard_trials(self, stream: Stream, episodes: int) -> list[Scenario]:
+        return self.trials(stream, 0, episodes, self.standard_options)
+
+    def baselines(self) -> Sequence["Baseline"]:
+        """Players that were not trained, for `compare`."""
+        return ()
+
+    def environment(self, pixels: int | None, rewards: Mapping[str, float]) -> Any:
+        """A Gymnasium environment without a time limit, and with two actions.
+
+        A policy that learns in it gives one output, which is at least 0 for the second action.
+        """
+        raise InputError(f"{self.name} has no Gymnasium environment, which DQN needs")
+
     def caption(self) -> str:
         return self.name
 
@@ -187,3 +206,10 @@ class Game(Settings):
 
     def as_data(self) -> dict[str, Any]:
         return {"game": self.name, **self.model_dump(mode="json", exclude_none=True)}
+
+
+class Baseline(NamedTuple):
+    name: str
+    game: Game
+    policy: Policy
+    note: str = ""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from harness.champion import Champion
-from harness.games.base import Game, Outcome, Scenario
-from harness.networks.network import Network
+from harness.experiments.experiment import Experiment
+from harness.games.base import Game, Outcome, Policy, Scenario
+from harness.seeds import Stream
 
 
 class Record(NamedTuple):
@@ -28,7 +29,7 @@ class Performance(NamedTuple):
     """One genome in one generation."""
 
     key: int
-    network: Network
+    policy: Policy
     fitness: float
     score: float
     outcomes: Sequence[Outcome]
@@ -40,7 +41,7 @@ class Generation(NamedTuple):
     record: Record
     game: Game
     scenarios: Sequence[Scenario]
-    ranked: Sequence[Performance]  # the fittest first; empty for a learner with no population
+    ranked: Sequence[Performance]  # the fittest first
 
 
 class Learner(Protocol):
@@ -57,3 +58,22 @@ class Learner(Protocol):
         """All that is needed to go on, as JSON data."""
 
     def restore(self, state: dict[str, Any]) -> None: ...
+
+
+def validation_scenarios(scenarios: Sequence[Scenario], draws: int) -> list[Scenario]:
+    """The same for every run, and unlike any that is trained or tested on."""
+    return [
+        scenario.drawn(Stream.VALIDATION, draw, index)
+        for draw in range(draws)
+        for index, scenario in enumerate(scenarios)
+    ]
+
+
+def origin(experiment: Experiment, generation: int, fitness: float) -> dict[str, Any]:
+    seed = experiment.plan.seed
+    return {
+        "experiment": experiment.name,
+        "seed": seed,
+        "generation": generation,
+        "fitness": fitness,
+    }

@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from harness.champion import Champion
 from harness.display.proofs import heat_map_figure, proof_facts
 from harness.display.run_figures import run_figures
 from harness.display.table import Table
@@ -16,10 +17,11 @@ from harness.errors import InputError
 from harness.files.writing import write_file
 from harness.games.base import NoProofError
 from harness.page.replay import png_url, record_replay
-from harness.runs.flocks import read_flocks
+from harness.runs.flocks import Flock, Member, read_flocks
 from harness.runs.folder import read_run
 from harness.runs.history import first_solved, read_history
 from harness.runs.places import open_champion
+from harness.seeds import Stream
 from harness.studies import study
 
 
@@ -79,14 +81,21 @@ def _study(folder: Path) -> tuple[str, list[str]]:
 
 
 def _replay(run: Path, heading: str) -> str:
-    flocks = list(read_flocks(run, open_champion(run).game))
-    if not flocks:
-        return ""
+    champion = open_champion(run)
+    flocks = list(read_flocks(run, champion.game)) or [_alone(champion)]
     # With no "<" in it, the data cannot end its script element.
     data = json.dumps(record_replay(flocks), separators=(",", ":")).replace("<", r"\u003c")
     return Template(_asset("replay.html")).substitute(
         heading=escape(heading), data=data, script=_asset("replay.js")
     )
+
+
+def _alone(champion: Champion) -> Flock:
+    """For a run that keeps no flocks: the champion in an unseen scenario."""
+    game, trials = champion.game, champion.game.standard_trials(Stream.TEST, 1)[:1]
+    results = [(each.score, each.frames) for each in game.referee(trials)(champion.policy)]
+    member = Member(0, champion.policy, 0.0, results)
+    return Flock(champion.origin.get("generation", 0), game, trials, [member])
 
 
 def _table(table: Table) -> str:

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pydantic_core import to_json
 
@@ -45,14 +45,18 @@ class FlockLog:
         self.previous: Generation | None = None
 
     def add(self, generation: Generation) -> None:
-        if not generation.ranked:
-            return
+        if not isinstance(generation.ranked[0].policy, Network):
+            return  # a convolutional network is megabytes, too much to keep every generation's
         top, previous = generation.ranked[:FLOCK_SIZE], self.previous
         known = {each.key for each in previous.ranked[:FLOCK_SIZE]} if previous else set()
         line = {
             "generation": generation.record.generation,
             "fitness": {each.key: each.fitness for each in top},
-            "networks": {each.key: each.network.as_data() for each in top if each.key not in known},
+            "networks": {
+                each.key: cast(Network, each.policy).as_data()
+                for each in top
+                if each.key not in known
+            },
         }
         if not previous or previous.scenarios is not generation.scenarios:
             known = set()

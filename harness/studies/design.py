@@ -64,7 +64,7 @@ def design_study(
         title, study, folder = path.stem, validate(StudyFile, read_yaml(path), path), path.parent
     else:
         study = StudyFile(arms=[_entry(str(file)) for file in files])
-    base = _experiment_path(experiment or study.experiment, HERE if experiment else folder)
+    base = experiment_path(experiment or study.experiment, HERE if experiment else folder)
     axes = {**study.grid, **grid}
     entries = study.arms or [ArmEntry()]
     require_between(
@@ -81,7 +81,7 @@ def design_study(
         ]
         if any(ini_key(key) == "seed" for settings, _ in layers for key in settings):
             raise InputError("a study gives every arm the same seeds; use --seeds, not seed")
-        source = _experiment_path(entry.experiment, folder) if entry.experiment else base
+        source = experiment_path(entry.experiment, folder) if entry.experiment else base
         loaded = load_experiment(source, *layers)
         varied = _label({key: cell[key] for key in cell if len(axes[key]) > 1})
         name = ", ".join(filter(None, [entry.label(), varied])) or loaded.name
@@ -102,7 +102,7 @@ def _label(settings: Mapping[str, Any]) -> str:
     return ", ".join(f"{key}={value}" for key, value in settings.items())
 
 
-def _experiment_path(name: str, folder: Path) -> Path:
+def experiment_path(name: str, folder: Path) -> Path:
     return find_yaml(name, "experiment", SCENARIOS, folder)
 
 

@@ -15,6 +15,7 @@ from harness.experiments.experiment import Experiment, differences
 from harness.files.reading import read_versioned
 from harness.files.schema import Settings, validate
 from harness.files.writing import is_unused, owning, write_csv, write_file, write_json
+from harness.learners import check_learner
 from harness.runs.places import RUNS, new_folder, slug
 from harness.studies.batch import Progress, run_batch, runner
 from harness.studies.finding import Finding, Job
@@ -94,8 +95,7 @@ def conduct(
         require_between("--seeds", arm.seeds, 1, MAX_RUNS)
     require_between("the number of runs", sum(arm.seeds for arm in arms), 1, MAX_RUNS)
     for arm in arms:
-        if arm.experiment.fitness:
-            arm.experiment.fitness.load()
+        check_learner(arm.experiment)
     record = StudyRecord(kind=kind, title=title, arms=list(map(_record, count(1), arms)))
     with runner(jobs, scheduler) as how:
         folder = Path(out) if out else _default_folder(record)

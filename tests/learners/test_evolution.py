@@ -81,9 +81,9 @@ def test_random_courses_change_each_generation_and_validation_picks_the_champion
     chosen = experiment(**settings)
     courses = [chosen.scenarios[0].drawn(Stream.VALIDATION, draw, 0) for draw in range(10)]
     judge = Judge(chosen.game, "fast", chosen.fitness.load(), courses)
-    merits = judge.assess({at: each.ranked[0].network for at, each in enumerate(seen)})
+    merits = judge.assess({at: each.ranked[0].policy for at, each in enumerate(seen)})
     best = max(merits, key=lambda each: each.fitness)
-    assert Champion.load(run.champion).policy == best.network
+    assert Champion.load(run.champion).policy == best.policy
     assert best.fitness > merits[0].fitness
 
 

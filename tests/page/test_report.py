@@ -61,7 +61,7 @@ def test_the_page_replays_what_the_engine_played(browser):
     page.focus("#canvas")
     page.keyboard.press("ArrowUp")
     tenth = seen[9]
-    episode, player = tenth.game.start(tenth.scenarios[-1]), tenth.ranked[0].network.start()
+    episode, player = tenth.game.start(tenth.scenarios[-1]), tenth.ranked[0].policy.start()
     for _ in range(50):
         episode.act(player(episode))
     assert page.evaluate("lastBird") == pytest.approx([57 + 17, episode.sight.y + 12], abs=0.01)

@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from harness.games.base import Episode, Sprite
 from harness.games.flappy import rules
 from harness.games.flappy.flight import Flight, Outcome
 from harness.games.flappy.rules import BIRD_HEIGHT, BIRD_WIDTH, BIRD_X, GROUND, HEIGHT, WIDTH
 from harness.games.flappy.sensors import SENSORS, sense
+from harness.games.flappy.silhouette import silhouette
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
@@ -45,6 +49,9 @@ class FlappyEpisode(Episode):
         self.died = state.hit != rules.NOTHING
         return rules.look(state)
 
+    def _pipes(self) -> list[tuple[float, int]]:
+        return list(zip(self.state.xs, self.state.tops, strict=True))
+
     def play(self, flap: bool) -> None:
         self.last_sight, self.sight = self.sight, self._advance(flap)
         self.frames += 1
@@ -55,6 +62,9 @@ class FlappyEpisode(Episode):
 
     def act(self, outputs: Sequence[float]) -> None:
         self.play(outputs[0] >= self.threshold)
+
+    def picture(self, side: int) -> NDArray[np.uint8]:
+        return silhouette(side, self.sight.y, self._pipes(), self.course.opening)
 
     def outcome(self) -> Outcome:
         place = (self.sight.y, self.sight.top, self.course.opening)
@@ -70,11 +80,10 @@ class FlappyEpisode(Episode):
 
     def scenery(self) -> list[Sprite]:
         travelled = self.frames * rules.PIPE_SPEED
-        middles = [top + self.course.opening / 2 for top in self.state.tops]
         return [
             Sprite("sky", WIDTH / 2, HEIGHT / 2),
             Sprite("hills", WIDTH - travelled // 4 % WIDTH, GROUND - 80),
-            *(Sprite("pipe", x, y) for x, y in zip(self.state.xs, middles, strict=True)),
+            *(Sprite("pipe", x, top + self.course.opening / 2) for x, top in self._pipes()),
             Sprite("ground", WIDTH - travelled % WIDTH, GROUND + 54),
         ]
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from harness.errors import InputError
-from harness.files.schema import one_of
-from harness.games.base import Game, Outcome, Policy, Referee, Scenario
+from harness.files.schema import one_of, validate
+from harness.games.base import Baseline, Game, Outcome, Policy, Referee, Scenario
 from harness.games.flappy import ple, prover
+from harness.games.flappy.baselines import baselines
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import FastEngine
 from harness.games.flappy.flight import MAX_PIPES, Flight
@@ -22,6 +23,12 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 DEFAULT_PIPES = 10_000
+# Li's three levels of difficulty, as we read them. A fixed top is the middle of its usual range.
+LEVELS: dict[str, dict[str, Any]] = {
+    "easy": {"opening": 160, "tops": (101, 101)},
+    "medium": {"opening": 100, "tops": (108, 108)},
+    "hard": {"opening": 100, "tops": None},
+}
 
 
 class Flappy(Game):
@@ -32,15 +39,23 @@ class Flappy(Game):
     engines = ("fast", "ple")
     player_noun = "birds"
     score_noun = "pipes"
-    assessment: ClassVar[Mapping[str, Any]] = {"episodes": 20, "pipes": 1000}
+    standard_options: ClassVar[Mapping[str, Any]] = {"pipes": 1000}
 
-    sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(
-        min_length=1, max_length=64
-    )
+    sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(max_length=64)
     threshold: float = 0.4
     course: Annotated[str, one_of("course", COURSES)] = "authors"
     opening: int = Field(100, ge=30, le=300)
     tops: tuple[int, int] | None = None
+    level: Annotated[str, one_of("level", LEVELS)] | None = Field(None, exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_level(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or str(data.get("level")) not in LEVELS:
+            return data
+        if "opening" in data or "tops" in data:
+            raise ValueError("level sets the opening and the tops; give it or them, not both")
+        return {**data, **LEVELS[data["level"]], "level": None}
 
     @model_validator(mode="after")
     def _tops_fit(self) -> Self:
@@ -80,6 +95,21 @@ class Flappy(Game):
         if "gaps" in options:
             return super().trial({"until": "behind", **options})
         return super().trial({"pipes": MAX_PIPES if endless else DEFAULT_PIPES, **options})
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        kept = self.model_dump(exclude={"opening", "tops"} if "level" in changes else None)
+        return validate(type(self), {**kept, **changes}, f"options for {self.name}")
+
+    def baselines(self) -> Sequence[Baseline]:
+        return baselines(self)
+
+    def environment(self, pixels: int | None, rewards: Mapping[str, float]) -> Any:
+        if self.threshold != 0 or bool(pixels) == bool(self.sensors):
+            raise InputError("DQN needs 'threshold: 0', and either sensors or dqn.vision")
+        from harness.games.flappy.environment import FlappyEnv
+
+        layout = self.model_dump(exclude={"sensors", "threshold"})
+        return FlappyEnv(self.sensors, pixels, rewards, MAX_PIPES, **layout)
 
     def caption(self) -> str:
         return f"{self.course} course"

@@ -44,6 +44,9 @@ class PleEpisode(FlappyEpisode):
             following_top=state["next_next_pipe_top_y"],
         )
 
+    def _pipes(self) -> list[tuple[float, int]]:
+        return [(pipe.x, pipe.gap_start) for pipe in self.ple.game.pipe_group]
+
     def own_picture(self) -> Any:
         return self.ple.game.screen
 

@@ -21,8 +21,7 @@ class CounterexampleCurriculum(Curriculum):
         self.killers: list[Scenario] = []
         self.record: float | None = None  # the best fitness on the present scenarios
         self.idle = 0
-        options = {key: value for key, value in game.assessment.items() if key != "episodes"}
-        trials = game.trials(Stream.VALIDATION, 0, experiment.plan.validation_draws, options)
+        trials = game.standard_trials(Stream.VALIDATION, experiment.plan.validation_draws)
         self.validate = game.referee(trials)
 
     def scenarios(self) -> Sequence[Scenario]:
@@ -33,7 +32,7 @@ class CounterexampleCurriculum(Curriculum):
         passers = [each for each in ranked if each.passed][: self.settings.per_generation]
         for index, passer in enumerate(passers):
             choice = derive(Stream.TRAINING, self.experiment.plan.seed or 0, generation, index, 0)
-            killer = game.counterexample(passer.network, choice)
+            killer = game.counterexample(passer.policy, choice)
             if killer is None:
                 self.nominate(passer, PROVED, generation)
                 self.ended = "proved immortal: no sequence of pipes kills the champion"
@@ -42,7 +41,7 @@ class CounterexampleCurriculum(Curriculum):
                 self.killers = [*self.killers, killer][-self.settings.keep :]
 
         if passers or generation % VALIDATE_EVERY == 1:
-            score = game.summarise(self.validate(best.network))["mean_score"]
+            score = game.summarise(self.validate(best.policy))["mean_score"]
             self.nominate(best, score, generation)
 
         self.idle += 1

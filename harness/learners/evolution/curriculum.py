@@ -6,7 +6,7 @@ from typing import Any
 from harness.champion import Champion
 from harness.experiments.experiment import Experiment
 from harness.games.base import Outcome, Scenario
-from harness.learners.base import Performance
+from harness.learners.base import Performance, origin, validation_scenarios
 from harness.learners.evolution.judge import Judge
 from harness.networks.network import Network
 from harness.seeds import Stream
@@ -22,10 +22,10 @@ class Curriculum:
         self.ended: str | None = None
         self.wants_restart = False
         self._judge: Judge | None = None
-        self._goal = _validation(experiment.goal, 1)
+        self._goal = validation_scenarios(experiment.goal, 1)
         self._validator = None
         if not all(scenario.is_fixed for scenario in experiment.scenarios):
-            scenarios = _validation(experiment.scenarios, experiment.plan.validation_draws)
+            scenarios = validation_scenarios(experiment.scenarios, experiment.plan.validation_draws)
             self._validator = Judge(experiment.game, experiment.plan.engine, fitness, scenarios)
 
     def scenarios(self) -> Sequence[Scenario]:
@@ -46,7 +46,7 @@ class Curriculum:
         best = ranked[0]
         merit = best.fitness
         if self._validator:  # fitness on different courses cannot be compared
-            merit = self._validator.assess({best.key: best.network})[0].fitness
+            merit = self._validator.assess({best.key: best.policy})[0].fitness
         self.nominate(best, merit, generation)
 
         needed = self.experiment.plan.stop_when_passing
@@ -56,13 +56,8 @@ class Curriculum:
 
     def nominate(self, candidate: Performance, merit: float, generation: int) -> None:
         if self.merit is None or merit > self.merit:
-            origin = {
-                "experiment": self.experiment.name,
-                "seed": self.experiment.plan.seed,
-                "generation": generation,
-                "fitness": candidate.fitness,
-            }
-            self.champion = Champion(self.experiment.game, candidate.network, origin)
+            source = origin(self.experiment, generation, candidate.fitness)
+            self.champion = Champion(self.experiment.game, candidate.policy, source)
             self.merit = merit
 
     def state(self) -> dict[str, Any]:
@@ -72,14 +67,6 @@ class Curriculum:
         return {"champion": champion, "merit": self.merit, "ended": self.ended}
 
     def restore(self, state: dict[str, Any]) -> None:
-        network, origin = state["champion"]
-        self.champion = Champion(self.experiment.game, Network.from_data(network), origin)
+        network, source = state["champion"]
+        self.champion = Champion(self.experiment.game, Network.from_data(network), source)
         self.merit, self.ended = state["merit"], state["ended"]
-
-
-def _validation(scenarios: Sequence[Scenario], draws: int) -> list[Scenario]:
-    return [
-        scenario.drawn(Stream.VALIDATION, draw, index)
-        for draw in range(draws)
-        for index, scenario in enumerate(scenarios)
-    ]

@@ -5,9 +5,8 @@ from math import fsum
 from operator import mul
 from typing import NamedTuple
 
-from harness.games.base import Game, Outcome, Scenario
+from harness.games.base import Game, Outcome, Policy, Scenario
 from harness.learners.base import Performance
-from harness.networks.network import Network
 
 
 class _Played(NamedTuple):
@@ -33,7 +32,7 @@ class Judge:
         self.total_weight = fsum(self.weights)
         self.played: dict[int, _Played] = {}
 
-    def assess(self, networks: Mapping[int, Network]) -> list[Performance]:
+    def assess(self, networks: Mapping[int, Policy]) -> list[Performance]:
         # Play is deterministic, so an elite that has played these scenarios need not again.
         self.played = {
             key: self.played.get(key) or self._play(network) for key, network in networks.items()
@@ -47,7 +46,7 @@ class Judge:
         """The paper's AFF: the weighted mean of each scenario's fitness."""
         return fsum(map(mul, map(self.fitness, outcomes), self.weights)) / self.total_weight
 
-    def _play(self, network: Network) -> _Played:
+    def _play(self, network: Policy) -> _Played:
         outcomes = self.play(network)
         score = fsum(map(mul, [each.score for each in outcomes], self.weights)) / self.total_weight
         passed = solved = all(each.passed for each in outcomes)

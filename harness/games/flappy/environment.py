@@ -1,0 +1,141 @@
+"""Flappy Bird as a Gymnasium environment."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+from numpy.typing import NDArray
+
+from harness.errors import InputError, require_between, unknown
+from harness.files.schema import Settings, validate
+from harness.games.base import FRAME_RATE, MAX_PICTURE_SIDE
+from harness.games.flappy.game import Flappy
+from harness.games.flappy.rules import ENTRY_X, FLAP_POWER, HEIGHT, TOP_SPEED, Sight
+from harness.games.flappy.sensors import sense, sensor_codes
+from harness.seeds import MAX_SEED
+
+if TYPE_CHECKING:
+    from harness.display.stage import Stage
+
+DEFAULT_SENSORS = ("offset", "speed", "distance", "thrusting", "gap_height")
+DEFAULT_SIDE = 84
+
+
+class Rewards(Settings):
+    alive: float = 0.1  # each frame survived
+    point: float = 1.0  # on top of that
+    crash: float = -1.0  # instead of both
+
+
+class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
+    """Actions are 0 (rest) and 1 (flap).
+
+    The observation is the sensors' values, or with `pixels` a grey square picture of that side.
+    Death terminates. Scoring `pipes`, or leaving the last of `options["gaps"]` behind, truncates.
+    Other keywords are the game's: `course`, `opening`, `tops` and `level`.
+    """
+
+    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": FRAME_RATE}  # noqa: RUF012
+
+    def __init__(
+        self,
+        sensors: Sequence[str] | None = None,
+        pixels: int | bool | None = None,
+        rewards: Mapping[str, float] | None = None,
+        pipes: int = 10_000,
+        render_mode: str | None = None,
+        **game: Any,
+    ) -> None:
+        if pixels and sensors:
+            raise InputError("FlappyNeat-v0: give sensors or pixels, not both")
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(unknown("render_mode", render_mode, self.metadata["render_modes"]))
+        self.game = validate(
+            Flappy, {"sensors": sensors or DEFAULT_SENSORS, **game}, "FlappyNeat-v0"
+        )
+        self.rewards = validate(Rewards, dict(rewards or {}), "rewards")
+        self.flight = self.game.scenario({"pipes": pipes}, "FlappyNeat-v0")
+        self.side, self.render_mode = DEFAULT_SIDE if pixels is True else pixels, render_mode
+        self.action_space = Discrete(2)  # type: ignore[assignment]
+        if self.side:
+            require_between("pixels", self.side, 8, MAX_PICTURE_SIDE)
+            self.observation_space = Box(0, 255, (self.side, self.side, 1), np.uint8)
+        else:
+            self.observation_space = _sensor_space(self.game)
+        self._stage: Stage | None = None
+        self._window = ExitStack()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[NDArray[Any], dict[str, Any]]:
+        super().reset(seed=seed)
+        if options and options.get("gaps") is not None:
+            gaps = np.asarray(options["gaps"]).tolist()
+            flight = self.game.scenario({"gaps": gaps, "until": "behind"}, "options")
+        else:
+            flight = self.flight.model_copy(update={"seed": int(self.np_random.integers(MAX_SEED))})
+        self.episode = self.game.start(flight)
+        return self._observation(), self._info()
+
+    def step(self, action: int) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
+        if action not in (0, 1):
+            raise InputError(f"the action is {action!r}; give 0 to rest or 1 to flap")
+        episode, rewards, score = self.episode, self.rewards, self.episode.score
+        episode.play(bool(action))
+        died = episode.died
+        reward = rewards.crash if died else rewards.alive + rewards.point * (episode.score - score)
+        return self._observation(), reward, died, episode.over and not died, self._info()
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        from harness.display.stage import Stage
+        from harness.display.window import open_window
+
+        if self._stage is None:
+            if self.render_mode == "human":
+                self._viewer = self._window.enter_context(open_window())
+            self._stage = Stage(self.game, HEIGHT)
+        self._stage.draw_episode(self.episode)
+        self._stage.scoreboard(self.episode.scoreboard())
+        if self.render_mode == "human":
+            return self._viewer.present(self._stage.surface)
+        return self._stage.as_array()
+
+    def close(self) -> None:
+        self._window.close()
+        self._stage = None
+
+    def _observation(self) -> NDArray[Any]:
+        if self.render_mode == "human":
+            self.render()
+        if self.side:
+            return self.episode.picture(self.side)[:, :, None]
+        return np.array(self.episode.observe(), np.float32)
+
+    def _info(self) -> dict[str, Any]:
+        sight = self.episode.sight
+        return {
+            "bird_y": sight.y,
+            "bird_velocity": sight.velocity,
+            "pipe_distance": round(sight.distance, 6),
+            "gap_top": sight.top,
+            "score": self.episode.score,
+        }
+
+
+def _sensor_space(game: Flappy) -> Box:
+    """Sensors are linear, so their extremes lie at the corners of what a bird can see."""
+    tops, speeds = (0, game.lowest_top), (-FLAP_POWER, TOP_SPEED)
+    corners = product((-2 * FLAP_POWER, HEIGHT), speeds, (False, True), (0, ENTRY_X), tops, tops)
+    codes = sensor_codes(game.sensors)
+    values = np.array(
+        [[sense(code, Sight(*corner), game.opening) for code in codes] for corner in corners],
+        np.float32,
+    )
+    low, high = values.min(axis=0), values.max(axis=0)
+    return Box(low, high + (high == low))  # Gymnasium warns about a constant's empty range

@@ -1,0 +1,39 @@
+"""The game as a small grey picture, for learners that see pixels. It needs no pygame."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.games.flappy.rules import BIRD_HEIGHT, BIRD_WIDTH, BIRD_X, GROUND, PIPE_WIDTH, WIDTH
+from harness.jit import compiled
+from harness.networks.tape import Floats
+
+PIPE_GREY, BIRD_GREY = 128, 255
+
+
+def silhouette(
+    side: int, y: int, pipes: Sequence[tuple[float, int]], opening: int
+) -> NDArray[np.uint8]:
+    """Everything above the ground, squeezed into a square: black sky, grey pipes, white bird."""
+    boxes: list[tuple[float, ...]] = []
+    for x, top in pipes:
+        left, right = x - PIPE_WIDTH / 2, x + PIPE_WIDTH / 2
+        boxes += [(left, 0, right, top, PIPE_GREY), (left, top + opening, right, GROUND, PIPE_GREY)]
+    boxes.append((BIRD_X, y, BIRD_X + BIRD_WIDTH, y + BIRD_HEIGHT, BIRD_GREY))
+    return _paint(side, np.array(boxes))
+
+
+@compiled
+def _paint(side: int, boxes: Floats) -> NDArray[np.uint8]:
+    """Edge pixels are shaded by how much of them is covered, which keeps positions exact."""
+    picture = np.zeros((side, side), np.uint8)
+    for box in boxes:
+        left, right = box[0] * side / WIDTH, box[2] * side / WIDTH
+        top, bottom = box[1] * side / GROUND, box[3] * side / GROUND
+        for row in range(max(0, int(top)), min(side, int(np.ceil(bottom)))):
+            height = min(bottom, row + 1) - max(top, row)
+            for column in range(max(0, int(left)), min(side, int(np.ceil(right)))):
+                cover = height * (min(right, column + 1) - max(left, column))
+                picture[row, column] = round(cover * box[4] + (1 - cover) * picture[row, column])
+    return picture

@@ -1,0 +1,1 @@
+"""Deep Q-learning, through stable-baselines3."""

@@ -1,0 +1,114 @@
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness import InputError, evaluate, prove, report, train, watch
+from harness.champion import Champion
+from harness.games.flappy.flight import Flight
+from harness.learners import make_learner
+from harness.runs.history import read_history
+from tests.support import experiment, quick_run, write
+
+needs_torch = pytest.mark.skipif(
+    not find_spec("stable_baselines3"), reason="the dqn extra is not installed"
+)
+BRIEF = {"dqn.round_steps": 40, "dqn.learning_starts": 30, "dqn.buffer_size": 200}
+BRIEF |= {"dqn.batch_size": 4, "validation_draws": 3}
+NAMES = ["dqn-state", "dqn-pixels-small", "dqn-pixels"]
+
+
+@needs_torch
+@pytest.mark.parametrize("name", NAMES)
+def test_the_saved_champion_computes_what_the_library_does(name):
+    import torch
+
+    chosen = experiment(name, seed=0, **BRIEF)
+    learner = make_learner(chosen, Path())
+    learner.advance()
+    learner.champion.save(Path("champion.json"))
+    player = Champion.load(Path("champion.json")).policy.start()
+    environment = learner.model.get_env()
+    environment.set_options({"gaps": [100, 60]})
+    observation, episode = environment.reset(), chosen.game.start(Flight(gaps=(100, 60)))
+    for frame in range(30):
+        with torch.no_grad():
+            tensor = learner.model.policy.obs_to_tensor(observation)[0]
+            rest, flap = learner.model.q_net(tensor)[0].tolist()
+        assert player(episode) == pytest.approx([flap - rest], abs=2e-5)
+        episode.play(frame % 12 == 0)
+        observation = environment.step(np.array([int(frame % 12 == 0)]))[0]
+
+
+@needs_torch
+@pytest.mark.parametrize("name", ["dqn-state", "dqn-pixels"])
+def test_it_trains_continues_and_works_with_the_other_commands(name):
+    train(name, settings=BRIEF, seed=0, generations=1, out="run")
+    first = read_history(Path("run"))
+    run = train(out="run", resume=True, generations=2)
+    history = read_history(Path("run"))
+    assert history[:1] == first
+    assert history[1].frames >= first[0].frames + 40 + 30  # a round, after refilling the buffer
+    assert Champion.load(run.champion).origin["fitness"] == run.best_fitness
+    assert evaluate("run", episodes=2).episodes[0].frames > 10
+    watch("run", record="bird.gif", frames=3)
+    if name == "dqn-state":
+        assert evaluate("run", gaps=prove("run", tops=(90, 99)).killer).episodes[0].died
+    else:
+        with pytest.raises(InputError, match="past frames"):
+            prove("run")
+        assert 'id="replay"' in report("run").read_text()
+
+
+@needs_torch
+def test_resuming_restores_both_networks_and_the_exploration_rate():
+    chosen = experiment("dqn-state", seed=0, **BRIEF, **{"dqn.exploration_steps": 80})
+    first, second = make_learner(chosen, Path()), make_learner(chosen, Path())
+    first.advance()
+    assert second.state()["networks"] != first.state()["networks"]
+    second.restore(first.state())
+    assert (second.state(), second.champion) == (first.state(), first.champion)
+    assert second.model.exploration_rate == pytest.approx(0.51)
+    assert 0.05 < np.mean([second.model.action_space.sample() for _ in range(2000)]) < 0.11
+
+
+@needs_torch
+def test_the_papers_network_and_a_buffer_under_four_gigabytes():
+    chosen = experiment("dqn-pixels", seed=0, **BRIEF)
+    model = make_learner(chosen, Path()).model
+    shapes = [tuple(each.shape) for each in model.q_net.parameters()][::2]
+    assert shapes == [(16, 5, 16, 16), (128, 16, 8, 8), (512, 512), (2, 512)]
+    arrays = [each for each in vars(model.replay_buffer).values() if isinstance(each, np.ndarray)]
+    assert sum(each.nbytes for each in arrays) <= chosen.plan.dqn.buffer_bytes
+    assert experiment("dqn-pixels").plan.dqn.buffer_bytes < 4e9
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"dqn.buffer_size": 100_000}, "17.3 GB"),
+        ({"dqn.vision.side": 20}, "wider than its input"),
+        ({"elitism": 2}, "elitism is for NEAT"),
+        ({"dqn.gama": 1}, "did you mean 'gamma'"),
+    ],
+)
+def test_bad_settings_are_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        quick_run("run", "dqn-pixels", **settings)
+
+
+def test_a_pixel_champion_with_too_few_weights_is_refused():
+    pixels = (
+        '{"side": 8, "frames": 1, "convolutions": [[1,8,1]], "hidden": [], "weights": "AAAAAA=="}'
+    )
+    with pytest.raises(InputError, match="expected 69 finite numbers, found 1"):
+        evaluate(write("c.json", f'{{"format": 1, "sensors": [], "pixels": {pixels}}}'))
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "stable_baselines3", None)
+    with pytest.raises(InputError, match=r"pip install .*\[dqn\]"):
+        train("dqn-state")
+    assert not Path("runs").exists()

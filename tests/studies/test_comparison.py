@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from harness import InputError, compare, evaluate
+from harness.experiments.loading import load_experiment
+from harness.files.reading import read_yaml
+from harness.studies.comparison import COMPARISONS, ComparisonFile
+from tests.support import write
+
+PLAN = """
+title: Mine
+arms: [{experiment: paper, seeds: 2}]
+conditions:
+  - {set: {level: hard, pipes: 50}, columns: {mean_score: Hard}}
+"""
+
+
+def test_every_player_is_scored_as_evaluate_would_score_it():
+    study = compare(write("mine.yaml", PLAN), generations=12, jobs=1, out="out")
+    every_second, _, paper = study.as_data()["arms"]
+    assert every_second["scores"] == {"Hard": [0]}
+    assert paper["scores"]["Hard"] == [
+        evaluate(f"out/1-paper/seed-{seed}", pipes=50).mean_score for seed in range(2)
+    ]
+    assert min(paper["frames"] + paper["cpu_seconds"]) > 0
+    assert "(period " in Path("out/summary.md").read_text()
+
+
+def test_a_misspelt_measure_is_refused_before_training():
+    with pytest.raises(InputError, match="did you mean 'mean_score'"):
+        compare(write("mine.yaml", PLAN.replace("mean_score", "mean_scor")))
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize("path", sorted(COMPARISONS.glob("*.yaml")), ids=lambda path: path.stem)
+def test_a_shipped_comparison_is_of_one_game(path):
+    arms = ComparisonFile.model_validate(read_yaml(path)).arms
+    games = {load_experiment(arm.experiment, (arm.layer(), Path())).game.name for arm in arms}
+    assert len(games) == 1

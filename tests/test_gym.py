@@ -1,0 +1,107 @@
+import subprocess
+import sys
+import warnings
+
+import gymnasium
+import numpy as np
+import pygame
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import harness.gym  # noqa: F401
+from harness import InputError, evaluate
+from harness.games.flappy.flight import Flight
+from harness.games.flappy.sensors import SENSORS
+from tests.support import reference, traces
+
+
+def make(**arguments):
+    return gymnasium.make("FlappyNeat-v0", **arguments)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"sensors": SENSORS, "course": "stock"}, {"pixels": True}, {"render_mode": "rgb_array"}],
+)
+def test_it_passes_gymnasiums_checker_without_warnings(arguments):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        check_env(make(**arguments).unwrapped)
+    assert [str(warning.message) for warning in caught] == []
+
+
+@pytest.mark.parametrize("course", ["authors", "stock"])
+def test_info_follows_the_traces_and_observations_stay_in_their_space(course):
+    for trace in traces(course)[::3]:
+        environment = make(course=course, opening=trace["opening"], sensors=SENSORS)
+        environment.reset(options={"gaps": trace["gaps"]})
+        for frame, flap in enumerate(trace["flap"]):
+            observation, _, terminated, _, info = environment.step(flap)
+            assert observation in environment.observation_space
+            assert info == {key: trace[key][frame] for key in info}
+        assert (len(info), terminated) == (5, trace["died"])
+
+
+@pytest.mark.parametrize(("options", "frames"), [(None, 168), ({"gaps": [25, 185, 25]}, 180)])
+def test_a_cap_or_the_last_gap_truncates_and_rewards_add_up(options, frames):
+    bird = reference("immortal")
+    environment = make(sensors=bird.game.sensors, pipes=3, rewards={"alive": 1, "point": 1000})
+    (observation, _), brain = environment.reset(seed=0, options=options), bird.policy.start()
+    total, terminated, truncated = 0, False, False
+    while not (terminated or truncated):
+        flap = int(brain.activate(observation)[0] >= bird.game.threshold)
+        observation, reward, terminated, truncated, _ = environment.step(flap)
+        total += reward
+    assert (terminated, total) == (False, 3000 + frames)
+
+
+def test_death_terminates_with_the_crash_reward():
+    environment = make(rewards={"crash": -7})
+    environment.reset(seed=0)
+    while not (result := environment.step(0))[2]:
+        pass
+    assert result[1:4] == (-7, True, False)
+
+
+def test_the_picture_places_the_bird_within_a_pixel_and_is_the_same_on_ple(engine):
+    game, flight = reference("immortal").game, Flight(gaps=(60, 150))
+    episode, other = game.start(flight), game.start(flight, engine)
+    for frame in range(60):
+        if frame == 5:
+            bird = episode.picture(42)[:, :20].sum(axis=1)
+            centre = np.average(np.arange(42) + 0.5, weights=bird) * 404.48 / 42
+            assert centre == pytest.approx(episode.sight.y + 12, abs=1)
+        episode.play(frame % 15 == 0)
+        other.play(frame % 15 == 0)
+    assert 128 in episode.picture(42)
+    assert np.array_equal(episode.picture(42), other.picture(42))
+
+
+def test_human_rendering_opens_a_window_and_close_shuts_it():
+    environment = make(render_mode="human")
+    environment.reset(seed=0)
+    environment.step(1)
+    assert pygame.display.get_surface().get_size() == (288, 512)
+    environment.close()
+    assert not pygame.display.get_init()
+
+
+def test_levels_set_the_opening_and_the_heights():
+    environment = make(level="easy")
+    assert {environment.reset(seed=seed)[1]["gap_top"] for seed in range(5)} == {101}
+    assert evaluate(reference("printed"), level="easy").game.opening == 160
+    with pytest.raises(InputError, match="not both"):
+        evaluate(reference("printed"), level="easy", opening=120)
+
+
+def test_the_papers_baseline_scores_nothing_and_the_best_period_does_no_worse():
+    game = reference("printed").game
+    play = game.referee([Flight(pipes=5, seed=seed) for seed in range(40)])
+    paper, best = ([each.score for each in play(one.policy)] for one in game.baselines())
+    assert 0 == sum(paper) < sum(best)
+
+
+def test_without_the_extra_it_says_what_to_install():
+    code = "import sys; sys.modules['gymnasium'] = None; import harness.gym"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert 'pip install ".[gym]"' in result.stderr
