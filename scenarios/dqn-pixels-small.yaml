@@ -3,7 +3,7 @@ extends: dqn-state
 sensors: []
 scenarios:
   - {pipes: 100}
-generations: 40
+generations: 16
 dqn:
   round_steps: 10000
   vision: {side: 42, frames: 3, convolutions: [[16, 6, 3], [32, 3, 2]]} # filters, size, stride

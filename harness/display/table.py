@@ -29,6 +29,6 @@ def number(value: float | None, missing: str = "n/a") -> str:
         return missing
     if value == math.inf:
         return "infinite"
-    decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 1 else 2
+    decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 1 else 3
     text = f"{round(value, decimals) + 0.0:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text

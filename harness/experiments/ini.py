@@ -17,7 +17,7 @@ def load_ini(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
     sections = _read_sections(path)
     for key, value in overrides.items():
         sections[SECTION_OF[key]][key] = _as_text(value).lower()
-    source = f"{path} with --set" if overrides else str(path)
+    source = f"{path} with your changes" if overrides else str(path)
     values: dict[str, Any] = {}
     for name, schema in SECTIONS.items():
         values |= dict(validate(schema, sections[name], f"{source} [{name}]"))

@@ -48,13 +48,9 @@ def load_experiment(
         # A new function drops the old one's parameters, so it must be set before its own.
         for key in sorted(settings, key=lambda key: key not in ("fitness", "fitness.function")):
             draft.set(key, settings[key], folder)
-    source = f"{path} with your options" if draft.changed else str(path)
+    source = f"{path} with your options" if any(given for given, _ in layers) else str(path)
 
-    game, rest = split_game(draft.data, [*_FILE_KEYS, *Plan.key_names(), *draft.strays], source)
-    for key in draft.strays:
-        if key in rest and key not in (*_FILE_KEYS, *Plan.key_names()):
-            valid = [*_FILE_KEYS, *Plan.key_names(), *game.key_names(), *SECTION_OF]
-            raise InputError(f"--set: {unknown('key', key, valid)}")
+    game, rest = split_game(draft.data, [*_FILE_KEYS, *Plan.key_names(), *SECTION_OF], source)
     plan = validate(Plan, {key: rest[key] for key in rest if key not in _FILE_KEYS}, source)
     game.check_engine(plan.engine)
     title = str(rest.get("name", path.stem))
@@ -103,8 +99,6 @@ class _Draft:
         self.data: dict[str, Any] = {}
         self.folders: dict[str, Path] = {}
         self.ini_overrides: dict[str, Any] = {}
-        self.strays: list[str] = []  # keys that only `--set` gave
-        self.changed = False
 
     def read(self, path: Path, depth: int = 0) -> None:
         data = read_yaml(path)
@@ -115,16 +109,13 @@ class _Draft:
             self.read(parent, depth + 1)
             self.data.pop("name", None)
         for key, value in data.items():
-            self._assign(key, value, path.parent)
+            self.set(key, value, path.parent)
 
     def set(self, name: str, value: Any, folder: Path) -> None:
         if (key := ini_key(name)) and key != "seed":
             self.ini_overrides[key] = value
             return
-        self.changed = True
         first, *path = (key or name).split(".")
-        if first not in self.data and first != "game":
-            self.strays.append(first)
         if not path or name == "fitness.function":
             self._assign(first, deepcopy(value), folder)
             return
@@ -135,7 +126,7 @@ class _Draft:
             place[int(last) if isinstance(place, list) else last] = value
         except (LookupError, TypeError, ValueError):
             raise InputError(
-                f"--set {name}: the experiment has no such place (lists count from 0)"
+                f"{name}: the experiment has no such place (lists count from 0)"
             ) from None
 
     def _assign(self, key: str, value: Any, folder: Path) -> None:

@@ -28,6 +28,12 @@ def test_set_reaches_the_experiment_the_game_and_the_ini():
     assert (chosen.neat["elitism"], chosen.neat["num_hidden"]) == (2, 1)
 
 
+def test_keys_that_the_file_leaves_out_can_be_set_and_ini_keys_can_stand_in_the_yaml():
+    chosen = experiment(write("mine.yaml", "extends: paper\nelitism: 3"), opening=120)
+    assert (chosen.game.opening, chosen.neat["elitism"]) == (120, 3)
+    assert experiment(level="easy").game.top_range == (101, 101)
+
+
 def test_extending_keeps_the_rest_and_finds_files_beside_the_yaml():
     write("lab/mine.ini", PAPER_INI.replace("= 18", "= 3"))
     text = "extends: paper\nneat_config: mine.ini\nfitness: {gamma: 1e-3}\ngenerations: 010\n"

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from harness import RunError, report
-from harness.games.flappy import rules
 from harness.page import replay
 from harness.runs.flocks import read_flocks
 from harness.runs.places import open_champion
@@ -110,8 +109,8 @@ def test_long_episodes_are_cut_to_the_budget_and_say_so(monkeypatch):
     assert longest["ending"].startswith("Shown: the first 300 of")
 
 
-def test_a_replay_under_other_rules_is_refused(monkeypatch):
-    quick_run("run")
-    monkeypatch.setattr(rules, "FLAP_POWER", 5)
+def test_a_replay_that_differs_from_training_is_refused():
+    champion = quick_run("run").champion
+    champion.write_text(champion.read_text().replace('"opening": 100', '"opening": 40'))
     with pytest.raises(RunError, match="no longer plays"):
         report("run")

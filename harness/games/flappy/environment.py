@@ -115,16 +115,16 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
             self.render()
         if self.side:
             return self.episode.picture(self.side)[:, :, None]
-        return np.array(self.episode.observe(), np.float32)
+        return self.episode.readings.astype(np.float32)
 
     def _info(self) -> dict[str, Any]:
-        sight = self.episode.sight
+        y, velocity, _, distance, top, _, score, _, _ = self.episode.now
         return {
-            "bird_y": sight.y,
-            "bird_velocity": sight.velocity,
-            "pipe_distance": round(sight.distance, 6),
-            "gap_top": sight.top,
-            "score": self.episode.score,
+            "bird_y": y,
+            "bird_velocity": velocity,
+            "pipe_distance": (distance * 1e6 + 0.5) // 1 / 1e6,  # round() is slower than the frame
+            "gap_top": top,
+            "score": score,
         }
 
 

@@ -11,8 +11,9 @@ from harness.games.base import Episode, Sprite
 from harness.games.flappy import rules
 from harness.games.flappy.flight import Flight, Outcome
 from harness.games.flappy.rules import BIRD_HEIGHT, BIRD_WIDTH, BIRD_X, GROUND, HEIGHT, WIDTH
-from harness.games.flappy.sensors import SENSORS, sense
+from harness.games.flappy.sensors import sense, sensor_codes
 from harness.games.flappy.silhouette import silhouette
+from harness.games.flappy.stepping import Moment, advance, flatten, unflatten
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
@@ -28,37 +29,47 @@ OBSTACLES = {
 class FlappyEpisode(Episode):
     def __init__(self, game: "Flappy", flight: Flight) -> None:
         self.flight, self.course, self.threshold = flight, game.layout, game.threshold
-        self.sensors = [SENSORS.index(name) for name in game.sensors]
+        self.sensors, self.readings = sensor_codes(game.sensors), np.zeros(len(game.sensors))
         self.goal = flight.goal
-        self.tops = chain.from_iterable(batch.tolist() for batch in flight.tops(*game.top_range))
+        self.tops = map(int, chain.from_iterable(flight.tops(*game.top_range)))
         self.over = self.died = False
-        self.score = self.frames = self.behind = 0
-        self.sight = self.last_sight = self._begin()
+        self.score = self.frames = 0
+        self.now = self.before = self._begin()
 
-    def _begin(self) -> rules.Sight:
-        self.state = rules.start(self.course, (next(self.tops), next(self.tops), next(self.tops)))
-        self.new_top = next(self.tops)
-        return rules.look(self.state)
+    def _begin(self) -> Moment:
+        state = rules.start(self.course, (next(self.tops), next(self.tops), next(self.tops)))
+        self.packed, self.new_top = np.array([*flatten(state), *self.course]), next(self.tops)
+        return self._read(rules.look(state), 0, 0, False)
 
-    def _advance(self, flap: bool) -> rules.Sight:
-        """Plays a frame and updates `score`, `behind` and `died`."""
-        state = rules.step(self.state, flap, self.course, self.new_top)
-        if state.placed > self.state.placed:
+    def _advance(self, flap: bool) -> Moment:
+        """Plays a frame and updates `readings`."""
+        moment, used = advance(self.packed, flap, self.new_top, self.sensors, self.readings)
+        if used:
             self.new_top = next(self.tops)
-        self.state, self.score, self.behind = state, state.score, state.behind
-        self.died = state.hit != rules.NOTHING
-        return rules.look(state)
+        return moment
+
+    def _read(self, sight: rules.Sight, score: int, behind: int, died: bool) -> Moment:
+        opening = self.course.opening
+        self.readings[:] = [sense(sensor, sight, opening) for sensor in self.sensors.tolist()]
+        return (*sight, score, behind, died)
 
     def _pipes(self) -> list[tuple[float, int]]:
-        return list(zip(self.state.xs, self.state.tops, strict=True))
+        state = unflatten(self.packed.tolist())
+        return list(zip(state.xs, state.tops, strict=True))
+
+    @property
+    def sight(self) -> rules.Sight:
+        return rules.Sight(*self.now[:6])
 
     def play(self, flap: bool) -> None:
-        self.last_sight, self.sight = self.sight, self._advance(flap)
+        self.before, self.now = self.now, self._advance(flap)
+        self.score, behind, self.died = self.now[6:]
         self.frames += 1
-        self.over = self.died or (self.score >= self.goal[0] and self.behind >= self.goal[1])
+        self.over = self.died or (self.score >= self.goal[0] and behind >= self.goal[1])
 
     def observe(self) -> list[float]:
-        return [sense(sensor, self.sight, self.course.opening) for sensor in self.sensors]
+        readings: list[float] = self.readings.tolist()
+        return readings
 
     def act(self, outputs: Sequence[float]) -> None:
         self.play(outputs[0] >= self.threshold)
@@ -73,8 +84,8 @@ class FlappyEpisode(Episode):
     def ending(self) -> str:
         if not self.died:
             return f"Cleared the course: {self.score} of {self.flight.length} pipes"
-        y, top, opening = self.last_sight.y, self.last_sight.top, self.course.opening
-        hit = rules.collision(y, self.last_sight.distance + rules.BEHIND_X, top, opening)
+        (y, _, _, distance, top), opening = self.before[:5], self.course.opening
+        hit = rules.collision(y, distance + rules.BEHIND_X, top, opening)
         place = f"y {y} to {y + BIRD_HEIGHT}; the gap was {top} to {top + opening}"
         return f"Hit {OBSTACLES[hit]} at {place}"
 
@@ -88,6 +99,6 @@ class FlappyEpisode(Episode):
         ]
 
     def pieces(self) -> list[Sprite]:
-        y, velocity = self.sight.y, self.sight.velocity
+        y, velocity = self.now[:2]
         wing = 2 if velocity < -5 else 1 if velocity < 1 else 0
         return [Sprite("bird", BIRD_X + BIRD_WIDTH / 2, y + BIRD_HEIGHT / 2, 3 * velocity, wing)]

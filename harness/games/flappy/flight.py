@@ -1,6 +1,7 @@
 """A Flappy Bird scenario, and the record of how it went."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
@@ -47,12 +48,10 @@ class Flight(Scenario):
         """Endless batches of tops. After the listed gaps, the last one repeats."""
         if self.gaps:
             yield np.array(self.gaps + self.gaps[-1:] * 4, np.int64)
+            yield from repeat(np.full(BATCH, self.gaps[-1]))
         generator = np.random.default_rng(self.seed)
         while True:
-            if self.gaps:
-                yield np.full(BATCH, self.gaps[-1])
-            else:
-                yield generator.integers(low, high, BATCH, endpoint=True)
+            yield generator.integers(low, high, BATCH, endpoint=True)
 
 
 class Outcome(NamedTuple):

@@ -11,6 +11,7 @@ from harness.errors import InputError
 from harness.games.base import FRAME_RATE
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.rules import Sight
+from harness.games.flappy.stepping import Moment
 from harness.quiet import quietly
 
 HOME_PAGE = "https://github.com/ntasfi/PyGame-Learning-Environment"
@@ -19,19 +20,18 @@ HOME_PAGE = "https://github.com/ntasfi/PyGame-Learning-Environment"
 class PleEpisode(FlappyEpisode):
     """All such episodes share one PLE, so only the newest can be played."""
 
-    def _begin(self) -> Sight:
+    def _begin(self) -> Moment:
         self.ple = environment()
         self.ple.game.configure(self.tops, *self.course)
         self.ple.reset_game()
-        return self._look()
+        return self._read(self._look(), 0, 0, False)
 
-    def _advance(self, flap: bool) -> Sight:
+    def _advance(self, flap: bool) -> Moment:
         # The reward for a point on a fatal frame is negative, so it does not count.
-        self.score += self.ple.act(self.ple.game.actions["up"] if flap else None) > 0
-        self.died = self.ple.game_over()
-        sight = self._look()
-        self.behind += sight.distance > self.sight.distance
-        return sight
+        scored = self.ple.act(self.ple.game.actions["up"] if flap else None) > 0
+        sight, (score, behind, _) = self._look(), self.now[6:]
+        passed = sight.distance > self.sight.distance
+        return self._read(sight, score + scored, behind + passed, self.ple.game_over())
 
     def _look(self) -> Sight:
         state = self.ple.getGameState()

@@ -1,0 +1,54 @@
+"""The compiled `step` for callers in Python, which cannot pass it named tuples quickly."""
+
+from typing import Any
+
+from harness.games.flappy.rules import NOTHING, Course, State, look, step
+from harness.games.flappy.sensors import Ints, sense
+from harness.jit import compiled, shared
+from harness.networks.tape import Floats
+
+# Sight's fields, then the score, the pipes behind, and whether the bird has died.
+Moment = tuple[int, int, bool, float, int, int, int, int, bool]
+
+
+@shared
+def flatten(state: State) -> tuple[float, ...]:
+    y, velocity, thrusting, pending, xs, tops, placed, behind, score, _ = state
+    return (
+        *(float(y), float(velocity), 1.0 * thrusting, 1.0 * pending),
+        *(xs[0], xs[1], xs[2], float(tops[0]), float(tops[1]), float(tops[2])),
+        *(float(placed), float(behind), float(score)),
+    )
+
+
+@shared
+def unflatten(flat: Any) -> State:
+    y, velocity, thrusting, pending = int(flat[0]), int(flat[1]), flat[2] > 0, flat[3] > 0
+    xs, tops = (flat[4], flat[5], flat[6]), (int(flat[7]), int(flat[8]), int(flat[9]))
+    placed, behind, score = int(flat[10]), int(flat[11]), int(flat[12])
+    return State(y, velocity, thrusting, pending, xs, tops, placed, behind, score, NOTHING)
+
+
+@compiled
+def advance(
+    packed: Floats, flap: bool, new_top: int, sensors: Ints, readings: Floats
+) -> tuple[Moment, bool]:
+    """Steps a flat state that is followed by its course. Also says whether `new_top` was used."""
+    before, course = unflatten(packed), Course(packed[-3], packed[-2], int(packed[-1]))
+    after = step(before, flap, course, new_top)
+    for index, value in enumerate(flatten(after)):
+        packed[index] = value
+    sight = look(after)
+    for slot, sensor in enumerate(sensors):
+        readings[slot] = sense(sensor, sight, course.opening)
+    y, velocity, thrusting, distance, top, following_top = sight
+    progress = (after.score, after.behind, after.hit != NOTHING)
+    return (
+        y,
+        velocity,
+        thrusting,
+        distance,
+        top,
+        following_top,
+        *progress,
+    ), after.placed > before.placed

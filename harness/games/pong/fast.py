@@ -1,0 +1,32 @@
+"""A whole match, with its network, in one compiled loop."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.games.pong.match import Tally, tallied
+from harness.games.pong.rules import State, Table, is_over, opponent_move, paddle_move, start, step
+from harness.games.pong.sensors import sense
+from harness.jit import compiled
+from harness.networks.tape import Floats, run_tape
+
+
+@compiled
+def play_match(
+    table: Table,
+    serves: Floats,
+    sensors: NDArray[np.int64],
+    predicts: bool,
+    tape: Floats,
+    values: Floats,
+) -> tuple[State, Tally]:
+    state, tally = start((serves[0, 0], serves[0, 1])), Tally(0, 0.0, 0.0, 0, 0, 0.0, 0.0)
+    output = len(sensors)
+    while not is_over(state, table):
+        for slot in range(len(sensors)):
+            values[slot] = sense(sensors[slot], state, table)
+        run_tape(tape, values, 1)
+        serve = (serves[state.serves + 1, 0], serves[state.serves + 1, 1])
+        after = step(state, paddle_move(values[output]), opponent_move(state, table), table, serve)
+        predicted = (values[output + 1], values[output + 2]) if predicts else (0.0, 0.0)
+        state, tally = after, tallied(tally, state, after, table, predicted)
+    return state, tally

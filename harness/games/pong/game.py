@@ -1,0 +1,108 @@
+"""Pong's settings, and its side of the `Game` contract."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from harness.files.schema import one_of
+from harness.games.base import Baseline, Game, Policy, Referee, Scenario
+from harness.games.pong.episode import PongEpisode
+from harness.games.pong.fast import play_match
+from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
+from harness.games.pong.rules import HEIGHT, WIDTH, Table
+from harness.games.pong.sensors import SENSORS
+from harness.networks.network import Network
+from harness.seeds import Stream
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Pong(Game):
+    name = "pong"
+    size = (WIDTH, HEIGHT)
+    scenario_type = Match
+    sensor_names = SENSORS
+    player_noun = "paddles"
+    score_noun = "points"
+    keys_for_people = (("↑ ↓", "take the left paddle"),)
+
+    sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(max_length=64)
+    ball: int = Field(60, ge=4, le=200)
+    paddle: int = Field(150, ge=20, le=HEIGHT)
+    predicts: bool = False  # two more outputs, which guess where the ball will be next
+
+    @property
+    def output_names(self) -> Sequence[str]:
+        return ("move", "next x", "next y") if self.predicts else ("move",)
+
+    def start(self, scenario: Match, engine: str = "fast") -> PongEpisode:
+        return PongEpisode(scenario, self._table(scenario), [*map(SENSORS.index, self.sensors)])
+
+    def referee(self, scenarios: Sequence[Match], engine: str = "fast") -> Referee:
+        matches = [(match, self._table(match), match.serves()) for match in scenarios]
+        sensors = np.array([*map(SENSORS.index, self.sensors)], np.int64)
+        frame_by_frame = super().referee(scenarios)
+
+        def play(policy: Policy) -> Sequence[Any]:
+            if not isinstance(policy, Network):
+                return frame_by_frame(policy)
+            player = (sensors, self.predicts, policy.tape)
+            return [
+                outcome_of(match, *play_match(table, serves, *player, policy.blank_values()))
+                for match, table, serves in matches
+            ]
+
+        return play
+
+    def trial(self, options: Mapping[str, Any], endless: bool = False) -> Scenario:
+        return super().trial(options if "serve" in options else {"towards": "either", **options})
+
+    def trials(
+        self, stream: Stream, seed: int, episodes: int, options: Mapping[str, Any]
+    ) -> list[Scenario]:
+        """So many matches at each difficulty, unless the options name one."""
+        levels = [options["difficulty"]] if "difficulty" in options else DIFFICULTIES
+        return [
+            match
+            for level in levels
+            for match in Game.trials(self, stream, seed, episodes, {**options, "difficulty": level})
+        ]
+
+    def summarise(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+        total = dict(zip(Outcome._fields, np.sum(outcomes, axis=0).tolist(), strict=True))
+        summary = super().summarise(outcomes) | {
+            "hit_rate": total["hits"] / max(1, total["hits"] + total["misses"]),
+            "paddle_travel": total["paddle_travel"] / total["frames"],
+            "shaking": total["reversals"] / total["frames"],
+            "edge_hugging": total["wall_frames"] / total["frames"],
+        }
+        for level in sorted({outcome.difficulty for outcome in outcomes}):
+            won = [outcome.won for outcome in outcomes if outcome.difficulty == level]
+            summary[f"win_rate_{level}"] = fmean(won)
+        return summary
+
+    def baselines(self) -> Sequence[Baseline]:
+        def chasing(name: str, target: str, gain: float) -> Baseline:
+            game = self.changed({"sensors": ["paddle_y", target], "predicts": False})
+            links = [((-1, 0), -gain, True), ((-2, 0), gain, True)]
+            return Baseline(name, game, Network(2, 1, [(0, 0.0, 1.0, "clamped", "sum")], links))
+
+        exact = HEIGHT / 2 / 10  # the gain at which a move just reaches the target
+        return [
+            chasing("still paddle", "ball_y", 0.0),
+            chasing("ball follower", "ball_y", exact),
+            chasing("interceptor", "landing", exact),
+        ]
+
+    def art(self) -> Mapping[str, Sequence["Image"]]:
+        from harness.games.pong.art import sprites
+
+        return sprites(self.ball, self.paddle)
+
+    def _table(self, match: Match) -> Table:
+        speed = 2.0 * match.difficulty
+        return Table(self.ball / 2, self.paddle / 2, speed, match.rally_cap, match.serve_cap)

@@ -1,0 +1,3 @@
+# Trial 3 adds the points scored.
+extends: pong-trial-2
+fitness: harness.games.pong.fitness:trial_3

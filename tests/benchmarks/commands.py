@@ -1,0 +1,58 @@
+"""`evaluate`, `prove` and `reproduce`, once compiled."""
+
+import random
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from harness import evaluate, prove
+from harness.champion import Champion
+from harness.networks.network import Network
+from tests.benchmarks.measuring import stopwatch, timed_command
+from tests.support import champion_file, reference
+
+
+def ten_hidden_nodes():
+    """The immortal reference with eight more nodes, too faint to spoil its play."""
+    bird, generator, extra = reference("immortal"), random.Random(0), range(3, 11)
+    nodes = [*bird.policy.nodes, *((node, 0.0, 1.0, "sigmoid", "sum") for node in extra)]
+    links = [
+        ((source, node), generator.gauss(0, 1), True) for node in extra for source in (-1, -2, -3)
+    ]
+    links += [((node, 0), 0.002, True) for node in extra]
+    return Champion(bird.game, Network(3, 1, nodes, [*bird.policy.connections, *links]))
+
+
+def main():
+    perceptron, seconds = reference("authors-checkpoint"), Counter()
+    evaluate(perceptron, episodes=1)
+    prove(perceptron).as_data()
+    with stopwatch(seconds, "evaluate"):
+        frames = sum(each.frames for each in evaluate(perceptron, episodes=1000).episodes)
+    print(
+        f"evaluate, a perceptron: {frames / seconds['evaluate'] / 1e6:.0f} million frames a second"
+    )
+    for pipes in (1000, 2_000_000):
+        _, peak = timed_command(
+            "evaluate", champion_file("immortal"), "--episodes", 1, "--pipes", pipes
+        )
+        print(f"evaluate, {pipes:,} pipes: {peak:.0f} MB")
+
+    for name, bird in (("a perceptron", perceptron), ("ten hidden nodes", ten_hidden_nodes())):
+        for course in ("authors", "stock"):
+            with stopwatch(seconds, (name, course)):
+                proof = prove(bird, course=course)
+                _ = proof.as_data(), proof.heat_map
+            print(f"prove, {name}, {course}: {proof.verdict}, {seconds[name, course]:.2f} CPU-s")
+        with TemporaryDirectory() as folder:
+            bird.save(path := Path(folder, "champion.json"))
+            print(
+                "  the whole command: {:.1f} s, {:.0f} MB".format(
+                    *timed_command("prove", path, "--course", "stock")
+                )
+            )
+    print("reproduce: {:.1f} s, {:.0f} MB".format(*timed_command("reproduce", "--jobs", 2)))
+
+
+if __name__ == "__main__":
+    main()
