@@ -1,6 +1,7 @@
 """Neuroevolution on Flappy Bird. Each command of `flappy-neat` is a function here."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harness.errors import InputError, RunError
@@ -27,6 +28,10 @@ __all__ = [
     "train",
     "watch",
 ]
+
+# In a checkout, the folders that a wheel holds inside this package lie beside it.
+if not Path(__file__).with_name("scenarios").exists():
+    __path__.append(str(Path(__file__).parent.parent))
 
 # Imported on first use, so that `--help` does not wait for numba.
 _HOMES = {

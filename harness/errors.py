@@ -18,6 +18,10 @@ class RunError(RuntimeError):
     """Work stopped although the input was valid. The command exits with 1."""
 
 
+class WriteError(RunError):
+    """A file could not be written, for example because the disk is full."""
+
+
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     """A message that refuses `name` and offers the nearest valid spelling."""
     choices = sorted(valid)
@@ -40,5 +44,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"this needs the '{extra}' extra, as {error.name} is not installed. "
-            f'In the flappy-neat checkout, run: pip install ".[{extra}]"'
+            f'In the flappy-neat checkout, run: pip install -e ".[{extra}]"'
         ) from None

@@ -15,7 +15,7 @@ from harness.files.writing import owning
 from harness.learners import check_learner, make_learner
 from harness.learners.base import Generation, Learner
 from harness.runs import places
-from harness.runs.folder import RunResult, RunWriter, is_started, read_run, require_free
+from harness.runs.folder import RUN_FILE, RunResult, RunWriter, read_run, require_free
 
 CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.04  # slow saves are spaced out so as to take no more of the run than this
@@ -47,9 +47,9 @@ def train(
         engine=engine,
     )
     folder = Path(out) if out else places.recall(places.LATEST_RUN) if resume else None
-    if resume and folder and is_started(folder):
+    if resume and folder and (folder / RUN_FILE).is_file():
         chosen = _resumed(folder, experiment, layer)
-    elif resume and not (folder and (experiment or layer[0])):
+    elif resume and not (out and "seed" in layer[0]):  # with both, starting afresh is the same run
         raise InputError(f"there is no run to resume in {folder or places.RUNS}; check --out")
     else:
         chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
@@ -115,7 +115,8 @@ def _resumed(
 ) -> Experiment:
     """The folder's own experiment, unless the user names one. Opening the run compares them."""
     before, (options, _) = read_run(folder), layer
-    chosen = load_experiment(named or folder / EXPERIMENT_FILE, layer)
+    own = folder / EXPERIMENT_FILE  # absent if the run was killed as it began
+    chosen = load_experiment(named or (own if own.exists() else DEFAULT_EXPERIMENT), layer)
     vouched = named or "fitness" in options or "fitness.function" in options
     if chosen.fitness and not is_shipped(str(chosen.fitness)) and not vouched:
         raise InputError(
@@ -125,5 +126,6 @@ def _resumed(
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=before.settings.get("seed"))
     if "generations" not in options:
-        chosen = chosen.planned(generations=max(chosen.plan.generations, before.generations))
+        asked = chosen.plan.generations if named else 0
+        chosen = chosen.planned(generations=max(asked, before.generations))
     return chosen

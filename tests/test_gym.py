@@ -104,4 +104,4 @@ def test_the_papers_baseline_scores_nothing_and_the_best_period_does_no_worse():
 def test_without_the_extra_it_says_what_to_install():
     code = "import sys; sys.modules['gymnasium'] = None; import harness.gym"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert 'pip install ".[gym]"' in result.stderr
+    assert 'pip install -e ".[gym]"' in result.stderr

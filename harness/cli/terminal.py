@@ -4,13 +4,13 @@ import json
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 from typer import Exit
 
 from harness.display.table import Table
-from harness.errors import RunError
+from harness.errors import RunError, WriteError
 
 if TYPE_CHECKING:
     from harness.studies.study import Study
@@ -39,15 +39,11 @@ def progress_bar(unit: str, how_to_resume: str) -> Iterator[Callable[..., None]]
         bar.start()  # not before there is progress, so that bad input gets one message alone
 
     try:
-        try:
-            with redirect_stdout(sys.stderr):
-                try:
-                    yield update
-                finally:
-                    if bar.live.is_started:
-                        bar.stop()
-        except RunError as error:
-            raise RunError(f"{error}. Once that is mended, {how_to_resume}") from None
+        with redirect_stdout(sys.stderr), ExitStack() as stack:
+            stack.callback(lambda: bar.stop() if bar.live.is_started else None)
+            yield update
+    except WriteError as error:
+        raise WriteError(f"{error}. Once that is mended, {how_to_resume}") from None
     except KeyboardInterrupt:
         print(f"Ended: interrupted. To go on, {how_to_resume}.", file=sys.stderr)
         raise Exit(INTERRUPTED) from None

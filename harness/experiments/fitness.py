@@ -5,7 +5,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import decode_source
 from numbers import Real
@@ -17,6 +17,8 @@ from harness.errors import InputError, unknown
 from harness.files.reading import read_bytes
 from harness.games.base import Outcome
 
+LARGEST = 1e100  # so that sums of results stay finite
+
 
 @dataclass(frozen=True)
 class Fitness:
@@ -26,6 +28,7 @@ class Fitness:
     name: str
     parameters: Mapping[str, Any]
     source: bytes | None = None  # carried along, so that run folders and clusters get a copy
+    home: Path | None = field(default=None, compare=False)  # where its own imports are sought
 
     @classmethod
     def locate(cls, function: str, parameters: Mapping[str, Any], folder: Path) -> "Fitness":
@@ -37,12 +40,11 @@ class Fitness:
             raise InputError(f"fitness function {function!r}: write module:function or file.py")
         path = folder / Path(module if module.endswith(".py") else f"{module}.py").expanduser()
         is_file = module.endswith(".py") or path.is_file()
-        home = str((path.parent if is_file else folder).resolve())
-        if not is_shipped(function) and home not in sys.path:
-            sys.path.append(home)  # its neighbours are importable, as they are for a script
         if is_file:
-            return cls(path.name, name, parameters, read_bytes(path))
-        return cls(module, name, parameters)
+            return cls(path.name, name, parameters, read_bytes(path), path.parent.resolve())
+        return cls(
+            module, name, parameters, None, None if is_shipped(function) else folder.resolve()
+        )
 
     def __str__(self) -> str:
         return f"{self.module}:{self.name}"
@@ -54,7 +56,8 @@ class Fitness:
         def guarded(outcome: Outcome) -> float:
             try:
                 result = function(outcome, **parameters)
-                if (type(result) is float or isinstance(result, Real)) and math.isfinite(result):
+                is_number = type(result) is float or isinstance(result, Real)
+                if is_number and abs(result) <= LARGEST:
                     return float(result)
             except (Exception, SystemExit) as error:
                 raise InputError(
@@ -62,12 +65,14 @@ class Fitness:
                 ) from error
             raise InputError(
                 f"fitness function {self} returned {result!r} for {outcome}; "
-                "it must return a finite number"
+                f"it must return a finite number, no larger than {LARGEST:g}"
             )
 
         return guarded
 
     def _import(self) -> Callable[..., Any]:
+        if self.home and str(self.home) not in sys.path:
+            sys.path.append(str(self.home))
         try:
             if self.source is None:
                 module = import_module(self.module)

@@ -1,7 +1,6 @@
 """From an experiment's name or file, plus the user's options, to a checked `Experiment`."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,6 @@ from harness.files.reading import MAX_NESTING, read_yaml
 from harness.files.schema import validate
 from harness.games import split_game
 from harness.games.base import Game, Scenario
-from harness.networks.network import Network
 
 DEFAULT_EXPERIMENT = "paper"
 MAX_SCENARIOS = 1000
@@ -70,11 +68,6 @@ def load_experiment(
     neat = load_ini(ini, draft.ini_overrides)
     _check_fit(game, neat, ini)
     ini_seed = neat.pop("seed")
-    if plan.counterexamples:
-        # Asked now, of a network with no connections, so that a refusal comes before the run.
-        outputs = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(neat["num_outputs"])]
-        blank = Network(len(game.sensors), len(outputs), outputs, [], not neat["feed_forward"])
-        game.counterexample(blank, 0)
     experiment = Experiment(title, game, plan, scenarios, goal, fitness, neat)
     return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
 
@@ -117,7 +110,7 @@ class _Draft:
             return
         first, *path = (key or name).split(".")
         if not path or name == "fitness.function":
-            self._assign(first, deepcopy(value), folder)
+            self._assign(first, _unshared(value), folder)
             return
         place, last = self.data.setdefault(first, {}), path.pop()
         try:
@@ -138,6 +131,13 @@ class _Draft:
             folder = folder if "function" in value else self.folders.get(key, folder)
             value = old | value if function == old.get("function") else value
         self.data[key], self.folders[key] = value, folder
+
+
+def _unshared(value: Any) -> Any:
+    """A copy in which YAML aliases are separate, so that setting one leaves the others alone."""
+    if isinstance(value, dict):
+        return {key: _unshared(item) for key, item in value.items()}
+    return [*map(_unshared, value)] if isinstance(value, list | tuple) else value
 
 
 def _scenarios(game: Game, data: Mapping[str, Any], key: str, source: str) -> list[Scenario]:

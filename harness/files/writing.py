@@ -11,7 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from harness.errors import InputError, RunError
+from harness.errors import InputError, WriteError
 
 LOCK = ".lock"
 DRAFT = ".draft-"
@@ -27,7 +27,7 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        raise RunError(
+        raise WriteError(
             f"cannot write {path}: {error.strerror or error}. What was saved before is intact"
         ) from None
     finally:

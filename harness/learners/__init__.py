@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.errors import import_extra
+from harness.networks.network import Network
 
 if TYPE_CHECKING:
     from harness.experiments.experiment import Experiment
@@ -11,9 +12,13 @@ if TYPE_CHECKING:
 
 
 def check_learner(experiment: "Experiment") -> None:
-    """Raises now what `make_learner` would raise once a folder had been made."""
+    """Raises now what training would raise only after a folder had been made."""
     if experiment.fitness:
         experiment.fitness.load()
+    if experiment.plan.counterexamples:  # ask for one now, of a network with no connections
+        game, recurrent = experiment.game, not experiment.neat["feed_forward"]
+        outputs = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(len(game.output_names))]
+        game.counterexample(Network(len(game.sensors), len(outputs), outputs, [], recurrent), 0)
     if dqn := experiment.plan.dqn:
         import_extra("stable_baselines3", "dqn")
         experiment.game.environment(dqn.vision.side if dqn.vision else None, dqn.rewards).close()

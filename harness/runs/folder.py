@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from harness import champion
 from harness.errors import InputError
-from harness.experiments.experiment import EXPERIMENT_FILE, Experiment, differences
+from harness.experiments.experiment import Experiment, differences
 from harness.files.reading import read_versioned
 from harness.files.schema import Settings, validate
 from harness.files.writing import is_unused, write_file, write_json
@@ -53,10 +53,6 @@ def read_run(folder: Path) -> RunInfo:
     if not (folder / RUN_FILE).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {RUN_FILE}")
     return validate(RunInfo, read_versioned(folder / RUN_FILE, FORMAT), folder / RUN_FILE)
-
-
-def is_started(folder: Path) -> bool:
-    return (folder / RUN_FILE).is_file() and (folder / EXPERIMENT_FILE).is_file()
 
 
 def require_free(folder: Path, resume: bool) -> None:

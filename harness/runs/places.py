@@ -42,7 +42,8 @@ def remember(pointer: Path, folder: Path) -> None:
 
 
 def recall(pointer: Path) -> Path | None:
-    return Path(pointer.read_text(encoding="utf-8")) if pointer.is_file() else None
+    folder = Path(pointer.read_text(encoding="utf-8")) if pointer.is_file() else None
+    return folder if folder and folder.exists() else None
 
 
 def champion_path(place: str | Path | None) -> Path:

@@ -39,7 +39,7 @@ class Workers:
         try:
             if self.closed:
                 process.kill()
-            pickle.dump((sys.path, pickle.dumps((function, arguments))), process.stdin)
+            pickle.dump(pickle.dumps((function, arguments)), process.stdin)
             process.stdin.flush()
             result: Result = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
@@ -61,7 +61,7 @@ class Workers:
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
             start_new_session=True,  # Ctrl-C is the parent's to handle
         )
         self.started.append(process)
@@ -69,7 +69,7 @@ class Workers:
 
 
 def _serve() -> None:
-    requests: SimpleQueue[tuple[list[str], bytes]] = SimpleQueue()
+    requests: SimpleQueue[bytes] = SimpleQueue()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that a print in a fitness function cannot garble a reply
 
@@ -83,8 +83,7 @@ def _serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        sys.path, request = requests.get()
-        function, arguments = pickle.loads(request)
+        function, arguments = pickle.loads(requests.get())
         result = function(*arguments)
         sys.stdout.flush()
         pickle.dump(result, replies)

@@ -16,6 +16,12 @@ def test_a_users_function_and_its_parameters(name):
     assert Path("run/mine.py").read_text() == BONUS
 
 
+def test_a_file_can_import_its_neighbours():
+    write("lab/neighbourly_constant.py", "VALUE = 6")
+    write("lab/mine.py", "from neighbourly_constant import VALUE\ndef fitness(o): return VALUE")
+    assert quick_run("run", fitness="lab/mine.py").best_fitness == 6
+
+
 def test_scenarios_count_by_their_weights():
     write("mine.py", "def fitness(outcome): return outcome.pipes")
     scenarios = [{"gaps": [25], "weight": 3}, {"gaps": [25] * 5}]
@@ -31,7 +37,9 @@ def test_a_run_can_be_repeated_from_its_folder_alone():
     assert results_of("first") == results_of("second")
 
 
-@pytest.mark.parametrize("result", ["float('nan')", "float('inf')", "None", "'1'", "1 / 0"])
+@pytest.mark.parametrize(
+    "result", ["float('nan')", "float('inf')", "1e308", "None", "'1'", "1 / 0"]
+)
 def test_a_result_that_is_no_finite_number_stops_the_run_and_frees_the_folder(result):
     write("mine.py", f"def broken(outcome): return {result}")
     with pytest.raises(InputError, match=r"mine\.py:broken (returned|raised)"):

@@ -34,6 +34,12 @@ def test_keys_that_the_file_leaves_out_can_be_set_and_ini_keys_can_stand_in_the_
     assert experiment(level="easy").game.top_range == (101, 101)
 
 
+def test_setting_one_scenario_leaves_its_alias_alone():
+    path = write("mine.yaml", "extends: paper\nscenarios: [&one {gaps: [25]}, *one]")
+    chosen = experiment(path, **{"scenarios.0.weight": 4})
+    assert [each.weight for each in chosen.scenarios] == [4, 1]
+
+
 def test_extending_keeps_the_rest_and_finds_files_beside_the_yaml():
     write("lab/mine.ini", PAPER_INI.replace("= 18", "= 3"))
     text = "extends: paper\nneat_config: mine.ini\nfitness: {gamma: 1e-3}\ngenerations: 010\n"

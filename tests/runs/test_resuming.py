@@ -3,6 +3,7 @@ import itertools
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import InputError, RunError, ablate, train
+from harness import InputError, RunError, ablate, evaluate, report, train
 from harness.files.writing import owning
-from tests.support import cli, quick_run, results_of, write
+from tests.support import DATA, cli, quick_run, results_of, write
 
 # The real command, but saving after every generation so that kills land in the middle of writes.
 EAGER = [
@@ -122,7 +123,7 @@ def test_a_full_disk_at_any_write_leaves_a_state_that_resumes(monkeypatch):
         ({"seed": 5}, "seed was 0 and is now 5"),
         ({"generations": 3}, "already has 8 generations"),
         ({"resume": False}, "never overwritten"),
-        ({"out": "absent"}, "no run to resume"),
+        ({"out": "absent", "generations": 200}, "no run to resume"),
     ],
 )
 def test_a_run_is_left_untouched_by_a_refused_command(options, message):
@@ -142,6 +143,22 @@ def test_an_edited_fitness_file_or_ini_counts_as_other_settings():
     write("run/neat.ini", Path("run/neat.ini").read_text().replace("elitism = 18", "elitism = 3"))
     with pytest.raises(InputError, match="elitism was 18"):
         train(out="run", resume=True, fitness="run/mine.py")
+
+
+def test_the_command_that_started_a_run_also_resumes_it():
+    options = {"settings": {"level": "easy", "fitness.gamma": 0}, "neat_config": "low-elitism.ini"}
+    first = train(generations=1, **options)
+    again = train(generations=2, resume=True, **options)
+    assert (again.run_dir, again.seed, again.generations) == (first.run_dir, first.seed, 2)
+
+
+def test_a_run_folder_of_format_1_still_opens_whole():
+    shutil.copytree(DATA / "format-1-run", "run")
+    before = Path("run/history.csv").read_text()
+    assert evaluate("run", gaps=[25, 185, 25]).episodes[0].frames > 0
+    assert report("run").read_text().count('"number":') == 3
+    assert train(out="run", resume=True, generations=5).generations == 5
+    assert Path("run/history.csv").read_text().startswith(before)
 
 
 def test_a_folder_of_other_files_is_never_used():

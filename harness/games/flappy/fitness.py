@@ -1,5 +1,7 @@
 """The shipped fitness functions. Each scores one scenario; the harness takes a weighted mean."""
 
+from functools import wraps
+
 from harness.games.flappy.flight import Outcome
 from harness.games.flappy.rules import HEIGHT
 
@@ -19,16 +21,11 @@ def paper(
     )
 
 
-def authors_code(
-    outcome: Outcome,
-    alpha: float = 1.0,
-    beta: float = 1.0,
-    gamma: float = 0.08,
-    td_max: float = 195,
-) -> float:
+@wraps(paper, assigned=())  # lends it the parameters, which are checked before a run
+def authors_code(outcome: Outcome, **weights: float) -> float:
     """The SFF as the authors ran it, with ΔY measured from half an opening above the gap."""
     raised = outcome._replace(gap_top=outcome.gap_top - outcome.opening)
-    return paper(raised, alpha, beta, gamma, td_max)
+    return paper(raised, **weights)
 
 
 def pipes(outcome: Outcome) -> float:

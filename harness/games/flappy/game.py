@@ -53,9 +53,11 @@ class Flappy(Game):
     def _expand_level(cls, data: Any) -> Any:
         if not isinstance(data, dict) or str(data.get("level")) not in LEVELS:
             return data
-        if "opening" in data or "tops" in data:
+        level = LEVELS[data["level"]]
+        given = {key: tuple(v) if isinstance(v, list) else v for key, v in data.items()}
+        if any(given.get(key, value) != value for key, value in level.items()):
             raise ValueError("level sets the opening and the tops; give it or them, not both")
-        return {**data, **LEVELS[data["level"]], "level": None}
+        return {**data, **level, "level": None}
 
     @model_validator(mode="after")
     def _tops_fit(self) -> Self:

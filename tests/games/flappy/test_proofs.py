@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import InputError, evaluate, prove, report
+from harness import InputError, evaluate, prove, report, train
 from harness.champion import Champion
 from harness.display.watching import BUNDLED_CHAMPION
 from harness.games.flappy.chain import Chain
@@ -140,7 +140,8 @@ def test_it_refuses_where_the_method_does_not_apply():
     with pytest.raises(InputError, match="following_offset"):
         prove(Champion(peeking, bird.policy))
     with pytest.raises(InputError, match="recurrent"):
-        quick_run("run", "immortal", feed_forward=False)
+        train("immortal", settings={"feed_forward": False})
+    assert not Path("runs").exists()
 
 
 def test_the_command_prints_a_watch_command_that_shows_the_death():
