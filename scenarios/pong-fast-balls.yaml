@@ -1,13 +1,12 @@
-# An attack on difficulty 10 with the paper's five inputs. That opponent misses only after a
-# hundred hits or more, so these rallies start at the speeds that a match takes minutes to reach.
-extends: pong-trial-1
-scenarios:
-  - {boost: 2, <<: &drill {difficulty: 10, towards: either, rally_cap: 8, serve_cap: 2}}
-  - {boost: 8, <<: *drill, serve_cap: 4}
-  - {boost: 14, <<: *drill, serve_cap: 6}
-  - {boost: 20, <<: *drill, serve_cap: 6}
-  - {boost: 26, <<: *drill, serve_cap: 6}
-fitness: harness.games.pong.fitness:centred
-neat_config: pong-waves.ini
-generations: 300
-validation_draws: 10
+# The same attack with the paper's five inputs alone.
+extends: pong-aim
+sensors: [paddle_y, ball_x, ball_y, ball_vx, ball_vy]
+scenarios: # slow balls too, or the network learns only the 45-degree paths of fast ones
+  - {boost: 0, <<: &drill {difficulty: 10, towards: either}, rally_cap: 3, serve_cap: 4, weight: 2}
+  - {boost: 3, <<: *drill, rally_cap: 4, serve_cap: 4}
+  - {boost: 8, <<: *drill, rally_cap: 6, serve_cap: 3}
+  - {boost: 14, <<: *drill, rally_cap: 6, serve_cap: 4}
+  - {boost: 20, <<: *drill, rally_cap: 6, serve_cap: 5}
+  - {boost: 26, <<: *drill, rally_cap: 6, serve_cap: 5}
+neat_config: pong-fast-balls.ini
+generations: 600

@@ -7,7 +7,8 @@ from harness.errors import require_between
 from harness.studies.batch import Progress
 from harness.studies.design import Grid, design_study
 from harness.studies.study import DEFAULT_PROOFS, MAX_RUNS, Study, conduct
-from harness.studies.summary import Sample, share_fitness, summarise, summary_tables
+from harness.studies.summary import Sample, share_fitness, summarise
+from harness.studies.summary_tables import summary_tables
 
 
 def ablate(

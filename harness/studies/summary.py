@@ -5,13 +5,10 @@ from collections.abc import Callable, Sequence
 from statistics import median_low
 from typing import Any, NamedTuple
 
-from harness.display.table import Table, number
 from harness.studies import statistics
 from harness.studies.finding import Finding
 from harness.studies.statistics import Estimate, Wait
 from harness.studies.study import Arm
-
-NOT_SHARED = "n/a"
 
 
 class Sample(NamedTuple):
@@ -113,59 +110,6 @@ def _differences(sample: Sample, baseline: Sample) -> dict[str, Any]:
     return {measure: _data(estimate) for measure, estimate in found.items()}
 
 
-def summary_tables(arms: Sequence[dict[str, Any]]) -> list[Table]:
-    columns: dict[str, Callable[[dict[str, Any]], str]] = {
-        "Arm": lambda arm: arm["name"],
-        "Solved": lambda arm: f"{arm['solved']} of {arm['runs']}",
-        "Solve rate, %": lambda arm: _interval(arm["solve_rate"], scale=100),
-        "Generations to solve": lambda arm: number(arm["generations_to_solve"], "not reached"),
-        "Evaluations to solve": lambda arm: number(arm["evaluations_to_solve"], "not reached"),
-        "Unseen score": lambda arm: _interval(arm["unseen_score"]),
-        "Hidden nodes": lambda arm: _value(arm["hidden_nodes"]),
-        "Connections": lambda arm: _value(arm["connections"]),
-        "Species": lambda arm: _value(arm["species"]),
-    }
-    notes = ["Time to solve is a median with unsolved runs censored. Brackets are 95% intervals."]
-    if proofs := max(arm["proofs"] for arm in arms):
-        columns["Expected score"] = lambda arm: number(
-            arm["median_expected_score"], "infinite" if arm["proofs"] else NOT_SHARED
-        )
-        notes.append(f"The expected score is exact: the median over the first {proofs} seeds.")
-    if any(arm["immortal"] for arm in arms):
-        columns["Immortal"] = lambda arm: f"{arm['immortal']} of {arm['proofs']}"
-    if any(arm["ended_early"] for arm in arms):
-        columns["Ended early"] = lambda arm: str(arm["ended_early"])
-        columns["Median generations run"] = lambda arm: str(arm["generations_run"])
-    if any(arm["failed"] for arm in arms):
-        columns["Failed"] = lambda arm: str(arm["failed"])
-        notes.append("A failed run counts as unsolved. Its cause is in runs.csv.")
-    rows = [[cell(arm) for cell in columns.values()] for arm in arms]
-    tables = [Table("Arms", list(columns), rows, notes)]
-    return [*tables, _difference_table(arms)] if len(arms) > 1 else tables
-
-
-def _difference_table(arms: Sequence[dict[str, Any]]) -> Table:
-    measures = {
-        "solve_rate": "Solve rate, points",
-        "generations_to_solve": "Generations to solve",
-        "evaluations_to_solve": "Evaluations to solve",
-        "unseen_score": "Unseen score",
-        "best_fitness": "Best fitness",
-    }
-    rows = [
-        [arm["name"]]
-        + [
-            _interval(arm["difference"].get(key), 100 if key == "solve_rate" else 1, signed=True)
-            for key in measures
-        ]
-        for arm in arms[1:]
-    ]
-    notes = ["Means over paired seeds. An unsolved run counts as taking the whole budget."]
-    if any(NOT_SHARED in row for row in rows):
-        notes.append(f"{NOT_SHARED}: the arms define it differently, or no pair of runs has it.")
-    return Table(f"Difference from {arms[0]['name']}", ["Arm", *measures.values()], rows, notes)
-
-
 def _wait(solved_at: int | None, budget: int) -> Wait:
     return Wait(solved_at or budget, solved_at is not None)
 
@@ -174,16 +118,3 @@ def _data(estimate: Estimate | None) -> dict[str, float | None] | None:
     if estimate is None:
         return None
     return {key: each if math.isfinite(each) else None for key, each in estimate._asdict().items()}
-
-
-def _value(estimate: dict[str, Any] | None) -> str:
-    return number(estimate["value"] if estimate else None, NOT_SHARED)
-
-
-def _interval(estimate: dict[str, Any] | None, scale: int = 1, signed: bool = False) -> str:
-    if not estimate:
-        return NOT_SHARED
-    value = "+" * (signed and estimate["value"] > 0) + number(estimate["value"] * scale)
-    if estimate["low"] is None:
-        return value
-    return f"{value} ({number(estimate['low'] * scale)} to {number(estimate['high'] * scale)})"
