@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pygame
 
 from harness.display.panel import WIDTH, Panel
-from harness.display.stage import HEIGHT, Stage
+from harness.display.stage import HEIGHT, NIGHT, Stage
 from harness.games.base import Game
 
 
@@ -34,5 +34,6 @@ class Show(ABC):
 
     def draw(self, surface: pygame.Surface, status: str = "") -> None:
         self.paint(status)
-        surface.blit(self.stage.surface, (0, 0))
+        surface.fill(NIGHT)
+        surface.blit(self.stage.surface, self.stage.surface.get_rect(midleft=(0, HEIGHT // 2)))
         surface.blit(self.panel.surface, (self.stage.surface.get_width(), 0))

@@ -11,7 +11,7 @@ import pygame
 from harness.games.base import Episode, Game, Sprite
 from harness.games.canvas import DETAIL
 
-HEIGHT = 640
+HEIGHT, MAX_WIDTH = 640, 840  # with the panel, this fits a small laptop
 PAPER, DIM, NIGHT, RING, ALARM = "#f4f6fb", "#93a0b8", "#1b2336", "#ff9f1c", "#e5484d"
 
 
@@ -40,8 +40,9 @@ def write(
 
 class Stage:
     def __init__(self, game: Game, height: int = HEIGHT) -> None:
-        self.art, self.scale = game.art(), height / game.size[1]
-        self.surface = pygame.Surface((round(game.size[0] * self.scale / 2) * 2, height), depth=32)
+        self.art, self.scale = game.art(), min(height / game.size[1], MAX_WIDTH / game.size[0])
+        size = [round(side * self.scale / 2) * 2 for side in game.size]  # even, as video needs
+        self.surface = pygame.Surface(size, depth=32)
         self.pictures: dict[tuple[str, int, int, int], pygame.Surface] = {}
 
     def draw_episode(self, episode: Episode) -> None:

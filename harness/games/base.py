@@ -63,6 +63,10 @@ class Sprite(NamedTuple):
     pose: int = 0
 
 
+def film_row(score: Any, sprites: Sequence[Sprite]) -> list[Any]:
+    return [score, *(number for sprite in sprites for number in sprite[1:])]
+
+
 class Episode(ABC):
     """A scenario played one frame at a time."""
 
@@ -92,6 +96,15 @@ class Episode(ABC):
     @abstractmethod
     def ending(self) -> str:
         """Why the episode is over, in a sentence."""
+
+    def film(self, player: "Player", frames: int, scenery: bool) -> Any:
+        """Plays a new episode for up to so many frames, giving a `film_row` for each moment."""
+        look = self.scenery if scenery else self.pieces
+        rows = [film_row(self.score, look())]
+        while not self.over and self.frames < frames:
+            self.act(player(self))
+            rows.append(film_row(self.score, look()))
+        return rows
 
     def scoreboard(self) -> str:
         return str(self.score)

@@ -11,7 +11,7 @@ import numpy as np
 from PIL.Image import Image
 
 from harness.errors import RunError
-from harness.games.base import FRAME_RATE, Game, Scenario, Sprite
+from harness.games.base import FRAME_RATE, Game, Scenario
 from harness.games.canvas import DETAIL
 from harness.runs.flocks import Flock, Member
 
@@ -96,11 +96,7 @@ class _Recorder:
 
     def _record(self, flock: Flock, index: int, member: Member, scenery: bool) -> dict[str, Any]:
         episode, player = flock.game.start(flock.scenarios[index]), member.policy.start()
-        look = episode.scenery if scenery else episode.pieces
-        rows = [_row(episode.score, look())]
-        while not episode.over and episode.frames < self.frame_limit:
-            episode.act(player(episode))
-            rows.append(_row(episode.score, look()))
+        rows = episode.film(player, self.frame_limit, scenery)
         score, frames = member.results[index]
         if episode.over and (episode.score, episode.frames) != (score, frames):
             raise RunError(
@@ -111,7 +107,9 @@ class _Recorder:
         columns = np.rint(np.array(rows).T * PRECISION).astype("<i4")
         changes = np.diff(columns, prepend=np.zeros((len(columns), 1), "<i4"))
         return {
-            "names": [sprite.name for sprite in look()],
+            "names": [
+                sprite.name for sprite in (episode.scenery() if scenery else episode.pieces())
+            ],
             "frames": episode.frames,
             "score": score,
             "lost": episode.over and not episode.outcome().passed,
@@ -120,10 +118,3 @@ class _Recorder:
             else f"Shown: the first {len(rows) - 1:,} of {frames:,} frames",
             "changes": base64.b64encode(zlib.compress(changes.tobytes())).decode(),
         }
-
-
-def _row(score: int, sprites: Sequence[Sprite]) -> list[float]:
-    row: list[float] = [score]
-    for sprite in sprites:
-        row += sprite[1:]
-    return row

@@ -9,6 +9,8 @@ from harness.games.pong.sensors import sense
 from harness.jit import compiled
 from harness.networks.tape import Floats, run_tape
 
+NO_TRAIL = np.empty((0, 5))
+
 
 @compiled
 def play_match(
@@ -18,7 +20,9 @@ def play_match(
     predicts: bool,
     tape: Floats,
     values: Floats,
+    trail: Floats,
 ) -> tuple[State, Tally]:
+    """If `trail` has rows, it notes each frame in one, and stops when they run out."""
     state, tally = start((serves[0, 0], serves[0, 1])), Tally(0, 0.0, 0.0, 0, 0, 0.0, 0.0)
     output = len(sensors)
     while not is_over(state, table):
@@ -29,4 +33,10 @@ def play_match(
         after = step(state, paddle_move(values[output]), opponent_move(state, table), table, serve)
         predicted = (values[output + 1], values[output + 2]) if predicts else (0.0, 0.0)
         state, tally = after, tallied(tally, state, after, table, predicted)
+        if len(trail):
+            noted = (float(state.score), state.paddle, state.opponent, state.ball.x, state.ball.y)
+            for column, value in enumerate(noted):
+                trail[tally.frames, column] = value
+            if tally.frames == len(trail) - 1:
+                break
     return state, tally

@@ -10,7 +10,7 @@ from pydantic import Field
 from harness.files.schema import one_of
 from harness.games.base import Baseline, Game, Policy, Referee, Scenario
 from harness.games.pong.episode import PongEpisode
-from harness.games.pong.fast import play_match
+from harness.games.pong.fast import NO_TRAIL, play_match
 from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
 from harness.games.pong.rules import HEIGHT, WIDTH, Table
 from harness.games.pong.sensors import SENSORS
@@ -52,7 +52,9 @@ class Pong(Game):
                 return frame_by_frame(policy)
             player = (sensors, self.predicts, policy.tape)
             return [
-                outcome_of(match, *play_match(table, serves, *player, policy.blank_values()))
+                outcome_of(
+                    match, *play_match(table, serves, *player, policy.blank_values(), NO_TRAIL)
+                )
                 for match, table, serves in matches
             ]
 

@@ -9,6 +9,7 @@ from harness import InputError, ablate, evaluate, prove, report, watch
 from harness.champion import Champion
 from harness.display.watching import Solo
 from harness.display.window import open_window
+from harness.games.base import Episode
 from harness.games.pong import fitness, rules
 from harness.games.pong.game import Pong
 from harness.games.pong.match import Match, Outcome
@@ -88,6 +89,15 @@ def test_compiled_play_equals_frame_by_frame_play(predicts):
     for genome in mutated_genomes(config, 0, 6)[:8]:
         network = network_of(genome, config)
         assert game.referee(matches)(network) == super(Pong, game).referee(matches)(network)
+
+
+@pytest.mark.parametrize("frames", [40, 10_000])
+@pytest.mark.parametrize("scenery", [False, True])
+def test_the_compiled_film_equals_the_stepped_one(frames, scenery):
+    quick, stepped = (FOLLOWER.game.start(Match(seed=0, boost=20)) for _ in range(2))
+    rows = Episode.film(stepped, FOLLOWER.policy.start(), frames, scenery)
+    assert quick.film(FOLLOWER.policy.start(), frames, scenery).tolist() == rows
+    assert (quick.outcome(), quick.over) == (stepped.outcome(), frames > 40)
 
 
 def test_only_the_interceptor_wins_at_difficulty_ten():
