@@ -17,6 +17,7 @@ from harness.games.base import MAX_PICTURE_SIDE, Episode
 
 Weights = NDArray[np.float32]
 Width = Annotated[int, Field(ge=1, le=4096)]
+MAX_PATCH_VALUES = 20_000_000
 MAX_WEIGHTS = 2_500_000  # keeps champion.json within its size limit
 
 
@@ -50,7 +51,10 @@ class Vision(Settings):
                     f"convolutions: a filter of {size} is wider than its input, {side}"
                 )
             shapes += [(filters, channels, size, size), (filters,)]
-            channels, side = filters, (side - size) // stride + 1
+            side = (side - size) // stride + 1
+            if channels * (size * side) ** 2 > MAX_PATCH_VALUES:
+                raise ValueError("convolutions: too large to compute; raise a stride")
+            channels = filters
         width = channels * side * side
         for units in (*hidden, 2):
             shapes += [(units, width), (units,)]
@@ -74,13 +78,23 @@ class PixelNetwork(Vision):
         arrays = unpack(self.weights, self.shapes(self.hidden))
         return list(zip(arrays[::2], arrays[1::2], strict=True))
 
+    @cached_property
+    def patches(self) -> list[NDArray[np.intp]]:
+        """For each convolution, which of its flattened inputs each output pixel sees."""
+        found, channels, side = [], self.frames, self.side
+        for filters, size, stride in self.convolutions:
+            places = np.arange(channels * side * side).reshape(channels, side, side)
+            windows = sliding_window_view(places, (size, size), (1, 2))[:, ::stride, ::stride]
+            channels, side = filters, windows.shape[1]
+            found.append(windows.transpose(0, 3, 4, 1, 2).reshape(-1, side * side))
+        return found
+
     def q_values(self, pictures: NDArray[np.uint8]) -> Weights:
         """`pictures` is a stack of frames, the oldest first."""
         signal: Any = pictures.astype(np.float32) / 255
-        for (_, size, stride), (weight, bias) in zip(self.convolutions, self.layers, strict=False):
-            windows = sliding_window_view(signal, (size, size), (1, 2))[:, ::stride, ::stride]
-            signal = np.tensordot(weight, windows, ((1, 2, 3), (0, 3, 4))) + bias[:, None, None]
-            signal = np.maximum(signal, 0)
+        for patches, (weight, bias) in zip(self.patches, self.layers, strict=False):
+            filtered = weight.reshape(len(weight), -1) @ signal.take(patches)
+            signal = np.maximum(filtered + bias[:, None], 0)
         for weight, bias in self.layers[len(self.convolutions) : -1]:
             signal = np.maximum(weight @ signal.ravel() + bias, 0)
         weight, bias = self.layers[-1]
