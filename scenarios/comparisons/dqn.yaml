@@ -4,7 +4,7 @@ arms: # all train on random heights or the paper's scenarios, and none on easy o
   - {experiment: immortal, seeds: 20}
   - {experiment: dqn-state, seeds: 5}
   - {experiment: dqn-pixels-small, seeds: 2}
-  - {name: dqn-pixels (cut short), experiment: dqn-pixels, seeds: 1, set: {generations: 10}}
+  - {name: dqn-pixels (cut short), experiment: dqn-pixels, seeds: 1, set: {generations: 4}}
 conditions: # with one height there is only one course
   - {episodes: 1, set: {level: easy, pipes: 1000}, columns: {mean_score: Easy}}
   - {episodes: 1, set: {level: medium, pipes: 1000}, columns: {mean_score: Medium}}

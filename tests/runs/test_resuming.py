@@ -164,7 +164,7 @@ def test_a_run_folder_of_format_1_still_opens_whole():
 def test_a_folder_of_other_files_is_never_used():
     write("mine/neat.ini", "precious")
     with pytest.raises(InputError, match="never overwritten"):
-        train("paper", out="mine", resume=True)
+        train("paper", seed=0, out="mine", resume=True)
     assert [path.name for path in Path("mine").iterdir()] == ["neat.ini"]
 
 
