@@ -25,7 +25,7 @@ def main(runs=1000):
     base = own_seconds()
     for larger in ({"pop_size": 300, "elitism": 180}, {"generations": 1000}):
         print(f"{larger}: {own_seconds(**larger) / base:.1f} times the harness's own time")
-    for seeds, jobs in ((runs, 2), (runs // 5, 2), (runs // 5, 1)):
+    for seeds, jobs in ((runs, 2), (runs // 10, 2), (runs // 10, 1)):
         seconds, peak = timed_command("ablate", "--seeds", seeds, "--jobs", jobs)
         print(f"{seeds} runs, {jobs} at once: {seconds:.0f} s, {peak:.0f} MB", flush=True)
 
