@@ -13,7 +13,7 @@ def forgetful(judge, networks, assess=Judge.assess):
     return assess(judge, networks)
 
 
-def main(seeds=2):
+def main(seeds=1):
     timed_run(generations=2)  # compiles
     totals = Counter()
     for seed in range(seeds):
