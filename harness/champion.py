@@ -68,7 +68,7 @@ class Champion:
 
     @classmethod
     def load(cls, path: Path) -> "Champion":
-        data = read_versioned(path, FORMAT, MAX_BYTES)
+        _, data = read_versioned(path, FORMAT, MAX_BYTES)
         if "pixels" in data:
             game, rest = split_game(data, _Pixels.key_names(), path)
             seeing = validate(_Pixels, rest, path)

@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 
+NEAT_VERSION = "2.0.0"  # later versions breed differently
+
 
 class InputError(ValueError):
     """A file, option or function from the user is wrong. The command exits with 2."""
@@ -14,12 +16,24 @@ class MissingExtraError(InputError, ImportError):
     """An optional library is needed."""
 
 
+class NewerFormatError(InputError):
+    """A file is from a later release."""
+
+
+class DamagedError(InputError):
+    """A run cannot go on from what is in its folder."""
+
+
 class RunError(RuntimeError):
     """Work stopped although the input was valid. The command exits with 1."""
 
 
 class WriteError(RunError):
     """A file could not be written, for example because the disk is full."""
+
+
+class BusyError(WriteError):
+    """A file could not be replaced, as on Windows while a spreadsheet has it open."""
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
@@ -36,6 +50,26 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
 def require_between(option: str, value: int, low: int, high: int) -> None:
     if not low <= value <= high:
         raise InputError(f"{option} is {value}; give a number from {low:,} to {high:,}")
+
+
+def require_neat_python() -> None:
+    """Says what is wrong if `import neat` would give anything but the version that we support."""
+    try:
+        module = import_module("neat")
+    except Exception as error:
+        found = f"it fails with {error!r}"
+    else:
+        if not hasattr(module, "DefaultGenome"):
+            found = f"it gives {getattr(module, '__file__', None) or module}"
+        elif (version := getattr(module, "__version__", "older")) != NEAT_VERSION:
+            found = f"its version is {version}"
+        else:
+            return
+    raise RunError(
+        f"'import neat' must give neat-python {NEAT_VERSION}, but {found}. A file called neat.py "
+        "hides it, and so does the unrelated package 'neat'. Rename the file, or run: "
+        f"pip uninstall neat neat-python && pip install neat-python=={NEAT_VERSION}"
+    )
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

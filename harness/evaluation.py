@@ -8,11 +8,12 @@ from typing import Any
 from harness.champion import Champion
 from harness.errors import InputError, require_between, unknown
 from harness.experiments.loading import options_layer
-from harness.games.base import Game, Outcome, Policy
+from harness.games.base import Game, Outcome
+from harness.games.trial import STANDARD_EPISODES
 from harness.runs.places import open_champion
 from harness.seeds import MAX_SEED, Stream
 
-STANDARD_EPISODES, MAX_EPISODES = 20, 100_000
+MAX_EPISODES = 100_000
 
 
 @dataclass(frozen=True)
@@ -50,21 +51,14 @@ def evaluate(
     return Evaluation(game, outcomes, game.summarise(outcomes))
 
 
-def assess(game: Game, policy: Policy) -> dict[str, Any]:
-    """The summary on the game's standard trials, which are the same for every run."""
-    return game.summarise(
-        game.referee(game.standard_trials(Stream.TEST, STANDARD_EPISODES))(policy)
-    )
-
-
 def apply_options(
     game: Game, settings: Mapping[str, Any] | None, options: Mapping[str, Any]
 ) -> tuple[Game, dict[str, Any]]:
     """The game with its own keys changed, and the remaining options. None means left out."""
     given, _ = options_layer(settings, **options)
     own = set(game.key_names()) - {"sensors"}  # a network is wired to its sensors
-    for key in given.keys() - own - set(game.scenario_type.key_names()):
-        valid = [*own, *game.scenario_type.key_names()]
+    valid = own | set(game.scenario_type.key_names()) - {"weight"}
+    for key in given.keys() - valid:
         raise InputError(f"options for {game.name}: {unknown('option', key, valid)}")
     changed = game.changed({key: given[key] for key in given if key in own})
     return changed, {key: given[key] for key in given if key not in own}

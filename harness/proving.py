@@ -7,7 +7,7 @@ from typing import Any
 from harness.champion import Champion
 from harness.errors import InputError
 from harness.evaluation import apply_options
-from harness.games.proof import Proof
+from harness.games.proof import Progress, Proof
 from harness.runs.places import open_champion
 
 
@@ -15,6 +15,7 @@ def prove(
     champion: str | Path | Champion | None = None,
     *,
     settings: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> Proof:
     """`options` are keys of the game, such as `course` and `tops`."""
@@ -22,4 +23,4 @@ def prove(
     game, others = apply_options(chosen.game, settings, options)
     if others:
         raise InputError(f"a proof covers every scenario, so it takes no {', '.join(others)}")
-    return game.prove(chosen.policy)
+    return game.prove(chosen.policy, progress)

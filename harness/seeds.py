@@ -11,6 +11,7 @@ class Stream(IntEnum):
     TRAINING = 1
     VALIDATION = 2
     TEST = 3
+    USER_CODE = 4
 
 
 def derive(stream: Stream, *numbers: int) -> int:

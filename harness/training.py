@@ -3,16 +3,21 @@
 import secrets
 import time
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError, RunError
+from harness.errors import BusyError, InputError, RunError
 from harness.experiments.experiment import EXPERIMENT_FILE, Experiment
-from harness.experiments.fitness import is_shipped
-from harness.experiments.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
+from harness.experiments.fitness import UserCode, is_shipped
+from harness.experiments.loading import (
+    DEFAULT_EXPERIMENT,
+    load_experiment,
+    options_layer,
+    refuse_idle_settings,
+)
 from harness.files.writing import owning
-from harness.learners import check_learner, make_learner
+from harness.learners import make_learner, prepared
 from harness.learners.base import Generation, Learner
 from harness.runs import places
 from harness.runs.folder import RUN_FILE, RunResult, RunWriter, read_run, require_free
@@ -55,7 +60,9 @@ def train(
         chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=secrets.randbelow(10**9))
-    check_learner(chosen)
+    if not (resume and folder and (folder / RUN_FILE).is_file()):
+        refuse_idle_settings(chosen)
+    chosen = prepared(chosen)
     with ExitStack() as stack:
         observers = [on_generation] if on_generation else []
         if watch:
@@ -63,9 +70,7 @@ def train(
 
             observers.append(stack.enter_context(watching_flocks(chosen.game)))
         folder = folder or places.new_folder(f"{chosen.name}-seed-{chosen.plan.seed}")
-        require_free(folder, resume)
-        places.remember(places.LATEST_RUN, folder)
-        result = run_experiment(chosen, folder, resume, *observers)
+        result = run_experiment(chosen, folder, resume, *observers, latest=True)
     places.remember(places.LATEST_CHAMPION, folder)
 
     from harness.display.figures import save_figures
@@ -77,37 +82,52 @@ def train(
 
 
 def run_experiment(
-    experiment: Experiment, folder: Path, resume: bool = False, *observers: Observer
+    experiment: Experiment,
+    folder: Path,
+    resume: bool = False,
+    *observers: Observer,
+    latest: bool = False,
+    recount: bool = False,
 ) -> RunResult:
-    """The training loop itself. The experiment has its seed."""
+    """The training loop itself. The experiment has its seed, and is `prepared`."""
     require_free(folder, resume)
     with owning(folder):
         require_free(folder, resume)  # another process may have got here first
-        run = RunWriter(folder, experiment)
+        run = RunWriter(folder, experiment, recount)
+        if latest:
+            places.remember(places.LATEST_RUN, folder)
+        homes = [each.home for each in [experiment.fitness] if each and each.home]
+        code = UserCode(experiment.code, homes, experiment.plan.seed or 0)
         try:
-            learner = make_learner(experiment, folder)
+            with code.running(0):
+                learner = make_learner(experiment)
             run.restore(learner)
-            _learn(learner, run, observers)
+            _learn(learner, code, run, observers)
         except (InputError, RunError):
-            if not run.records:
-                run.discard()
+            run.discard()
             raise
-    return run.result()
+    assert learner.champion
+    return run.result(learner.champion)
 
 
-def _learn(learner: Learner, run: RunWriter, observers: tuple[Observer, ...]) -> None:
+def _learn(
+    learner: Learner, code: UserCode, run: RunWriter, observers: tuple[Observer, ...]
+) -> None:
     planned = run.experiment.plan.generations
     due, cpu = time.monotonic() + CHECKPOINT_SECONDS, time.process_time()
     while len(run.records) < planned and not learner.ended:
-        generation = learner.advance()
+        with code.running(len(run.records) + 1):
+            generation = learner.advance()
         run.add(generation)
         for observer in observers:
             observer(generation, planned)
         if (began := time.monotonic()) >= due or len(run.records) == 1:
-            run.save(learner, time.process_time() - cpu)
+            with suppress(BusyError):  # the next save may get through
+                run.save(learner, code, time.process_time() - cpu)
             now, cpu = time.monotonic(), time.process_time()
             due = now + max(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE)
-    run.save(learner, time.process_time() - cpu, learner.ended or f"ran all {planned} generations")
+    ended = learner.ended or f"ran all {planned} generations"
+    run.save(learner, code, time.process_time() - cpu, ended)
 
 
 def _resumed(

@@ -1,6 +1,9 @@
 import os
+import pickle
+import threading
 
 import pytest
+from PIL import Image
 
 from harness import InputError
 from harness.games.flappy import ple
@@ -10,6 +13,39 @@ from harness.games.flappy import ple
 def _scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+
+
+@pytest.fixture(autouse=True)
+def _unrendered_figures(request, monkeypatch):
+    """Rendering takes most of a short run's time, so only the tests that ask for it do it."""
+    if "figures" not in request.fixturenames:
+        monkeypatch.setattr("matplotlib.figure.Figure.savefig", _placeholder)
+
+
+@pytest.fixture(autouse=True)
+def _studies_in_this_process(request, monkeypatch):
+    """Likewise, starting a worker takes longer than most of the studies here."""
+    if "workers" not in request.fixturenames:
+        monkeypatch.setattr("harness.studies.workers.Workers.call", _call_here)
+
+
+def _call_here(_, function, *arguments, lock=threading.Lock()):  # noqa: B008
+    with lock:
+        return function(*pickle.loads(pickle.dumps(arguments)))
+
+
+@pytest.fixture
+def workers():
+    """Asks for real worker processes."""
+
+
+def _placeholder(_, target, **__):
+    Image.new("RGB", (1, 1)).save(target, "png")
+
+
+@pytest.fixture
+def figures():
+    """Asks for figures to be rendered."""
 
 
 @pytest.fixture

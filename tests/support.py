@@ -1,14 +1,18 @@
+import csv
 import gzip
+import io
 import json
 import random
 import subprocess
 import sys
-import tempfile
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 from harness.champion import Champion
-from harness.experiments.ini import ini_text
+from harness.cli import main
 from harness.experiments.loading import NEAT_CONFIGS, load_experiment
+from harness.learners import prepared
 from harness.learners.evolution.population import Population, load_config
 from harness.training import run_experiment
 
@@ -37,7 +41,7 @@ def experiment(name="paper", **settings):
 def quick_run(folder, name="paper", resume=False, observers=(), **settings):
     """A run without its figures, which take longer than the training."""
     chosen = experiment(name, **{"seed": 0, "generations": 8, **settings})
-    return run_experiment(chosen, Path(folder), resume, *observers)
+    return run_experiment(prepared(chosen), Path(folder), resume, *observers)
 
 
 def cli(*arguments, **options):
@@ -46,8 +50,30 @@ def cli(*arguments, **options):
     )
 
 
+def command(*arguments):
+    """As `cli`, but in this process, which saves a second or two."""
+    out, err, status = io.StringIO(), io.StringIO(), 0
+    argv = ["flappy-neat", *map(str, arguments)]
+    with patch.object(sys, "argv", argv), redirect_stdout(out), redirect_stderr(err):
+        try:
+            main()
+        except SystemExit as stop:
+            status = stop.code
+    return subprocess.CompletedProcess(argv, status, out.getvalue(), err.getvalue())
+
+
+def rows(path):
+    path = Path(path)
+    with (path / "runs.csv" if path.is_dir() else path).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("[!.]*") if path.is_file()}
+
+
 def cli_json(*arguments):
-    result = cli(*arguments, "--json")
+    result = command(*arguments, "--json")
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
 
@@ -64,8 +90,7 @@ def write(name, content):
 
 
 def neat_config(**settings):
-    with tempfile.TemporaryDirectory() as folder:
-        return load_config(write(f"{folder}/neat.ini", ini_text(experiment(**settings).neat)))
+    return load_config(experiment(**settings).neat)
 
 
 def mutated_genomes(config, seed, mutations):

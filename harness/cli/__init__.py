@@ -1,9 +1,11 @@
 """The `flappy-neat` command: each sub-command parses, calls one function and prints."""
 
 import io
+import os
 import sys
 
 from harness.cli.commands import app
+from harness.cli.terminal import INTERRUPTED
 from harness.errors import InputError, RunError
 
 
@@ -11,7 +13,15 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name must not cost a whole table
     try:
-        app(prog_name="flappy-neat")
-    except (InputError, RunError) as error:
+        try:
+            app(prog_name="flappy-neat")
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except (InputError, RunError, OSError) as error:
+        if isinstance(error, OSError) and not error.filename:  # printing failed
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries again as it exits
+            sys.exit(f"error: cannot write the output: {error.strerror or error}")
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 import harness
 from harness.cli import options
 from harness.cli.terminal import command, progress_bar, show, show_study
-from harness.display.table import Table
+from harness.display.table import Table, number
 
 if TYPE_CHECKING:
     from harness.learners.base import Generation
@@ -85,6 +85,9 @@ def train(
         run.as_data(),
         f"Ended: {run.ended}.",
         f"Seed {run.seed}: best fitness {run.best_fitness:.4f}, {solved or 'not solved'}.",
+        f"Champion: from generation {run.champion_generation}, {run.champion_rule}.",
+        f"Its mean score on unseen courses is {number(run.unseen_score)}.",
+        *run.notes,
         f"Run folder:         {run.run_dir}",
         f"Watch the champion: {command('watch', run.run_dir)}",
         f"Replay the run:     {command('report', run.run_dir)}",
@@ -139,6 +142,7 @@ def watch(
     frames: Annotated[
         int | None, Option(metavar="N", help="Stop after N frames. A recording's default: 300.")
     ] = None,
+    overwrite: options.Overwrite = False,
     assignments: options.GameSet = None,
 ) -> None:
     """Watch a champion play, with its network beside it."""
@@ -147,6 +151,7 @@ def watch(
         seed=seed,
         engine=engine or "fast",
         record=record,
+        overwrite=overwrite,
         frames=frames,
         course=course,
         level=level,
@@ -166,21 +171,27 @@ def prove(
     heat_map: Annotated[
         str | None, Option(metavar="PNG", help="Default: in a new folder under runs/.")
     ] = None,
+    overwrite: options.Overwrite = False,
     assignments: options.GameSet = None,
     as_json: options.Json = False,
 ) -> None:
     """Settle whether any sequence of pipes can kill a champion."""
     from harness.display.proofs import proof_facts, save_heat_map
+    from harness.files.writing import output_file
     from harness.runs.places import champion_path
 
     path = champion_path(champion)
-    proof = harness.prove(
-        path,
-        course=course,
-        level=level,
-        tops=options.numbers(tops, "--tops"),
-        settings=options.settings(assignments),
-    )
+    if heat_map:
+        output_file("--heat-map", heat_map, [".png"], overwrite)
+    with progress_bar("states", _RERUN, after=2) as update:
+        proof = harness.prove(
+            path,
+            course=course,
+            level=level,
+            tops=options.numbers(tops, "--tops"),
+            settings=options.settings(assignments),
+            progress=update,
+        )
     picture = save_heat_map(proof, heat_map)
     lines = [f"{name + ':':<20}{value}" for name, value in proof_facts(proof).items()]
     data = proof.as_data() | {"heat_map": picture and str(picture), "watch": None}
@@ -189,6 +200,8 @@ def prove(
         changes += ["--course", proof.assumptions["course"], *(["--level", level] if level else [])]
         data["watch"] = command("watch", path, *changes, "--gaps", ",".join(map(str, proof.killer)))
         lines += [f"{'Heat map:':<20}{picture}", f"{'See it die:':<20}{data['watch']}"]
+    elif heat_map:
+        lines += [f"{'Heat map:':<20}none, as no pair of pipes can kill it"]
     show(as_json, data, *lines)
 
 
@@ -204,6 +217,10 @@ def ablate(
         list[str] | None,
         Option("--set", metavar="KEY=A,B", help="One arm for each value, or one value for all."),
     ] = None,
+    test: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Change the game that all champions are tested on."),
+    ] = None,
     jobs: options.Jobs = None,
     proofs: Annotated[int, Option(metavar="N", help="Prove the first N seeds' champions.")] = 50,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
@@ -215,6 +232,7 @@ def ablate(
         study = harness.ablate(
             *files or [],
             experiment=experiment,
+            test=options.settings(test),
             grid=options.alternatives(assignments),
             seeds=seeds,
             jobs=jobs,
@@ -247,6 +265,7 @@ def compare(
 def report(
     run: Annotated[str, Argument(help="The folder of a run or a study.")],
     out: Annotated[str | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write one HTML page with a run's replay, figures and settings."""
-    print(harness.report(run, out=out))
+    print(harness.report(run, out=out, overwrite=overwrite))

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,7 @@ INTERRUPTED = 130
 
 
 @contextmanager
-def progress_bar(unit: str, how_to_resume: str) -> Iterator[Callable[..., None]]:
+def progress_bar(unit: str, how_to_resume: str, after: float = 0) -> Iterator[Callable[..., None]]:
     """Yields `update(done, total, note)`. Meanwhile, whatever is printed goes to stderr."""
     from rich import progress
     from rich.console import Console
@@ -32,11 +33,12 @@ def progress_bar(unit: str, how_to_resume: str) -> Iterator[Callable[..., None]]
         progress.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True),
     )
-    task = bar.add_task("")
+    task, due = bar.add_task(""), time.monotonic() + after
 
     def update(done: int, total: int, note: str = "") -> None:
         bar.update(task, completed=done, total=total, description=note)
-        bar.start()  # not before there is progress, so that bad input gets one message alone
+        if time.monotonic() >= due:
+            bar.start()  # not before there is progress, so that bad input gets one message alone
 
     try:
         with redirect_stdout(sys.stderr), ExitStack() as stack:

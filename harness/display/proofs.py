@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 
 from harness.display.figures import chart
 from harness.display.table import number
-from harness.errors import InputError
 from harness.files.writing import replacing
 from harness.games.proof import HeatMap, Proof
 from harness.runs.places import new_folder
@@ -24,7 +23,7 @@ def proof_facts(proof: Proof) -> dict[str, str]:
         facts["Shortest killer"] = ", ".join(map(str, proof.killer))
         facts["Expected score"] = number(proof.expected_score, "infinite, as it may never die")
         if proof.expected_score is None:
-            facts["Chance of dying"] = f"{proof.death_chance:.3g}"
+            facts["Chance of dying"] = f"{proof.death_chance:.3g}".replace("nan", "unknown")
         facts["Chance of 10,000"] = f"{proof.chance_of_10000:.3g}"
     return facts
 
@@ -55,8 +54,6 @@ def save_heat_map(proof: Proof, path: str | Path | None = None) -> Path | None:
     if not proof.heat_map:
         return None
     path = Path(path) if path else new_folder("proof") / "deadly-pairs.png"
-    if path.suffix.lower() != ".png" or not path.parent.is_dir():
-        raise InputError(f"--heat-map {path}: name a .png file in a folder that exists")
     with replacing(path) as draft:
         heat_map_figure(proof.heat_map).savefig(draft, dpi=160)
     return path

@@ -1,13 +1,15 @@
 """Streams a show to ffmpeg, so that memory does not grow with its length."""
 
-from contextlib import closing
+import subprocess
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pygame
-from imageio_ffmpeg import write_frames
+from imageio_ffmpeg import get_ffmpeg_exe
 
 from harness.display.show import Show
-from harness.errors import InputError
+from harness.errors import RunError
 from harness.files.writing import replacing
 from harness.games.base import FRAME_RATE
 
@@ -17,35 +19,32 @@ _GIF_FILTER = (
     "[all][palette]paletteuse=dither=none"
 )
 FORMATS = {
-    ".gif": {"codec": "gif", "pix_fmt_out": "pal8", "output_params": ["-vf", _GIF_FILTER]},
-    ".mp4": {"codec": "libx264", "output_params": ["-crf", "20", "-preset", "fast"]},
+    ".gif": ["-vf", _GIF_FILTER],
+    ".mp4": ["-vcodec", "libx264", "-pix_fmt", "yuv420p", "-crf", "20", "-preset", "fast"],
 }
 
 
 def record_show(show: Show, path: Path, frames: float) -> None:
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"--record {path}: the name must end in {' or '.join(FORMATS)}")
-    if not path.parent.is_dir():
-        raise InputError(f"--record {path}: there is no folder {path.parent}; make it first")
-    surface, options = pygame.Surface(show.size, depth=32), FORMATS[path.suffix.lower()]
+    try:
+        command = [get_ffmpeg_exe(), "-y", "-v", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"]
+    except RuntimeError:
+        raise RunError("recording needs ffmpeg, which was not found; install it") from None
+    command += ["-s", "{}x{}".format(*show.size), "-r", str(FRAME_RATE), "-i", "-"]
+    surface = pygame.Surface(show.size, depth=32)
     # An absolute path, because ffmpeg would read `a:b.gif` as a protocol.
-    with replacing(path.absolute()) as draft:
-        draft.touch()
-        writer = write_frames(
-            str(draft),
-            show.size,
-            fps=FRAME_RATE,
-            quality=None,
-            ffmpeg_log_level="error",
-            macro_block_size=2,
-            **options,
-        )
-        with closing(writer):
-            writer.send(None)
+    with replacing(path.absolute()) as draft, TemporaryFile() as log:
+        command += [*FORMATS[path.suffix.lower()], str(draft)]
+        try:
+            ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
+        except OSError as error:
+            raise RunError(f"recording needs ffmpeg, which did not start: {error}") from None
+        assert ffmpeg.stdin
+        with suppress(BrokenPipeError), ffmpeg:
             while frames > 0 and not show.finished:
                 show.step()
                 show.draw(surface)
-                writer.send(pygame.image.tobytes(surface, "RGB"))
+                ffmpeg.stdin.write(pygame.image.tobytes(surface, "RGB"))
                 frames -= 1
-        if not draft.stat().st_size:
-            raise OSError("ffmpeg wrote nothing")
+        log.seek(0)
+        if (said := log.read().decode(errors="replace").split("\n")[0]) or ffmpeg.wait():
+            raise OSError(f"ffmpeg failed ({said or f'status {ffmpeg.wait()}'})")

@@ -27,6 +27,8 @@ def number(value: float | None, missing: str = "n/a") -> str:
     """As many decimals as are worth reading."""
     if value is None:
         return missing
+    if math.isnan(value):
+        return "unknown"
     if value == math.inf:
         return "infinite"
     decimals = 0 if abs(value) >= 100 else 1 if abs(value) >= 1 else 3

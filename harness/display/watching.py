@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from harness.champion import Champion
-from harness.display.recording import record_show
+from harness.display.recording import FORMATS, record_show
 from harness.display.show import Show
 from harness.display.stage import ALARM
 from harness.display.window import PLAYBACK_KEYS, open_window
 from harness.errors import require_between
 from harness.evaluation import apply_options
+from harness.files.writing import output_file
 from harness.games.base import FRAME_RATE, Scenario
 from harness.runs import places
 from harness.seeds import MAX_SEED, Stream
@@ -31,6 +32,7 @@ def watch(
     seed: int | None = None,
     engine: str = "fast",
     record: str | Path | None = None,
+    overwrite: bool = False,
     frames: int | None = None,
     settings: Mapping[str, Any] | None = None,
     **options: Any,
@@ -41,6 +43,8 @@ def watch(
     )
     game, options = apply_options(chosen.game, settings, options)
     game.check_engine(engine)
+    if record is not None:
+        output_file("--record", record, [*FORMATS], overwrite)
     first_seed = secrets.randbelow(10**6) if seed is None else seed
     require_between("--seed", first_seed, 0, MAX_SEED)
     if frames is not None:

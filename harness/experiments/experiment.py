@@ -1,8 +1,8 @@
 """A fully resolved experiment: everything that decides a run's result."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import yaml
@@ -11,12 +11,14 @@ from pydantic import Field
 from harness.experiments.dqn_settings import DqnSettings
 from harness.experiments.fitness import Fitness
 from harness.experiments.ini import ini_text
+from harness.experiments.user_code import Source, source_files
 from harness.files.reading import Loader
 from harness.files.schema import Settings
 from harness.games.base import Game, Scenario, Seed
 
 MAX_GENERATIONS = 1_000_000
 EXPERIMENT_FILE, INI_FILE = "experiment.yaml", "neat.ini"
+CODE = "the code in "
 
 
 class Counterexamples(Settings):
@@ -46,9 +48,22 @@ class Experiment:
     goal: Sequence[Scenario]  # what "solved" means, if not the scenarios
     fitness: Fitness | None
     neat: Mapping[str, Any]
+    code: Mapping[str, Source] = field(default_factory=dict, compare=False)  # once gathered
+    given: Collection[str] = field(default=(), compare=False)  # the keys that the user set
+    notes: Sequence[str] = field(default=(), compare=False)  # what loading chose for the user
 
     def planned(self, **changes: Any) -> "Experiment":
         return replace(self, plan=self.plan.model_copy(update=changes))
+
+    @property
+    def champion_rule(self) -> str:
+        if self.plan.dqn:
+            return "the best score on validation courses"
+        if self.plan.counterexamples:
+            return "the one proved, or else the best score on validation courses"
+        if all(each.is_fixed for each in self.scenarios):
+            return "the first with the highest fitness, solvers first"
+        return "the best on validation courses of each generation's fittest, solvers first"
 
     def as_data(self) -> dict[str, Any]:
         data = {"name": self.name, **self.game.as_data()}
@@ -63,23 +78,25 @@ class Experiment:
 
     def files(self) -> dict[str, str | bytes]:
         """Files from which this same experiment loads again, the experiment file last."""
-        files: dict[str, str | bytes] = {}
+        files: dict[str, str | bytes] = dict(source_files(self.code))
         if self.neat:
             files[INI_FILE] = ini_text(self.neat)
-        if self.fitness and self.fitness.source is not None:
-            files[self.fitness.module] = self.fitness.source
         text = yaml.dump(self.as_data(), Dumper=_Dumper, sort_keys=False, default_flow_style=None)
         return {**files, EXPERIMENT_FILE: text}
 
     def identity(self) -> dict[str, Any]:
         """The settings that must not change when a run goes on, under their `--set` names."""
         settings = _flattened({**self.as_data(), **self.neat})
-        if self.fitness and self.fitness.source is not None:
-            settings["fitness source"] = hashlib.sha256(self.fitness.source).hexdigest()[:12]
+        for file, text in source_files(self.code).items():
+            is_main = self.fitness and file == self.fitness.module
+            key = "fitness source" if is_main else f"{CODE}{file}"
+            settings[key] = hashlib.sha256(text).hexdigest()[:12]
         return {key: settings[key] for key in settings if key not in ("name", "generations")}
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
+    if not any(key.startswith(CODE) for key in before):  # release 0.1 did not record helpers
+        now = {key: now[key] for key in now if not key.startswith(CODE)}
     changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
     named = [f"{key} was {before.get(key)} and is now {now.get(key)}" for key in changed[:5]]
     return "; ".join(named + [f"and {len(changed) - 5} more"] * (len(changed) > 5))

@@ -4,18 +4,21 @@ import inspect
 import math
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
-from importlib.util import decode_source
 from numbers import Real
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from harness.errors import InputError, unknown
+from harness.experiments.fingerprint import fingerprint
+from harness.experiments.user_code import Gatherer, Modules, Source
 from harness.files.reading import read_bytes
 from harness.games.base import Outcome
+from harness.randomness import Randomness
+from harness.seeds import Stream, derive
 
 LARGEST = 1e100  # so that sums of results stay finite
 
@@ -27,8 +30,8 @@ class Fitness:
     module: str  # importable, or the name of the file that `source` came from
     name: str
     parameters: Mapping[str, Any]
-    source: bytes | None = None  # carried along, so that run folders and clusters get a copy
-    home: Path | None = field(default=None, compare=False)  # where its own imports are sought
+    source: bytes | None = None
+    home: Path | None = field(default=None, compare=False)  # where its imports are sought
 
     @classmethod
     def locate(cls, function: str, parameters: Mapping[str, Any], folder: Path) -> "Fitness":
@@ -49,7 +52,13 @@ class Fitness:
     def __str__(self) -> str:
         return f"{self.module}:{self.name}"
 
+    @property
+    def import_name(self) -> str:
+        # A file may be called anything, even what a library is.
+        return self.module if self.source is None else re.sub(r"\W", "_", f"user {self.module}")
+
     def load(self) -> Callable[[Outcome], float]:
+        """To be called while the run's `UserCode` is running."""
         function, parameters = self._import(), dict(self.parameters)
         self._check_parameters(function)
 
@@ -71,15 +80,8 @@ class Fitness:
         return guarded
 
     def _import(self) -> Callable[..., Any]:
-        if self.home and str(self.home) not in sys.path:
-            sys.path.append(str(self.home))
         try:
-            if self.source is None:
-                module = import_module(self.module)
-            else:
-                module = sys.modules["user_fitness"] = ModuleType("user_fitness")
-                module.__file__ = self.module
-                exec(compile(decode_source(self.source), self.module, "exec"), vars(module))
+            module = import_module(self.import_name)
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot load fitness function {self}: {error!r}") from error
         function: Callable[..., Any] | None = getattr(module, self.name, None)
@@ -106,6 +108,49 @@ class Fitness:
             signature.bind(None, **self.parameters)
         except TypeError as error:
             raise InputError(f"fitness function {self} must take an outcome: {error}") from None
+
+
+def gather(functions: Sequence[Fitness]) -> dict[str, Source]:
+    """Loads the functions, and returns all the user's code that they can run."""
+    gatherer = Gatherer({}, [each.home for each in functions if each.home])
+    for each in functions:
+        if each.source is not None and each.home:
+            source = Source(each.module, each.source, str(each.home / each.module))
+            gatherer.sources[each.import_name] = source
+        elif each.home:
+            gatherer.add_package(each.module.partition(".")[0])
+    with Randomness(0).owned(), gatherer.active():
+        for each in functions:
+            each.load()
+        gatherer.add_later_imports()
+    return gatherer.sources
+
+
+class UserCode:
+    """One run's own copy of the user's modules, and of the random generators that they call."""
+
+    def __init__(self, sources: Mapping[str, Source], homes: Sequence[Path], seed: int) -> None:
+        self.modules, self.seed = Modules(sources, homes), seed
+        self.clean = ""  # the modules' fingerprint once loaded, in generation 0
+
+    @contextmanager
+    def running(self, generation: int) -> Iterator[None]:
+        if not self.modules.sources:
+            yield
+            return
+        seed = derive(Stream.USER_CODE, self.seed, generation)
+        with Randomness(seed).owned(), self.modules.active():
+            yield
+            if generation == 0:
+                self.clean = self._fingerprint()
+
+    def has_hidden_state(self) -> bool:
+        """Whether the code remembers anything, which a checkpoint would not hold."""
+        with self.modules.active():
+            return bool(self.clean) and self._fingerprint() != self.clean
+
+    def _fingerprint(self) -> str:
+        return fingerprint([sys.modules.get(name) for name in sorted(self.modules.sources)])
 
 
 def is_shipped(function: str) -> bool:

@@ -66,6 +66,11 @@ def _read_sections(path: Path) -> dict[str, dict[str, str]]:
     except configparser.Error as error:
         raise InputError(f"not a valid INI file: {' '.join(str(error).split())}") from None
 
+    if parser.has_section("phenotype") or parser.has_section("genetic"):
+        raise InputError(
+            f"{path} was written for a neat-python older than 0.92: it has [phenotype] or "
+            "[genetic], whose keys no longer exist. Copy its values into a copy of paper.ini"
+        )
     names = {name.lower(): name for name in SECTIONS}
     sections: dict[str, dict[str, str]] = {}
     for found in parser.sections():

@@ -22,11 +22,19 @@ MAX_GENES = 10_000_000
 Chance = Annotated[float, Field(ge=0, le=1)]
 Size = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=0)]
-_words = BeforeValidator(
-    lambda value: value.replace(",", " ").split() if isinstance(value, str) else value
-)
+_words = BeforeValidator(lambda value: _as_words(value) if isinstance(value, str) else value)
+RANDOM = ("random", "none")
 _YES_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
 _FLOAT_GENES = ("weight", "bias", "response", "time_constant")
+
+
+def _as_words(text: str) -> list[str]:
+    if any(mark in text for mark in "[](){}\"'"):
+        raise ValueError(
+            f"write {text} without brackets, quotes or commas: neat-python's lists are names "
+            "with spaces between"
+        )
+    return text.replace(",", " ").split()
 
 
 class Run(Settings):
@@ -86,16 +94,23 @@ class _Structure(Settings):
             raise ValueError(f"give a fraction from 0 to 1, as in '{kind} 0.5'")
         return f"{kind} {float(rest[0])}"
 
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_options(cls, data: dict[str, str]) -> dict[str, str]:
+        for gene, usual in (("activation", "sigmoid"), ("aggregation", "sum")):
+            default = data.get(f"{gene}_default", "random")
+            if len(_as_words(default)) > 1:
+                raise ValueError(f"{gene}_default takes one name; list several in {gene}_options")
+            if f"{gene}_options" not in data:
+                data = {**data, f"{gene}_options": usual if default in RANDOM else default}
+        return data
+
     @model_validator(mode="after")
     def _check_genes(self) -> Self:
         values = dict(self)
         for gene in _FLOAT_GENES:
             if values[f"{gene}_min_value"] > values[f"{gene}_max_value"]:
                 raise ValueError(f"{gene}_min_value is above {gene}_max_value; swap them")
-        for gene in ("activation", "aggregation"):
-            default = values[f"{gene}_default"]
-            if default not in ("random", "none", *values[f"{gene}_options"]):
-                raise ValueError(f"{gene}_default is {default}; add it to {gene}_options")
         return self
 
 
@@ -114,14 +129,16 @@ def _float_gene(gene: str) -> dict[str, Any]:
         f"{gene}_{key}": (kind, default if gene == "time_constant" else ...)
         for key, (kind, default) in kinds.items()
     }
-    distribution = Annotated[str, one_of("distribution", ("gaussian", "normal", "uniform"))]
+    distribution = Annotated[
+        str, one_of("distribution", ("gaussian", "gauss", "normal", "uniform"))
+    ]
     return {**fields, f"{gene}_init_type": (distribution, "gaussian")}
 
 
 def _named_gene(gene: str, names: tuple[str, ...]) -> dict[str, Any]:
     options = Annotated[tuple[Annotated[str, one_of(gene, names)], ...], _words]
     return {
-        f"{gene}_default": (Annotated[str, one_of(gene, (*names, "random", "none"))], "random"),
+        f"{gene}_default": (Annotated[str, one_of(gene, (*names, *RANDOM))], "random"),
         f"{gene}_options": (options, Field(min_length=1)),
         f"{gene}_mutate_rate": (Chance, ...),
     }

@@ -10,7 +10,7 @@ from harness.experiments.experiment import Experiment, Plan
 from harness.experiments.fitness import Fitness
 from harness.experiments.ini import ini_key, load_ini
 from harness.experiments.ini_schema import SECTION_OF
-from harness.files.reading import MAX_NESTING, read_yaml
+from harness.files.reading import MAX_NESTING, plain, printable, read_yaml
 from harness.files.schema import validate
 from harness.games import split_game
 from harness.games.base import Game, Scenario
@@ -21,6 +21,7 @@ SCENARIOS = Path(str(resources.files("harness.scenarios")))
 NEAT_CONFIGS = Path(str(resources.files("harness.neat_configs")))
 HERE = Path()
 _NEAT_KEYS = ("fitness", "neat_config", "goal", "stop_when_passing", "counterexamples")
+_MAY_BE_IDLE = ("goal", "stop_when_passing", "counterexamples", "validation_draws", "scenarios")
 _FILE_KEYS = ("name", "scenarios", "goal", "fitness", "neat_config")
 
 
@@ -45,13 +46,13 @@ def load_experiment(
     for settings, folder in layers:
         # A new function drops the old one's parameters, so it must be set before its own.
         for key in sorted(settings, key=lambda key: key not in ("fitness", "fitness.function")):
-            draft.set(key, settings[key], folder)
+            draft.set(key, plain(settings[key]), folder)
     source = f"{path} with your options" if any(given for given, _ in layers) else str(path)
 
     game, rest = split_game(draft.data, [*_FILE_KEYS, *Plan.key_names(), *SECTION_OF], source)
     plan = validate(Plan, {key: rest[key] for key in rest if key not in _FILE_KEYS}, source)
     game.check_engine(plan.engine)
-    title = str(rest.get("name", path.stem))
+    title = printable(str(rest.get("name") if rest.get("name") not in (None, "") else path.stem))
 
     for key in ("scenarios",) if plan.dqn else ("scenarios", "fitness", "neat_config"):
         if not rest.get(key):
@@ -62,13 +63,22 @@ def load_experiment(
             raise InputError(f"{source}: {unused[0]} is for NEAT, but this trains a DQN; remove it")
         if plan.engine != "fast":
             raise InputError(f"{source}: a DQN trains on the fast engine; evaluate it on others")
-        return Experiment(title, game, plan, scenarios, goal, None, {})
+        return Experiment(title, game, plan, scenarios, goal, None, {}, given=draft.users)
     fitness = _fitness(rest["fitness"], draft.folders["fitness"], source)
     ini = _find_ini(str(rest["neat_config"]), draft.folders["neat_config"])
-    neat = load_ini(ini, draft.ini_overrides)
+    neat, notes = load_ini(ini, draft.ini_overrides), []
+    if neat["num_inputs"] != len(game.sensors):
+        inputs, order = neat["num_inputs"], game.sensor_names
+        if "sensors" not in draft.users and inputs <= len(order):
+            game = game.changed({"sensors": order[:inputs]})
+            notes = [f"{ini.name} has {inputs} inputs, so they are: {', '.join(game.sensors)}."]
+        elif not {"neat_config", "num_inputs"} & draft.users:
+            neat = load_ini(ini, draft.ini_overrides | {"num_inputs": len(game.sensors)})
     _check_fit(game, neat, ini)
     ini_seed = neat.pop("seed")
-    experiment = Experiment(title, game, plan, scenarios, goal, fitness, neat)
+    experiment = Experiment(
+        title, game, plan, scenarios, goal, fitness, neat, notes=notes, given=draft.users
+    )
     return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
 
 
@@ -76,13 +86,38 @@ def options_layer(
     settings: Mapping[str, Any] | None, **options: object
 ) -> tuple[dict[str, Any], Path]:
     """Options such as `--seed` are short for `--set`. Those left out are None."""
-    layer = dict(settings or {})
-    for key, value in options.items():
+    layer = plain(dict(settings or {}))
+    for key, value in plain(options).items():
         if value is not None:
             if key in layer and layer[key] != value:
                 raise InputError(f"{key} is given both as an option and with --set; keep one")
-            layer[key] = str(value) if isinstance(value, Path) else value
+            layer[key] = value
     return layer, HERE
+
+
+def refuse_idle_settings(experiment: Experiment) -> None:
+    """For new work only: a run that was started with one of these can still go on."""
+    plan, scenarios = experiment.plan, experiment.scenarios
+    validates = plan.counterexamples or not all(each.is_fixed for each in scenarios)
+    idle = {
+        "goal: under counterexamples the goal is a proof": plan.counterexamples and experiment.goal,
+        "stop_when_passing: under counterexamples a run stops at a proof": (
+            plan.counterexamples and plan.stop_when_passing
+        ),
+        "stop_when_passing: it is above pop_size": (
+            (plan.stop_when_passing or 0) > experiment.neat.get("pop_size", 1)
+        ),
+        "validation_draws: nothing is drawn at random": not validates,
+        "scenarios: a seed is given where nothing is random": any(map(_idle_seed, scenarios)),
+        "goal: a seed is given where nothing is random": any(map(_idle_seed, experiment.goal)),
+    }
+    for problem, found in idle.items():
+        if found and any(key in problem for key in {*experiment.given} & set(_MAY_BE_IDLE)):
+            raise InputError(f"{experiment.name}: {problem}, so it would have no effect; remove it")
+
+
+def _idle_seed(scenario: Scenario) -> bool:
+    return scenario.seed is not None and scenario.model_copy(update={"seed": None}).is_fixed
 
 
 class _Draft:
@@ -92,6 +127,7 @@ class _Draft:
         self.data: dict[str, Any] = {}
         self.folders: dict[str, Path] = {}
         self.ini_overrides: dict[str, Any] = {}
+        self.users: set[str] = set()  # the keys that the user gave, as opposed to our own files
 
     def read(self, path: Path, depth: int = 0) -> None:
         data = read_yaml(path)
@@ -103,14 +139,17 @@ class _Draft:
             self.data.pop("name", None)
         for key, value in data.items():
             self.set(key, value, path.parent)
+        if path.parent == SCENARIOS or path.with_name("run.json").exists():
+            self.users.clear()
 
     def set(self, name: str, value: Any, folder: Path) -> None:
+        self.users.add(ini_key(name) or name.split(".")[0])
         if (key := ini_key(name)) and key != "seed":
             self.ini_overrides[key] = value
             return
         first, *path = (key or name).split(".")
         if not path or name == "fitness.function":
-            self._assign(first, _unshared(value), folder)
+            self._assign(first, plain(value), folder)
             return
         place, last = self.data.setdefault(first, {}), path.pop()
         try:
@@ -131,13 +170,6 @@ class _Draft:
             folder = folder if "function" in value else self.folders.get(key, folder)
             value = old | value if function == old.get("function") else value
         self.data[key], self.folders[key] = value, folder
-
-
-def _unshared(value: Any) -> Any:
-    """A copy in which YAML aliases are separate, so that setting one leaves the others alone."""
-    if isinstance(value, dict):
-        return {key: _unshared(item) for key, item in value.items()}
-    return [*map(_unshared, value)] if isinstance(value, list | tuple) else value
 
 
 def _scenarios(game: Game, data: Mapping[str, Any], key: str, source: str) -> list[Scenario]:
@@ -163,12 +195,10 @@ def _find_ini(name: str, folder: Path) -> Path:
 def _check_fit(game: Game, neat: Mapping[str, Any], ini: Path) -> None:
     inputs, outputs = neat["num_inputs"], len(game.output_names)
     if inputs != len(game.sensors):
-        remedy = f"--set num_inputs={len(game.sensors)}"
-        if inputs <= len(game.sensor_names):
-            remedy = f"--set 'sensors=[{','.join(game.sensor_names[:inputs])}]' or {remedy}"
         raise InputError(
             f"{ini}: num_inputs is {inputs}, but the experiment has {len(game.sensors)} sensors "
-            f"({', '.join(game.sensors)}); use {remedy}"
+            f"({', '.join(game.sensors)}); name {inputs} with --set 'sensors=[...]', "
+            f"or use --set num_inputs={len(game.sensors)}"
         )
     if neat["num_outputs"] != outputs:
         raise InputError(

@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
 
-from harness.errors import InputError
+from harness.errors import InputError, NewerFormatError
 
 MAX_SETTINGS_BYTES = 256 * 1024
 MAX_NESTING = 20
@@ -59,15 +59,31 @@ def read_json(path: Path, limit: int) -> dict[str, Any]:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
-def read_versioned(path: Path, version: int, limit: int = 2**30) -> dict[str, Any]:
-    """One of our own JSON formats, without its `format` key."""
+def read_versioned(path: Path, newest: int, limit: int = 2**30) -> tuple[int, dict[str, Any]]:
+    """One of our own JSON files: its format, and the rest."""
     data = read_json(path, limit)
     found = data.pop("format", None)
-    if type(found) is int and found > version:
-        raise InputError(f"{path} has format {found}; upgrade flappy-neat to open it")
-    if found != version:
-        raise InputError(f'{path}: format is {found!r}; it should say "format": {version}')
-    return data
+    if type(found) is int and found > newest:
+        raise NewerFormatError(f"{path} has format {found}; upgrade flappy-neat to open it")
+    if found not in range(1, newest + 1):
+        raise InputError(f'{path}: format is {found!r}; it should say "format": {newest}')
+    return found, data
+
+
+def plain(value: Any) -> Any:
+    """A copy of a caller's value as YAML would give it, in which nothing is shared."""
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value
+
+
+def printable(name: str) -> str:
+    """A file's name as text that can be stored, even if its bytes are not UTF-8."""
+    return name.encode(errors="replace").decode()
 
 
 def _mapping(data: Any, path: Path) -> dict[str, Any]:

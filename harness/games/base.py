@@ -13,7 +13,7 @@ from harness.seeds import MAX_SEED, Stream, derive
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from harness.games.proof import Proof
+    from harness.games.proof import Progress, Proof
 
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 FRAME_RATE = 30
@@ -146,7 +146,15 @@ class Game(Settings):
     # Scenario keys for the trials on which a study scores each champion.
     standard_options: ClassVar[Mapping[str, Any]] = {}
 
+    network_keys: ClassVar[Sequence[str]]  # the fields that say how a network is wired in
+    top_score: ClassVar[int]  # in the standard trials
+
     sensors: tuple[str, ...]
+
+    @property
+    def world(self) -> dict[str, Any]:
+        """The settings that make this the same game for any player."""
+        return self.model_dump(mode="json", exclude=set(self.network_keys))
 
     @property
     @abstractmethod
@@ -203,7 +211,7 @@ class Game(Settings):
     def summarise(self, outcomes: Sequence[Any]) -> dict[str, Any]:
         return {"mean_score": sum(outcome.score for outcome in outcomes) / len(outcomes)}
 
-    def prove(self, policy: Policy) -> "Proof":
+    def prove(self, policy: Policy, progress: "Progress | None" = None) -> "Proof":
         raise NoProofError(f"{self.name} has no finite set of states to search")
 
     def counterexample(self, policy: Policy, choice: int) -> Scenario | None:

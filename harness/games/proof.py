@@ -1,11 +1,14 @@
 """What a game's prover reports."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from harness.networks.tape import Floats
+
+Progress = Callable[[int, int], None]  # so many done, of so many known
 
 
 class HeatMap(NamedTuple):
@@ -16,10 +19,12 @@ class HeatMap(NamedTuple):
 
 
 class Odds(Protocol):
-    """A mortal player's chances. Each takes time, so it is computed when it is asked for."""
+    """A mortal player's chances, computed when asked for. NaN is one that cannot be computed."""
 
+    @property
     def death_chance(self) -> float: ...
-    def expected_score(self) -> float | None: ...
+    @property
+    def expected_score(self) -> float: ...
     def chance_of_reaching(self, score: int) -> float: ...
     def heat_map(self) -> HeatMap: ...
 
@@ -37,12 +42,13 @@ class Proof:
 
     @property
     def death_chance(self) -> float:
-        return self.odds.death_chance() if self.odds else 0.0
+        return self.odds.death_chance if self.odds else 0.0
 
-    @cached_property
+    @property
     def expected_score(self) -> float | None:
         """None where it is infinite, which it is unless death is certain."""
-        return self.odds.expected_score() if self.odds else None
+        score = self.odds.expected_score if self.odds else math.inf
+        return None if score == math.inf else score
 
     @cached_property
     def chance_of_10000(self) -> float:
@@ -54,4 +60,6 @@ class Proof:
 
     def as_data(self) -> dict[str, Any]:
         names = ("verdict", "killer", "expected_score", "death_chance", "chance_of_10000", "states")
-        return {**{name: getattr(self, name) for name in names}, **self.assumptions}
+        values = {name: getattr(self, name) for name in names}
+        unknown = [name for name, value in values.items() if value != value]
+        return {**values, **dict.fromkeys(unknown), "unknown": unknown, **self.assumptions}

@@ -23,6 +23,7 @@ class Record(NamedTuple):
     evaluations: int  # this and frames count from the start of the run
     frames: int
     species_sizes: str  # "id:size id:size"
+    played: int | None = None  # evaluations less elites that kept their result; None before 0.2
 
 
 class Performance(NamedTuple):

@@ -86,6 +86,13 @@ class Network:
     def live_connections(self) -> int:
         return sum(len(self.wiring.incoming[node]) for node in self.wiring.order)
 
+    @property
+    def work(self) -> int:
+        """What a frame costs, in connections. A median compares every pair of its inputs."""
+        order, incoming, _ = self.wiring
+        medians = {node[0] for node in self.nodes if node[4] == "median"}
+        return sum(len(incoming[node]) ** (1 + (node in medians)) + 1 for node in order)
+
     def blank_values(self) -> Floats:
         return np.zeros(len(self.wiring.slots) * (2 if self.recurrent else 1))
 

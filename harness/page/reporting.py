@@ -14,7 +14,7 @@ from harness.display.proofs import heat_map_figure, proof_facts
 from harness.display.run_figures import run_figures
 from harness.display.table import Table
 from harness.errors import InputError
-from harness.files.writing import write_file
+from harness.files.writing import output_file, write_file
 from harness.games.base import NoProofError
 from harness.page.replay import png_url, record_replay
 from harness.runs.flocks import Flock, Member, read_flocks
@@ -25,16 +25,16 @@ from harness.seeds import Stream
 from harness.studies import study
 
 
-def report(run: str | Path, *, out: str | Path | None = None) -> Path:
+def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = False) -> Path:
     """Writes report.html into the folder, or to `out`, and returns its path."""
     folder = Path(run)
+    path = folder / "report.html"
+    if out and Path(out).resolve() != path.resolve():
+        path = output_file("--out", out, (".html", ".htm"), overwrite)
     title, body = _study(folder) if (folder / study.FILE_NAME).is_file() else _run(folder)
     page = Template(_asset("page.html")).substitute(
         title=escape(title), style=_asset("page.css"), body="\n".join(body)
     )
-    path = Path(out) if out else folder / "report.html"
-    if path.suffix.lower() not in (".html", ".htm") or not path.parent.is_dir():
-        raise InputError(f"--out {path}: name an .html file in a folder that exists")
     write_file(path, page)
     return path
 

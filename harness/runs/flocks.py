@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 
 from pydantic_core import to_json
 
-from harness.errors import InputError
+from harness.errors import DamagedError
 from harness.files.writing import write_file
 from harness.games.base import Game, Policy, Scenario
 from harness.learners.base import Generation
@@ -78,6 +78,10 @@ class FlockLog:
             write_file(self.path, self.packed)
 
 
+def has_flocks(folder: Path) -> bool:
+    return any(_lines(folder / FILE_NAME))
+
+
 def read_flocks(folder: Path, game: Game) -> Iterator[Flock]:
     path = folder / FILE_NAME
     members: dict[str, Member] = {}
@@ -95,7 +99,7 @@ def read_flocks(folder: Path, game: Game) -> Iterator[Flock]:
             }
             yield Flock(line["generation"], game, scenarios, list(members.values()))
     except (LookupError, TypeError, json.JSONDecodeError):
-        raise InputError(f"{path} is damaged") from None
+        raise DamagedError(f"{path} is damaged") from None
 
 
 def _lines(path: Path) -> Iterator[bytes]:
@@ -104,4 +108,4 @@ def _lines(path: Path) -> Iterator[bytes]:
             with gzip.open(path) as file:
                 yield from file
         except (OSError, EOFError, zlib.error):
-            raise InputError(f"{path} is damaged") from None
+            raise DamagedError(f"{path} is damaged") from None

@@ -3,19 +3,21 @@
 import csv
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
-from harness.errors import InputError
+from harness.errors import DamagedError
 from harness.files.writing import write_csv
 from harness.learners.base import Record
 
 FILE_NAME = "history.csv"
-_RECORDS = TypeAdapter(list[Record])
+_RECORDS: TypeAdapter[list[Record]] = TypeAdapter(Annotated[list[Record], Field(min_length=1)])
 
 
 def write_history(folder: Path, records: Sequence[Record]) -> None:
-    write_csv(folder / FILE_NAME, [Record._fields, *records])
+    columns = -1 if records[0].played is None else None  # begun before it was counted
+    write_csv(folder / FILE_NAME, [row[:columns] for row in (Record._fields, *records)])
 
 
 def read_history(folder: Path) -> list[Record]:
@@ -24,9 +26,9 @@ def read_history(folder: Path) -> list[Record]:
         with path.open(encoding="utf-8-sig", newline="") as file:
             return _RECORDS.validate_python(list(csv.DictReader(file)))
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        raise DamagedError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, csv.Error):
-        raise InputError(f"{path} is damaged: its rows are not those of a run") from None
+        raise DamagedError(f"{path} is damaged: it is empty, or not a run's history") from None
 
 
 def first_solved(records: Sequence[Record]) -> Record | None:

@@ -1,5 +1,6 @@
 """Where runs go by default, and which champion is meant when none is named."""
 
+import os
 import re
 from contextlib import suppress
 from itertools import count
@@ -38,11 +39,11 @@ def remember(pointer: Path, folder: Path) -> None:
     with suppress(OSError, RunError):
         RUNS.mkdir(exist_ok=True)
         path, here = folder.resolve(), Path.cwd()
-        write_file(pointer, str(path.relative_to(here) if path.is_relative_to(here) else path))
+        write_file(pointer, bytes(path.relative_to(here) if path.is_relative_to(here) else path))
 
 
 def recall(pointer: Path) -> Path | None:
-    folder = Path(pointer.read_text(encoding="utf-8")) if pointer.is_file() else None
+    folder = Path(os.fsdecode(pointer.read_bytes())) if pointer.is_file() else None
     return folder if folder and folder.exists() else None
 
 

@@ -1,17 +1,21 @@
 """Completes many runs, on this machine's cores or on a cluster."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager
+from itertools import count
+from pathlib import Path
 
-from harness.errors import require_between
+from harness.errors import DamagedError, require_between
+from harness.files.writing import is_unused
+from harness.games.proof import Progress
+from harness.runs.folder import RUN_FILE
 from harness.studies.cluster import cluster_runner
 from harness.studies.finding import Finding, Job, Runner, complete, failure, finished
 from harness.studies.workers import Workers
 
 MAX_JOBS = 1024
-Progress = Callable[[int, int], None]  # runs done, runs in all
 
 
 @contextmanager
@@ -23,33 +27,46 @@ def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
             yield remote
         return
     usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    jobs = jobs or (len(usable) if usable else os.cpu_count() or 1)
-    workers = Workers()
-    try:
-        yield (lambda job: workers.call(complete, job)), jobs
-    finally:
-        workers.close()
+    at_once = jobs or (len(usable) if usable else os.cpu_count() or 1)
+    with closing(Workers()) as workers:
+        yield Runner(lambda job: workers.call(complete, job), lambda: at_once)
 
 
 def run_batch(jobs: Sequence[Job], how: Runner, progress: Progress | None) -> list[Finding]:
     """One finding a job, in order. Runs that an earlier attempt finished are only read."""
-    run, at_once = how
-
-    def attempt(job: Job) -> Finding:
-        try:
-            return finished(job) or run(job)
-        except Exception as error:
-            return failure(job, error)
-
-    findings: list[Finding] = []
-    threads = ThreadPoolExecutor(at_once)
+    futures: list[Future[Finding]] = []
+    running: set[Future[Finding]] = set()
+    threads = ThreadPoolExecutor(MAX_JOBS)
     try:
-        if progress:
-            progress(0, len(jobs))
-        for finding in threads.map(attempt, jobs):
-            findings.append(finding)
+        while True:
             if progress:
-                progress(len(findings), len(jobs))
+                progress(len(futures) - len(running), len(jobs))
+            if len(futures) == len(jobs) and not running:
+                return [future.result() for future in futures]
+            free = max(0, how.capacity() - len(running))
+            for job in jobs[len(futures) : len(futures) + free]:
+                futures.append(threads.submit(_attempt, job, how))
+                running.add(futures[-1])
+            running = wait(running, timeout=1, return_when=FIRST_COMPLETED).not_done
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-    return findings
+
+
+def _attempt(job: Job, how: Runner) -> Finding:
+    try:
+        reply = finished(job) or how.run(job)
+        if isinstance(reply, DamagedError) or _has_lost_its_run_file(job.folder):
+            _set_aside(job.folder)
+            reply = how.run(job)
+        return reply if isinstance(reply, Finding) else failure(job, reply)
+    except Exception as error:
+        return failure(job, error)
+
+
+def _has_lost_its_run_file(folder: Path) -> bool:
+    return not is_unused(folder) and not (folder / RUN_FILE).exists()
+
+
+def _set_aside(folder: Path) -> None:
+    names = (folder.with_name(f"{folder.name}-set-aside-{number}") for number in count(1))
+    folder.rename(next(name for name in names if not name.exists()))

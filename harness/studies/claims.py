@@ -91,14 +91,14 @@ CLAIMS = (
     ),
     Claim(
         "One species is enough",
-        "solves, and never has a second species",
-        lambda seed: seed.solved and seed.most_species == 1,
+        "never has a second species",
+        lambda seed: seed.most_species == 1,
         lambda seeds: f"median peak of {median(seed.most_species for seed in seeds):g} species",
     ),
     Claim(
         "The champion is a perceptron",
-        "solves, and no hidden node feeds the output",
-        lambda seed: seed.solved and seed.finding.hidden_nodes == 0,
+        "no hidden node feeds the output",
+        lambda seed: seed.finding.hidden_nodes == 0,
         lambda seeds: (
             f"median {median(seed.finding.hidden_nodes or 0 for seed in seeds):g} hidden nodes"
         ),
@@ -122,7 +122,7 @@ def judge_claims(evidence: Sequence[Evidence], seeds: int) -> list[dict[str, Any
     """`seeds` includes those that failed and so left no evidence."""
     results = []
     for claim in CLAIMS:
-        holding = sum(map(claim.holds, evidence))
+        holding = sum(seed.solved and claim.holds(seed) for seed in evidence)
         reproduced, partly = holding >= 0.75 * seeds, holding >= 0.25 * seeds
         results.append(
             {

@@ -7,19 +7,25 @@ from typing import Any
 
 from pydantic import Field
 
-from harness.champion import Champion
 from harness.display.table import Table, number
 from harness.errors import InputError, unknown
-from harness.evaluation import STANDARD_EPISODES, apply_options, evaluate
+from harness.evaluation import MAX_EPISODES, apply_options
 from harness.experiments.loading import SCENARIOS, find_yaml, load_experiment
-from harness.files.reading import read_yaml
+from harness.files.reading import printable, read_yaml
 from harness.files.schema import Settings, validate
 from harness.games.base import Game
+from harness.games.proof import Progress
+from harness.games.trial import STANDARD_EPISODES, Trial
 from harness.runs.folder import read_run
-from harness.runs.places import open_champion
-from harness.studies.batch import Progress
-from harness.studies.design import MAX_ARMS, ArmEntry, experiment_path, require_comparable
+from harness.studies.design import (
+    MAX_ARMS,
+    ArmEntry,
+    experiment_path,
+    require_comparable,
+    standard_trials,
+)
 from harness.studies.study import Arm, ArmRecord, Study, conduct
+from harness.studies.summary_tables import describe
 
 COMPARISONS = SCENARIOS / "comparisons"
 
@@ -30,7 +36,7 @@ class Contestant(ArmEntry):
 
 
 class Condition(Settings):
-    episodes: int = Field(STANDARD_EPISODES, ge=1)
+    episodes: int = Field(STANDARD_EPISODES, ge=1, le=MAX_EPISODES)
     settings: dict[str, Any] = Field(default_factory=dict, alias="set")
     columns: dict[str, str]  # a heading for each measure of the game's summary
 
@@ -54,20 +60,24 @@ def compare(
     """`seeds` and `generations` replace every arm's own, for a quick look."""
     path = find_yaml(comparison, "comparison", COMPARISONS)
     plan = validate(ComparisonFile, read_yaml(path), path)
-    arms = []
+    loaded = []
     for entry in plan.arms:
         layer = entry.layer() | ({} if generations is None else {"generations": generations})
-        loaded = load_experiment(
-            experiment_path(entry.experiment, path.parent), (layer, path.parent)
-        )
-        arms.append(Arm(entry.label(), loaded, entry.seeds if seeds is None else seeds, proofs=0))
-    require_comparable(arms)
-    rows = _baseline_rows(arms[0].experiment.game, plan.conditions)  # also checks the conditions
+        source = experiment_path(entry.experiment, path.parent)
+        loaded.append((entry.label(), load_experiment(source, (layer, path.parent))))
+    require_comparable(loaded)
+    common, arms = loaded[0][1].game, []
+    rows = _baseline_rows(common, plan.conditions)  # also checks the conditions
+    for entry, (name, experiment) in zip(plan.arms, loaded, strict=True):
+        game = experiment.game.changed(common.world)
+        trials = standard_trials(game, common)
+        trials |= {f"condition {at}": _trial(game, each) for at, each in enumerate(plan.conditions)}
+        arms.append(Arm(name, experiment, entry.seeds if seeds is None else seeds, trials, 0))
 
-    with conduct("comparison", path.stem, arms, out, jobs, progress) as (folder, record):
+    with conduct("comparison", printable(path.stem), arms, out, jobs, progress) as (folder, record):
         rows += [_arm_row(folder, arm, plan.conditions) for arm in record.arms]
         record.conclusions["arms"] = rows
-        record.tables.append(_table(plan, rows))
+        record.tables.append(_table(plan, rows, common))
 
         from harness.display.figures import save_figures
         from harness.display.study_figures import arm_figures
@@ -76,8 +86,11 @@ def compare(
     return Study(folder, record)
 
 
-def _measure(champion: Champion, condition: Condition) -> dict[str, float]:
-    summary = evaluate(champion, episodes=condition.episodes, settings=condition.settings).summary
+def _trial(game: Game, condition: Condition) -> Trial:
+    return Trial(*apply_options(game, condition.settings, {}), condition.episodes)
+
+
+def _columns(summary: Mapping[str, float], condition: Condition) -> dict[str, float]:
     for measure in condition.columns.keys() - summary.keys():
         raise InputError(f"columns: {unknown('measure', measure, summary)}")
     return {heading: summary[measure] for measure, heading in condition.columns.items()}
@@ -88,9 +101,8 @@ def _baseline_rows(game: Game, conditions: Sequence[Condition]) -> list[dict[str
     for condition in conditions:
         for baseline in apply_options(game, condition.settings, {})[0].baselines():
             row = rows.setdefault(baseline.name, {"name": baseline.name, "scores": {}, "notes": {}})
-            for heading, value in _measure(
-                Champion(baseline.game, baseline.policy), condition
-            ).items():
+            summary = _trial(baseline.game, condition).summary(baseline.policy)
+            for heading, value in _columns(summary, condition).items():
                 row["scores"][heading], row["notes"][heading] = [value], baseline.note
     return list(rows.values())
 
@@ -99,9 +111,9 @@ def _arm_row(folder: Path, arm: ArmRecord, conditions: Sequence[Condition]) -> d
     done = [finding for finding in arm.findings if not finding.error]
     runs = [arm.run_folder(folder, finding.seed) for finding in done]
     scores: dict[str, list[float]] = {}
-    for champion in map(open_champion, runs):
-        for condition in conditions:
-            for heading, value in _measure(champion, condition).items():
+    for finding in done:
+        for at, condition in enumerate(conditions):
+            for heading, value in _columns(finding.others[f"condition {at}"], condition).items():
                 scores.setdefault(heading, []).append(value)
     return {
         "name": arm.name,
@@ -114,7 +126,7 @@ def _arm_row(folder: Path, arm: ArmRecord, conditions: Sequence[Condition]) -> d
     }
 
 
-def _table(plan: ComparisonFile, rows: Sequence[Mapping[str, Any]]) -> Table:
+def _table(plan: ComparisonFile, rows: Sequence[Mapping[str, Any]], common: Game) -> Table:
     headings = [heading for condition in plan.conditions for heading in condition.columns.values()]
     lines = []
     for row in rows:
@@ -131,7 +143,8 @@ def _table(plan: ComparisonFile, rows: Sequence[Mapping[str, Any]]) -> Table:
         lines.append(line + [""] * (len(headings) + 5 - len(line)))
     header = ["Player", *headings, "Seeds", "Generations allowed", "Frames", "CPU-seconds"]
     note = "Figures are medians over seeds, with the lowest and highest in brackets."
-    return Table(plan.title, header, lines, [note, *plan.notes])
+    game = f"Unless a condition changes it, all play the same game: {describe(common.world)}."
+    return Table(plan.title, header, lines, [note, game, *plan.notes])
 
 
 def _spread(values: Sequence[float]) -> str:

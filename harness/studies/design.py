@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from harness.errors import InputError, require_between, unknown
+from harness.experiments.experiment import Experiment
 from harness.experiments.ini import ini_key
 from harness.experiments.loading import (
     DEFAULT_EXPERIMENT,
@@ -18,14 +19,17 @@ from harness.experiments.loading import (
     find_yaml,
     load_experiment,
 )
-from harness.files.reading import read_yaml
+from harness.files.reading import plain, printable, read_yaml
 from harness.files.schema import Settings, validate
+from harness.games.base import Game
+from harness.games.trial import Trial
+from harness.studies.finding import OWN_GAME, UNSEEN
 from harness.studies.study import Arm
 
 STUDIES = SCENARIOS / "studies"
 DEFAULT_SEEDS = 20
 MAX_ARMS = 200
-Grid = Mapping[str, Sequence[Any]]
+Grid = Mapping[str, Any]
 
 
 class ArmEntry(Settings):
@@ -36,7 +40,7 @@ class ArmEntry(Settings):
 
     def label(self) -> str:
         parts = [self.experiment, self.neat_config, _label(self.settings)]
-        return ", ".join(filter(None, parts)) if self.name is None else str(self.name)
+        return ", ".join(filter(None, parts)) if self.name in (None, "") else str(self.name)
 
     def layer(self) -> dict[str, Any]:
         return {**self.settings, **({"neat_config": self.neat_config} if self.neat_config else {})}
@@ -47,7 +51,8 @@ class StudyFile(Settings):
     seeds: int = DEFAULT_SEEDS
     settings: dict[str, Any] = Field(default_factory=dict, alias="set")
     arms: list[ArmEntry] = Field(default_factory=list)
-    grid: dict[str, list[Any]] = Field(default_factory=dict)
+    grid: dict[str, Any] = Field(default_factory=dict)
+    test: dict[str, Any] = Field(default_factory=dict)  # changes to the first arm's game
 
 
 class Design(NamedTuple):
@@ -56,7 +61,11 @@ class Design(NamedTuple):
 
 
 def design_study(
-    files: Sequence[str | Path], experiment: str | None, grid: Grid, seeds: int | None
+    files: Sequence[str | Path],
+    experiment: str | None,
+    grid: Grid,
+    seeds: int | None,
+    test: Mapping[str, Any],
 ) -> Design:
     """`files` is one study, or INI files and experiments that are an arm each."""
     title, study, folder = "ablation", StudyFile(), HERE
@@ -65,13 +74,15 @@ def design_study(
     else:
         study = StudyFile(arms=[_entry(str(file)) for file in files])
     base = experiment_path(experiment or study.experiment, HERE if experiment else folder)
-    axes = {**study.grid, **grid}
+    axes = {key: _values(given) for key, given in {**study.grid, **grid}.items()}
     entries = study.arms or [ArmEntry()]
+    if experiment and all(entry.experiment for entry in entries):
+        raise InputError("--experiment would have no effect, as every arm has its own; remove it")
     require_between(
         "the number of arms", len(entries) * math.prod(map(len, axes.values())), 1, MAX_ARMS
     )
 
-    arms = []
+    loaded: list[tuple[str, Experiment]] = []
     for entry, values in product(entries, product(*axes.values())):
         cell = dict(zip(axes, values, strict=True))
         layers = [
@@ -82,19 +93,42 @@ def design_study(
         if any(ini_key(key) == "seed" for settings, _ in layers for key in settings):
             raise InputError("a study gives every arm the same seeds; use --seeds, not seed")
         source = experiment_path(entry.experiment, folder) if entry.experiment else base
-        loaded = load_experiment(source, *layers)
+        experiment_of_arm = load_experiment(source, *layers)
         varied = _label({key: cell[key] for key in cell if len(axes[key]) > 1})
-        name = ", ".join(filter(None, [entry.label(), varied])) or loaded.name
-        arms.append(Arm(name, loaded, study.seeds if seeds is None else seeds))
-    require_comparable(arms)
+        name = ", ".join(filter(None, [entry.label(), varied])) or experiment_of_arm.name
+        loaded.append((printable(name), experiment_of_arm))
+    require_comparable(loaded)
+    common = test_game(loaded[0][1].game, {**study.test, **plain(test)})
+    seeds = study.seeds if seeds is None else seeds
+    arms = [Arm(name, each, seeds, standard_trials(each.game, common)) for name, each in loaded]
     return Design(title, arms)
 
 
-def require_comparable(arms: Sequence[Arm]) -> None:
-    name, uses = Counter(arm.name for arm in arms).most_common(1)[0]
+def test_game(first: Game, changes: Mapping[str, Any]) -> Game:
+    valid = set(first.key_names()) - set(first.network_keys)
+    for key in changes.keys() - valid:
+        raise InputError(f"test: {unknown('key of the game', key, valid)}")
+    return first.changed(changes)
+
+
+def standard_trials(own: Game, common: Game) -> dict[str, Trial]:
+    """A champion keeps its sensors, and plays in the world that is common to all arms."""
+    trials = {UNSEEN: Trial.standard(own.changed(common.world))}
+    return trials if own.world == common.world else {**trials, OWN_GAME: Trial.standard(own)}
+
+
+def _values(given: Any) -> Sequence[Any]:
+    if isinstance(given, range):
+        return given  # it may be too long to list
+    values = plain(given)
+    return values if isinstance(values, list) else [values]
+
+
+def require_comparable(arms: Sequence[tuple[str, Experiment]]) -> None:
+    name, uses = Counter(name for name, _ in arms).most_common(1)[0]
     if uses > 1:
         raise InputError(f"two arms are both {name!r}; remove or rename one")
-    if len({arm.experiment.game.name for arm in arms}) > 1:
+    if len({experiment.game.name for _, experiment in arms}) > 1:
         raise InputError("the arms play different games, so they share nothing to compare")
 
 

@@ -1,34 +1,41 @@
 """One run of a study: trained, then measured in the same way as every other."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
+from harness import champion as champion_file
 from harness.champion import Champion
-from harness.errors import InputError, RunError
-from harness.evaluation import assess
+from harness.errors import DamagedError, InputError, RunError
 from harness.experiments.experiment import Experiment
 from harness.files.reading import read_versioned
 from harness.files.schema import Settings, validate
 from harness.files.writing import write_json
-from harness.games.base import NoProofError
+from harness.games.base import Game, NoProofError, Policy
+from harness.games.trial import Trial
 from harness.networks.network import Network
-from harness.runs.folder import read_run
+from harness.runs.flocks import FILE_NAME as FLOCKS_FILE
+from harness.runs.folder import CHECKPOINT_FILE, read_run, reading
 from harness.runs.history import first_solved, read_history
 from harness.training import run_experiment
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "finding.json"
 NOT_PROVABLE = "not provable"
+UNSEEN, OWN_GAME = "unseen", "own game"  # names of trials
 
 
 class Job(NamedTuple):
     experiment: Experiment
     folder: Path
-    prove: bool = False
+    trials: Mapping[str, Trial]  # the champion is proved on the game of the one called UNSEEN
+    prove: bool
+
+    def trials_as_data(self) -> dict[str, Any]:
+        return {name: trial.as_data() for name, trial in self.trials.items()}
 
 
 class Finding(Settings):
@@ -40,82 +47,119 @@ class Finding(Settings):
     ended: str | None = None
     generations: int | None = None
     evaluations: int | None = None
+    played: int | None = None
     frames: int | None = None
     solved_generation: int | None = None
     solved_evaluations: int | None = None
+    solved_played: int | None = None
     best_fitness: float | None = None
     species: float | None = None  # mean over the generations
+    peak_population: int | None = None
     hidden_nodes: int | None = None
     connections: int | None = None
     verdict: str | None = None  # immortal, mortal or NOT_PROVABLE, if a proof was asked for
-    expected_score: float | None = None  # None for a mortal bird that may never die
-    unseen: dict[str, Any] = Field(default_factory=dict)  # the game's summary
+    expected_score: float | None = None  # None where it is infinite, or unknown
+    odds_unknown: bool | None = None
+    unseen: dict[str, Any] = Field(default_factory=dict)  # the game's summary of that trial
+    others: dict[str, dict[str, Any]] = Field(default_factory=dict)  # and of the other trials
+    trials: dict[str, Any] = Field(default_factory=dict)  # what each of them was
 
     @property
     def expectation(self) -> float | None:
         """The expected score, infinite ones included, where a proof gave it."""
-        if self.verdict in (None, NOT_PROVABLE):
+        if self.verdict in (None, NOT_PROVABLE) or self.odds_unknown:
             return None
         return math.inf if self.expected_score is None else self.expected_score
 
 
-Runner = tuple[Callable[[Job], Finding], int]  # how to complete a run, and how many at once
+Reply = Finding | DamagedError
+
+
+class Runner(NamedTuple):
+    run: Callable[[Job], Reply]
+    capacity: Callable[[], int]  # how many runs at once, just now
 
 
 def failure(job: Job, error: BaseException) -> Finding:
     cause = str(error) if isinstance(error, InputError | RunError) else repr(error)
-    plan = job.experiment.plan
+    plan, cause = job.experiment.plan, cause.encode(errors="replace").decode()
     return Finding(seed=plan.seed or 0, planned_generations=plan.generations, error=cause)
 
 
 def finished(job: Job) -> Finding | None:
-    """What an earlier attempt found, if it got to the end."""
+    """What an earlier attempt found, if it got to the end and its folder is still whole."""
     path = job.folder / FILE_NAME
-    if not path.is_file():
+    try:
+        with reading():
+            finding = validate(Finding, read_versioned(path, FORMAT)[1], path)
+            planned = {finding.planned_generations, read_run(job.folder).generations}
+            length = len(read_history(job.folder))
+            keeps_flocks = isinstance(
+                Champion.load(job.folder / champion_file.FILE_NAME).policy, Network
+            )
+    except DamagedError:
         return None
-    finding = validate(Finding, read_versioned(path, FORMAT), path)
-    if job.prove and not finding.verdict:
-        return None
-    planned = (finding.planned_generations, read_run(job.folder).generations)
-    return finding if set(planned) == {job.experiment.plan.generations} else None
+    others = [*job.experiment.files(), CHECKPOINT_FILE, *[FLOCKS_FILE] * keeps_flocks]
+    paths = [job.folder / name for name in others if not name.endswith("__init__.py")]
+    is_current = (
+        planned == {job.experiment.plan.generations}
+        and length == finding.generations
+        and finding.trials == job.trials_as_data()
+        and (finding.verdict or not job.prove)
+        and all(path.is_file() and path.stat().st_size for path in paths)
+    )
+    return finding if is_current else None
 
 
-def complete(job: Job) -> Finding:
-    """Starts or resumes the run. Whatever goes wrong becomes its finding."""
+def complete(job: Job) -> Reply:
+    """Starts or resumes the run. Whatever goes wrong, a damaged folder apart, is its finding."""
     try:
         finding = _measure(job)
         write_json(job.folder / FILE_NAME, {"format": FORMAT, **finding.model_dump()})
+    except DamagedError as error:
+        return error
     except Exception as error:
         return failure(job, error)
     return finding
 
 
 def _measure(job: Job) -> Finding:
-    result = run_experiment(job.experiment, job.folder, True)
-    records, champion = read_history(job.folder), Champion.load(result.champion)
-    solved = first_solved(records)
-    network = champion.policy if isinstance(champion.policy, Network) else None
+    result = run_experiment(job.experiment, job.folder, True, recount=True)
+    records, policy = read_history(job.folder), Champion.load(result.champion).policy
+    solved, last = first_solved(records), records[-1]
+    network = policy if isinstance(policy, Network) else None
+    summaries: dict[str, dict[str, Any]] = {}
+    for name, trial in job.trials.items():
+        same = next((other for other in summaries if job.trials[other] == trial), None)
+        summaries[name] = summaries[same] if same else trial.summary(policy)
     return Finding(
         seed=result.seed,
         planned_generations=job.experiment.plan.generations,
         ended=result.ended,
         generations=result.generations,
-        evaluations=records[-1].evaluations,
-        frames=records[-1].frames,
+        evaluations=last.evaluations,
+        played=last.played or last.evaluations,
+        frames=last.frames,
         solved_generation=result.solved_generation,
         solved_evaluations=solved.evaluations if solved else None,
+        solved_played=solved.played or solved.evaluations if solved else None,
         best_fitness=result.best_fitness,
         species=sum(record.species for record in records) / len(records),
+        peak_population=result.peak_population,
         hidden_nodes=network.hidden_nodes if network else None,
         connections=network.live_connections if network else None,
-        unseen=assess(champion.game, champion.policy),
-        **(_proved(champion) if job.prove else {}),
+        unseen=summaries.pop(UNSEEN),
+        others=summaries,
+        trials=job.trials_as_data(),
+        **(_proved(job.trials[UNSEEN].game, policy) if job.prove else {}),
     )
 
 
-def _proved(champion: Champion) -> dict[str, Any]:
+def _proved(game: Game, policy: Policy) -> dict[str, Any]:
     try:
-        proof = champion.game.prove(champion.policy)
+        proof = game.prove(policy)
     except NoProofError:
         return {"verdict": NOT_PROVABLE}
+    if math.isnan(proof.expected_score or 0):
+        return {"verdict": proof.verdict, "odds_unknown": True}
     return {"verdict": proof.verdict, "expected_score": proof.expected_score}

@@ -1,20 +1,19 @@
 """`reproduce`: the paper's experiment over many seeds, set beside the paper's claims."""
 
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from harness import champion as champion_file
-from harness.champion import Champion
 from harness.display.table import Table
 from harness.errors import RunError
-from harness.evaluation import evaluate
 from harness.experiments.loading import load_experiment, options_layer
+from harness.games.proof import Progress
+from harness.games.trial import Trial
 from harness.runs import places
 from harness.runs.history import read_history
 from harness.seeds import Stream
-from harness.studies.batch import Progress
 from harness.studies.claims import LONG_GAME, Evidence, claims_table, judge_claims
+from harness.studies.design import standard_trials
 from harness.studies.study import Arm, Study, conduct
 
 KIND = "reproduction"
@@ -66,26 +65,32 @@ def reproduce(
     progress: Progress | None = None,
 ) -> Reproduction:
     """Runs seeds 0 to `seeds` - 1. Given the same `out` again, it redoes only unfinished runs."""
-    arm = Arm("paper", load_experiment("paper", options_layer({}, engine=engine)), seeds, seeds)
+    paper = load_experiment("paper", options_layer({}, engine=engine))
+    trials = standard_trials(paper.game, paper.game) | {
+        "long": Trial(paper.game, {"pipes": LONG_GAME + 1}, TEST_COURSES),
+        "validation": Trial(
+            paper.game, {"pipes": LONG_GAME}, VALIDATION_COURSES, Stream.VALIDATION
+        ),
+    }
+    arm = Arm("paper", paper, seeds, trials, seeds)
     with conduct(KIND, "reproduce", [arm], out, jobs, progress) as (folder, record):
         done = [finding for finding in record.arms[0].findings if not finding.error]
         if not done:
             raise RunError(f"every run in {folder} failed: {record.failures[0][1].error}")
         runs = {each.seed: record.arms[0].run_folder(folder, each.seed) for each in done}
-        champions = {seed: places.open_champion(run) for seed, run in runs.items()}
-        scores = {seed: _test_scores(champion) for seed, champion in champions.items()}
         evidence = [
-            Evidence(each, read_history(runs[each.seed]), max(scores[each.seed])) for each in done
+            Evidence(each, read_history(runs[each.seed]), each.others["long"]["highest_score"])
+            for each in done
         ]
-        best = max(champions, key=lambda seed: _validation_score(champions[seed]))
+        best = max(done, key=lambda each: each.others["validation"]["mean_score"])
         record.conclusions.update(
             claims=judge_claims(evidence, seeds),
-            seed=best,
-            mean_score=sum(scores[best]) / TEST_COURSES,
-            median_score=median(scores[best]),
+            seed=best.seed,
+            mean_score=best.others["long"]["mean_score"],
+            median_score=best.others["long"]["median_score"],
         )
         result = Reproduction(folder, record)
-        champions[best].save(result.champion)
+        places.open_champion(runs[best.seed]).save(result.champion)
         record.tables.append(result.table())
 
         from harness.display.figures import save_figures
@@ -95,14 +100,3 @@ def reproduce(
         save_figures(run_figures(result.best_run) | seed_figures(folder, record), folder)
     places.remember(places.LATEST_CHAMPION, folder)
     return result
-
-
-def _validation_score(champion: Champion) -> int:
-    game = champion.game
-    courses = game.trials(Stream.VALIDATION, 0, VALIDATION_COURSES, {"pipes": LONG_GAME})
-    return sum(outcome.score for outcome in game.referee(courses)(champion.policy))
-
-
-def _test_scores(champion: Champion) -> list[int]:
-    played = evaluate(champion, episodes=TEST_COURSES, pipes=LONG_GAME + 1)
-    return [outcome.score for outcome in played.episodes]

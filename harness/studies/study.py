@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,15 +12,18 @@ from typing import Any
 from harness.display.table import Table
 from harness.errors import InputError, require_between
 from harness.experiments.experiment import Experiment, differences
+from harness.experiments.loading import refuse_idle_settings
 from harness.files.reading import read_versioned
 from harness.files.schema import Settings, validate
 from harness.files.writing import is_unused, owning, write_csv, write_file, write_json
-from harness.learners import check_learner
+from harness.games.proof import Progress
+from harness.games.trial import Trial
+from harness.learners import prepared
 from harness.runs.places import RUNS, new_folder, slug
-from harness.studies.batch import Progress, run_batch, runner
-from harness.studies.finding import Finding, Job
+from harness.studies.batch import run_batch, runner
+from harness.studies.finding import OWN_GAME, Finding, Job
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "study.json"
 MAX_RUNS = 100_000
 DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's experiment
@@ -31,6 +34,7 @@ class Arm:
     name: str
     experiment: Experiment
     seeds: int
+    trials: Mapping[str, Trial]  # what its champions are scored on
     proofs: int = DEFAULT_PROOFS  # how many of the first seeds have their champion proved
 
 
@@ -77,7 +81,7 @@ class Study:
 
 
 def read_study(folder: Path) -> StudyRecord:
-    return validate(StudyRecord, read_versioned(folder / FILE_NAME, FORMAT), folder / FILE_NAME)
+    return validate(StudyRecord, read_versioned(folder / FILE_NAME, FORMAT)[1], folder / FILE_NAME)
 
 
 @contextmanager
@@ -94,19 +98,23 @@ def conduct(
     for arm in arms:
         require_between("--seeds", arm.seeds, 1, MAX_RUNS)
     require_between("the number of runs", sum(arm.seeds for arm in arms), 1, MAX_RUNS)
-    for arm in arms:
-        check_learner(arm.experiment)
+    if not (out and Path(out, FILE_NAME).is_file()):
+        for arm in arms:
+            refuse_idle_settings(arm.experiment)
+    arms = [replace(arm, experiment=prepared(arm.experiment)) for arm in arms]
     record = StudyRecord(kind=kind, title=title, arms=list(map(_record, count(1), arms)))
     with runner(jobs, scheduler) as how:
         folder = Path(out) if out else _default_folder(record)
         _require_compatible(folder, record)
         with owning(folder):
             _require_compatible(folder, record)  # another process may have got here first
-            record.save(folder)
+            if not (folder / FILE_NAME).exists():  # earlier findings stay until there are new ones
+                record.save(folder)
             batch = [
                 Job(
                     arm.experiment.planned(seed=seed),
                     listed.run_folder(folder, seed),
+                    arm.trials,
                     seed < arm.proofs,
                 )
                 for arm, listed in zip(arms, record.arms, strict=True)
@@ -123,13 +131,15 @@ def conduct(
 
 def _tidy_rows(study: StudyRecord) -> Iterator[Sequence[Any]]:
     runs = [(arm, finding) for arm in study.arms for finding in arm.findings]
-    fields = [name for name in Finding.key_names() if name != "unseen"]
+    fields = [name for name in Finding.key_names() if name not in ("unseen", "others", "trials")]
     measures = list({measure: None for _, finding in runs for measure in finding.unseen})
-    yield ["arm", *fields, *(f"unseen_{measure}" for measure in measures), "folder"]
+    own = ["own_game_mean_score"] * any(OWN_GAME in finding.others for _, finding in runs)
+    yield ["arm", *fields, *(f"unseen_{measure}" for measure in measures), *own, "folder"]
     for arm, finding in runs:
         folder = arm.run_folder(Path(), finding.seed).as_posix()
         values = [getattr(finding, name) for name in fields]
-        yield [arm.name, *values, *map(finding.unseen.get, measures), folder]
+        scores = [finding.others.get(OWN_GAME, finding.unseen).get("mean_score") for _ in own]
+        yield [arm.name, *values, *map(finding.unseen.get, measures), *scores, folder]
 
 
 def _record(number: int, arm: Arm) -> ArmRecord:
@@ -173,9 +183,9 @@ def _change(before: StudyRecord, now: StudyRecord) -> str:
     if change := differences(outline(before), outline(now)):
         return change
     for old, new in zip(before.arms, now.arms, strict=True):
-        grown = {"seeds": max(old.seeds, new.seeds)}
-        grown["generations"] = max(old.generations, new.generations)
-        asked = {"seeds": new.seeds, "generations": new.generations}
+        grown = asked = {"seeds": new.seeds, "generations": new.generations}
+        if old.findings:
+            grown = {key: max(getattr(old, key), value) for key, value in asked.items()}
         if change := differences(old.settings | grown, new.settings | asked):
             return f"in {new.name}, {change}"
     return ""

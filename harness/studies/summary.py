@@ -1,14 +1,61 @@
 """What each arm of an ablation measured, and how it differs from the first."""
 
 import math
-from collections.abc import Callable, Sequence
-from statistics import median_low
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
 from typing import Any, NamedTuple
 
+from harness.experiments.experiment import CODE
+from harness.files.writing import json_data
 from harness.studies import statistics
-from harness.studies.finding import Finding
-from harness.studies.statistics import Estimate, Wait
+from harness.studies.finding import OWN_GAME, Finding
+from harness.studies.statistics import Estimate, Waits
 from harness.studies.study import Arm
+
+
+@dataclass(frozen=True)
+class Difference:
+    """An arm less the first. None where they define a measure differently, or no pair has it."""
+
+    solve_rate: Estimate | None
+    generations_to_solve: Estimate | None
+    networks_to_solve: Estimate | None
+    unseen_score: Estimate | None
+    best_fitness: Estimate | None
+    generations_cut_off: float
+    networks_cut_off: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str
+    runs: int
+    solved: int
+    failed: int
+    ended_early: int
+    generations_run: float  # this and the next two are medians
+    generations_to_solve: float | None
+    networks_to_solve: float | None
+    solve_rate: Estimate
+    unseen_score: Estimate | None
+    own_game_score: Estimate | None  # if that is not the game that all are tested on
+    best_fitness: float | None  # this and the next three are means
+    hidden_nodes: float | None
+    connections: float | None
+    species: float | None
+    pop_size: int
+    peak_population: int
+    proofs: int
+    immortal: int
+    median_expected_score: float | None
+    difference: Difference | None
+
+    def as_data(self) -> dict[str, Any]:
+        data: dict[str, Any] = json_data(self)
+        if self.difference:
+            data["difference"] = {key: v for key, v in data["difference"].items() if v is not None}
+        return data
 
 
 class Sample(NamedTuple):
@@ -19,30 +66,19 @@ class Sample(NamedTuple):
     def solved(self) -> list[bool]:
         return [run.solved_generation is not None for run in self.runs]
 
-    # A run that died out or failed would not have solved later, so it is censored at its budget.
     @property
-    def generations(self) -> list[Wait]:
-        return [_wait(run.solved_generation, run.planned_generations) for run in self.runs]
+    def generations(self) -> Waits:
+        times = [run.solved_generation or math.inf for run in self.runs]
+        return Waits(times, self.arm.experiment.plan.generations)
 
     @property
-    def evaluations(self) -> list[Wait]:
-        experiment = self.arm.experiment
-        budget = experiment.plan.generations * experiment.neat.get("pop_size", 1)
-        return [
-            _wait(run.solved_evaluations, max(run.evaluations or 0, budget)) for run in self.runs
-        ]
+    def networks(self) -> Waits:
+        times = [run.solved_played or math.inf for run in self.runs]
+        return Waits(times, max(run.played or 1 for run in self.runs))
 
-    def values(self, measure: str) -> list[float | None]:
-        return [MEANS[measure](run) for run in self.runs]
-
-
-MEANS: dict[str, Callable[[Finding], float | None]] = {
-    "unseen_score": lambda run: run.unseen.get("mean_score"),
-    "best_fitness": lambda run: run.best_fitness,
-    "hidden_nodes": lambda run: run.hidden_nodes,
-    "connections": lambda run: run.connections,
-    "species": lambda run: run.species,
-}
+    @property
+    def scores(self) -> list[float | None]:
+        return [run.unseen.get("mean_score") for run in self.runs]
 
 
 def share_goal(arm: Arm, other: Arm) -> bool:
@@ -58,63 +94,72 @@ def share_goal(arm: Arm, other: Arm) -> bool:
 
 
 def share_fitness(arm: Arm, other: Arm) -> bool:
-    first, second = arm.experiment, other.experiment
-    growing = first.plan.counterexamples or second.plan.counterexamples
-    return not growing and (first.fitness, first.scenarios) == (second.fitness, second.scenarios)
+    def measure(one: Arm) -> Mapping[str, object]:
+        settings = one.experiment.identity().items()
+        return {
+            key: v
+            for key, v in settings
+            if key.startswith(("fitness.", "fitness ", "scenarios.", CODE))
+        }
+
+    growing = arm.experiment.plan.counterexamples or other.experiment.plan.counterexamples
+    return not growing and measure(arm) == measure(other)
 
 
-def summarise(sample: Sample, baseline: Sample) -> dict[str, Any]:
-    runs = sample.runs
-    early = [
-        run.generations for run in runs if 0 < (run.generations or 0) < run.planned_generations
-    ]
-    summary = {
-        "name": sample.arm.name,
-        "runs": len(runs),
-        "solved": sum(sample.solved),
-        "failed": sum(run.error is not None for run in runs),
-        "ended_early": len(early),
-        "generations_run": median_low(run.generations or run.planned_generations for run in runs),
-        "solve_rate": _data(statistics.share(sample.solved)),
-        "generations_to_solve": statistics.median_wait(sample.generations),
-        "evaluations_to_solve": statistics.median_wait(sample.evaluations),
-    }
-    summary |= proof_summary(runs[: sample.arm.proofs])
-    for measure in MEANS:
-        values = [value for value in sample.values(measure) if value is not None]
-        summary[measure] = _data(statistics.mean(values))
-    return summary | {"difference": None if sample is baseline else _differences(sample, baseline)}
+def summarise(sample: Sample, baseline: Sample) -> Summary:
+    arm, runs = sample
+    done = [run for run in runs if not run.error]
+    expected = [run.expectation for run in runs[: arm.proofs] if run.expectation is not None]
+    own = [run.others[OWN_GAME]["mean_score"] for run in done if OWN_GAME in run.others]
+    scores = [score for score in sample.scores if score is not None]
+
+    def mean(measure: Callable[[Finding], float | None]) -> float | None:
+        values = [value for value in map(measure, done) if value is not None]
+        return fmean(values) if values else None
+
+    return Summary(
+        name=arm.name,
+        runs=len(runs),
+        solved=sum(sample.solved),
+        failed=len(runs) - len(done),
+        ended_early=sum(run.generations != run.planned_generations for run in done),
+        generations_run=median(run.generations or run.planned_generations for run in runs),
+        generations_to_solve=sample.generations.median,
+        networks_to_solve=sample.networks.median,
+        solve_rate=statistics.share(sample.solved),
+        unseen_score=statistics.bounded_mean(scores, 0, arm.experiment.game.top_score),
+        own_game_score=statistics.bounded_mean(own, 0, arm.experiment.game.top_score),
+        best_fitness=mean(lambda run: run.best_fitness),
+        hidden_nodes=mean(lambda run: run.hidden_nodes),
+        connections=mean(lambda run: run.connections),
+        species=mean(lambda run: run.species),
+        pop_size=arm.experiment.neat.get("pop_size", 1),
+        peak_population=max(run.peak_population or 0 for run in runs),
+        proofs=len(expected),
+        immortal=sum(run.verdict == "immortal" for run in runs[: arm.proofs]),
+        median_expected_score=median(expected) if expected else None,
+        difference=None if sample is baseline else _difference(sample, baseline),
+    )
 
 
-def proof_summary(runs: Sequence[Finding]) -> dict[str, Any]:
-    expected = [run.expectation for run in runs if run.expectation is not None]
-    middle = median_low(expected) if expected else None
-    return {
-        "proofs": len(expected),
-        "immortal": sum(run.verdict == "immortal" for run in runs),
-        "median_expected_score": None if middle == math.inf else middle,
-    }
-
-
-def _differences(sample: Sample, baseline: Sample) -> dict[str, Any]:
-    found: dict[str, Estimate | None] = {}
+def _difference(sample: Sample, baseline: Sample) -> Difference:
+    generations = sample.generations, baseline.generations
+    networks = sample.networks, baseline.networks
+    rate = in_generations = in_networks = fitness = None
     if share_goal(sample.arm, baseline.arm):
-        found["solve_rate"] = statistics.paired_share_difference(sample.solved, baseline.solved)
-        for unit in ("generations", "evaluations"):
-            waits = getattr(sample, unit), getattr(baseline, unit)
-            found[f"{unit}_to_solve"] = statistics.paired_wait_difference(*waits)
-    for measure in MEANS:
-        if measure != "best_fitness" or share_fitness(sample.arm, baseline.arm):
-            values = sample.values(measure), baseline.values(measure)
-            found[measure] = statistics.paired_difference(*values)
-    return {measure: _data(estimate) for measure, estimate in found.items()}
-
-
-def _wait(solved_at: int | None, budget: int) -> Wait:
-    return Wait(solved_at or budget, solved_at is not None)
-
-
-def _data(estimate: Estimate | None) -> dict[str, float | None] | None:
-    if estimate is None:
-        return None
-    return {key: each if math.isfinite(each) else None for key, each in estimate._asdict().items()}
+        rate = statistics.paired_share_difference(sample.solved, baseline.solved)
+        in_generations = statistics.paired_wait_difference(*generations)
+        in_networks = statistics.paired_wait_difference(*networks)
+    if share_fitness(sample.arm, baseline.arm):
+        ours, theirs = ([run.best_fitness for run in each.runs] for each in (sample, baseline))
+        fitness = statistics.paired_difference(ours, theirs)
+    top_score = sample.arm.experiment.game.top_score
+    return Difference(
+        solve_rate=rate,
+        generations_to_solve=in_generations,
+        networks_to_solve=in_networks,
+        unseen_score=statistics.paired_difference(sample.scores, baseline.scores, top_score),
+        best_fitness=fitness,
+        generations_cut_off=statistics.cut_off(*generations),
+        networks_cut_off=statistics.cut_off(*networks),
+    )

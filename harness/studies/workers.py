@@ -1,8 +1,8 @@
 """Processes that each do one run at a time.
 
-A run needs a process to itself, because neat-python draws on the global `random`. A process pool
-would do, except that one dead worker breaks it, it outlives a killed parent, it imports the
-caller's script again, and a Dask worker may not start one.
+A run needs a process to itself, because neat-python draws on the global `random`. A library's
+pool would do, loky's included, except that one dead worker fails the others' runs, its workers
+outlive a killed parent, and a Dask worker may not start one.
 """
 
 import os
@@ -12,13 +12,23 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from harness.errors import RunError
 
 Result = TypeVar("Result")
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# Kills the workers when our end of its pipe closes. Being a process of its own, it works even if
+# we were killed and they are stuck in C. A second mention of a process takes it off the list.
+_GUARD = """
+import contextlib, os, sys
+workers = set()
+for line in sys.stdin:
+    workers ^= {int(line)}
+for worker in workers:
+    with contextlib.suppress(OSError):
+        os.kill(worker, 9)
+"""
 
 
 class Workers:
@@ -27,7 +37,8 @@ class Workers:
     def __init__(self) -> None:
         self.idle: list[subprocess.Popen[bytes]] = []
         self.started: list[subprocess.Popen[bytes]] = []
-        self.closed = False
+        self.guard: subprocess.Popen[bytes] | None = None
+        self.closed, self.lock = False, threading.Lock()
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         try:
@@ -37,28 +48,37 @@ class Workers:
         assert process.stdin
         assert process.stdout
         try:
-            if self.closed:
-                process.kill()
-            pickle.dump(pickle.dumps((function, arguments)), process.stdin)
+            pickle.dump((function, arguments), process.stdin)
             process.stdin.flush()
             result: Result = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             process.kill()
+            self._mention(process)
             raise RunError(f"its process died with status {process.wait()}") from None
         self.idle.append(process)
         return result
 
     def close(self) -> None:
-        self.closed = True
-        for process in self.started:
+        with self.lock:
+            self.closed = True
+        for process in reversed(self.started):
             process.kill()
         for process in self.started:
             with suppress(BrokenPipeError), process:  # closes its pipes and waits
                 pass
 
     def _start(self) -> subprocess.Popen[bytes]:
+        with self.lock:
+            if self.closed:
+                raise RunError("the study has stopped")
+            self.guard = self.guard or self._python("-I", "-S", "-c", _GUARD)
+            process = self._python("-P", "-m", __name__)
+            self._mention(process)
+        return process
+
+    def _python(self, *arguments: str) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -67,27 +87,26 @@ class Workers:
         self.started.append(process)
         return process
 
+    def _mention(self, process: subprocess.Popen[bytes]) -> None:
+        assert self.guard
+        assert self.guard.stdin
+        with suppress(OSError, ValueError):  # it has been closed
+            self.guard.stdin.write(b"%d\n" % process.pid)
+            self.guard.stdin.flush()
+
 
 def _serve() -> None:
-    requests: SimpleQueue[bytes] = SimpleQueue()
-    replies = os.fdopen(os.dup(1), "wb")
+    """Has no second thread: on Windows, one that waits on stdin deadlocks an import of NumPy."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # so that a print in a fitness function cannot garble a reply
-
-    def listen() -> None:
-        try:
-            with os.fdopen(os.dup(0), "rb") as pipe:
-                while True:
-                    requests.put(pickle.load(pipe))
-        finally:
-            os._exit(1)  # the parent is gone, so let go of the run folder at once
-
-    threading.Thread(target=listen, daemon=True).start()
-    while True:
-        function, arguments = pickle.loads(requests.get())
-        result = function(*arguments)
-        sys.stdout.flush()
-        pickle.dump(result, replies)
-        replies.flush()
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            function, arguments = pickle.load(requests)
+            result = function(*arguments)
+            sys.stdout.flush()
+            pickle.dump(result, replies)
+            replies.flush()
 
 
 if __name__ == "__main__":

@@ -4,8 +4,6 @@ arms:
   - {experiment: pong-trial-2, seeds: 10}
   - {experiment: pong-trial-3, seeds: 10}
   - {experiment: pong-trial-4, seeds: 10}
-  - {experiment: pong-trial-5, seeds: 10}
-  - {experiment: pong-trial-6, seeds: 10}
   - {experiment: pong-minimal, seeds: 10}
   - {experiment: pong-aim, seeds: 10}
   - {experiment: pong-fast-balls, seeds: 10}
@@ -21,4 +19,3 @@ conditions:
       edge_hugging: At a wall
 notes:
   - Each champion plays 20 matches at each of the ten difficulties.
-  - Trials 5 and 6 play with their smaller ball and paddles.

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support import champion_file, cli, cli_json, quick_run, results_of, write
+from tests.support import champion_file, cli_json, command, quick_run, results_of, write
 
 
-def test_train_draws_a_seed_records_it_and_becomes_the_latest_champion():
+def test_train_draws_a_seed_records_it_and_becomes_the_latest_champion(figures):
     run = cli_json("train", "--generations", 3, "--set", "sensors=offset,speed,distance")
     folder = Path(run["run_dir"])
     assert yaml.safe_load((folder / "experiment.yaml").read_text())["seed"] == run["seed"]
@@ -30,7 +30,7 @@ def test_a_print_in_a_fitness_function_does_not_spoil_the_json():
 
 
 def test_a_run_says_why_it_ended_and_quotes_its_commands():
-    output = cli("train", "--generations", 1, "--out", "my [red] run").stdout
+    output = command("train", "--generations", 1, "--out", "my [red] run").stdout
     assert "Ended: ran all 1 generations" in output
     assert "flappy-neat watch 'my [red] run'" in output
 
@@ -47,7 +47,7 @@ def test_a_run_says_why_it_ended_and_quotes_its_commands():
     ],
 )
 def test_bad_input_exits_2_with_one_line(arguments, message):
-    result = cli(*arguments)
+    result = command(*arguments)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
 

@@ -1,6 +1,6 @@
 import pytest
 
-from harness import InputError
+from harness import InputError, train
 from harness.experiments.loading import SCENARIOS, load_experiment
 from tests.support import PAPER_INI, experiment, write
 
@@ -94,3 +94,25 @@ def test_a_fault_is_refused_by_name(text, message):
 def test_bad_names_and_settings(name, settings, message):
     with pytest.raises(InputError, match=message):
         experiment(name, **settings)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("immortal", {"goal": [{"gaps": [25]}]}),
+        ("immortal", {"stop_when_passing": 2}),
+        ("endless", {"counterexamples": {}}),
+        ("paper", {"stop_when_passing": 31}),
+        ("paper", {"validation_draws": 3}),
+        ("paper", {"scenarios.0.seed": 3}),
+    ],
+)
+def test_a_setting_that_would_do_nothing_is_refused(name, settings):
+    with pytest.raises(InputError, match="no effect"):
+        train(name, settings=settings, generations=1)
+
+
+@pytest.mark.parametrize("value", ["", "''"])
+def test_an_empty_name_is_the_files(value):
+    run = train(write("mine.yaml", f"extends: paper\nname: {value}"), seed=0, generations=1)
+    assert run.run_dir.name == "mine-seed-0"

@@ -1,3 +1,4 @@
+import random
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,12 +22,16 @@ NAMES = ["dqn-state", "dqn-pixels-small", "dqn-pixels"]
 
 
 @needs_torch
-@pytest.mark.parametrize("name", NAMES)
-def test_the_saved_champion_computes_what_the_library_does(name):
+@pytest.mark.parametrize(
+    ("name", "side", "frames"),
+    [*((name, 0, 0) for name in NAMES), (NAMES[1], 8, 8), (NAMES[1], 8, 12)],
+)
+def test_the_saved_champion_computes_what_the_library_does(name, side, frames):
     import torch
 
-    chosen = experiment(name, seed=0, **BRIEF)
-    learner = make_learner(chosen, Path())
+    vision = {"dqn.vision": {"side": side, "frames": frames, "convolutions": [[4, 3, 1]]}}
+    chosen = experiment(name, seed=0, **BRIEF, **(vision if side else {}))
+    learner = make_learner(chosen)
     learner.advance()
     learner.champion.save(Path("champion.json"))
     player = Champion.load(Path("champion.json")).policy.start()
@@ -65,7 +70,7 @@ def test_it_trains_continues_and_works_with_the_other_commands(name):
 @needs_torch
 def test_resuming_restores_both_networks_and_the_exploration_rate():
     chosen = experiment("dqn-state", seed=0, **BRIEF, **{"dqn.exploration_steps": 80})
-    first, second = make_learner(chosen, Path()), make_learner(chosen, Path())
+    first, second = make_learner(chosen), make_learner(chosen)
     first.advance()
     assert second.state()["networks"] != first.state()["networks"]
     second.restore(first.state())
@@ -77,7 +82,7 @@ def test_resuming_restores_both_networks_and_the_exploration_rate():
 @needs_torch
 def test_the_papers_network_and_a_buffer_under_four_gigabytes():
     chosen = experiment("dqn-pixels", seed=0, **BRIEF)
-    model = make_learner(chosen, Path()).model
+    model = make_learner(chosen).model
     shapes = [tuple(each.shape) for each in model.q_net.parameters()][::2]
     assert shapes == [(16, 5, 16, 16), (128, 16, 8, 8), (512, 512), (2, 512)]
     arrays = [each for each in vars(model.replay_buffer).values() if isinstance(each, np.ndarray)]
@@ -112,3 +117,41 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
     with pytest.raises(InputError, match=r"pip install .*\[dqn\]"):
         train("dqn-state")
     assert not Path("runs").exists()
+
+
+@needs_torch
+def test_it_learns_to_play():
+    run = train("dqn-state", seed=0, generations=4, settings={"scenarios": [{"pipes": 50}]})
+    assert evaluate(run.champion, pipes=50).mean_score > 10  # untrained, it scores under 1
+
+
+@needs_torch
+def test_it_neither_uses_nor_disturbs_the_callers_generators():
+    import torch
+
+    def draw(*_):
+        return random.random(), np.random.random(), torch.rand(1).item()
+
+    def seed():
+        random.seed(1), np.random.seed(1), torch.manual_seed(1)
+
+    options = {"settings": BRIEF, "seed": 0, "generations": 3}
+    train("dqn-state", out="noisy", on_generation=draw, **options)
+    seed()
+    expected = draw()
+    seed()
+    train("dqn-state", out="quiet", **options)
+    assert draw() == expected
+    assert Path("noisy/checkpoint.json").read_bytes() == Path("quiet/checkpoint.json").read_bytes()
+
+
+@needs_torch
+def test_scenario_weights_count_in_validation():
+    scenarios = [{"gaps": [180] * 2, "weight": 3}, {"gaps": [0]}]
+    settings = {"scenarios": scenarios, "dqn.round_steps": 1500, "opening": 200, "tops": [150, 200]}
+    run = train("dqn-state", seed=0, generations=3, settings=settings)
+    high, low = (
+        evaluate(run.champion, gaps=gaps, until="point").mean_score for gaps in ([180] * 2, [0])
+    )
+    assert high != low
+    assert run.best_fitness == (3 * high + low) / 4

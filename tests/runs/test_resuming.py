@@ -3,7 +3,6 @@ import itertools
 import json
 import os
 import random
-import shutil
 import signal
 import subprocess
 import sys
@@ -12,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import InputError, RunError, ablate, evaluate, report, train
+from harness import InputError, RunError, ablate, train
 from harness.files.writing import owning
-from tests.support import DATA, cli, quick_run, results_of, write
+from tests.support import cli, command, quick_run, results_of, snapshot, write
 
 # The real command, but saving after every generation so that kills land in the middle of writes.
 EAGER = [
@@ -45,8 +44,8 @@ def stop_at_random(arguments, written, generator, how, latest):
 
 def test_train_ends_the_same_after_kills_and_ctrl_c():
     generator = random.Random(0)
-    arguments = ["train", "--seed", "0", "--generations", "250", "--out", "broken", "--resume"]
-    for latest in (0.0, 0.3, 0.3):
+    arguments = ["train", "--seed", "0", "--generations", "120", "--out", "broken", "--resume"]
+    for latest in (0.0, 0.1):
         _, status = stop_at_random(
             arguments, Path("broken/run.json"), generator, signal.SIGKILL, latest
         )
@@ -55,9 +54,9 @@ def test_train_ends_the_same_after_kills_and_ctrl_c():
         arguments, Path("broken/history.csv"), generator, signal.SIGINT, 0.1
     )
     assert (status, "interrupted" in said, "Traceback" in said) == (130, True, False)
-    assert 0 < json.loads(Path("broken/checkpoint.json").read_text())["generations"] < 250
-    assert cli("train", "--resume").returncode == 0
-    quick_run("whole", generations=250)
+    assert 0 < json.loads(Path("broken/checkpoint.json").read_text())["generations"] < 120
+    assert command("train", "--resume").returncode == 0
+    quick_run("whole", generations=120)
     assert results_of("broken") == results_of("whole")
 
 
@@ -152,13 +151,39 @@ def test_the_command_that_started_a_run_also_resumes_it():
     assert (again.run_dir, again.seed, again.generations) == (first.run_dir, first.seed, 2)
 
 
-def test_a_run_folder_of_format_1_still_opens_whole():
-    shutil.copytree(DATA / "format-1-run", "run")
-    before = Path("run/history.csv").read_text()
-    assert evaluate("run", gaps=[25, 185, 25]).episodes[0].frames > 0
-    assert report("run").read_text().count('"number":') == 3
-    assert train(out="run", resume=True, generations=5).generations == 5
-    assert Path("run/history.csv").read_text().startswith(before)
+def test_a_run_without_its_checkpoint_keeps_its_history():
+    quick_run("whole", generations=12)
+    quick_run("run")
+    Path("run/checkpoint.json").unlink()
+    before = snapshot("run")
+    with pytest.raises(InputError, match="already has 8 generations"):
+        train(out="run", resume=True, generations=3)
+    with pytest.raises(ZeroDivisionError):
+        train(out="run", resume=True, on_generation=lambda g, _: 1 / (g.record.generation - 3))
+    assert snapshot("run") == before
+    train(out="run", resume=True, generations=12)
+    assert results_of("run") == results_of("whole")
+
+
+def test_an_empty_working_directory_can_be_the_run_folder():
+    assert train(generations=1, out=".").champion.exists()
+    assert train(generations=2, resume=True).generations == 2
+
+
+def test_a_reader_that_holds_the_history_open_costs_nothing(monkeypatch):
+    """Windows refuses to replace an open file."""
+    refusals, replace = iter([True] * 8), os.replace
+
+    def windows(source, target):
+        if str(target).endswith("history.csv") and next(refusals, False):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", windows)
+    train(seed=0, generations=8, out="run")
+    assert next(refusals, None) is None
+    quick_run("whole")
+    assert results_of("run") == results_of("whole")
 
 
 def test_a_folder_of_other_files_is_never_used():

@@ -1,18 +1,14 @@
-import csv
 from pathlib import Path
+from statistics import median
 
+import numpy as np
 import pytest
 
-from harness import InputError, ablate, report
+from harness import InputError, ablate, evaluate, prove, report, train
 from harness.studies.design import STUDIES, design_study
-from tests.support import PAPER_INI, cli, cli_json, quick_run, results_of, write
+from tests.support import PAPER_INI, cli_json, command, quick_run, results_of, rows, write
 
 SHORT = {"generations": [4]}
-
-
-def rows(folder):
-    with Path(folder, "runs.csv").open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def test_two_ini_files_run_the_same_seeds_as_train_would():
@@ -38,7 +34,7 @@ def test_two_ini_files_run_the_same_seeds_as_train_would():
     assert ("Difference from a.ini" in page, page.count("<img")) == (True, 3)
 
 
-def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text():
+def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text(figures):
     write(
         "study.yaml",
         """
@@ -59,10 +55,10 @@ def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text():
     assert "<b>" not in report("out").read_text()
 
 
-def test_a_failed_run_is_recorded_and_the_rest_go_on():
+def test_a_failed_run_is_recorded_and_the_rest_go_on(workers):
     write("f.py", "import os\ndef fitness(o, x=1): return os._exit(9) if x == 2 else 1 / x")
     settings = ["--set", "fitness=f.py", "--set", "fitness.x=1,0,2,3", "--set", "generations=2"]
-    result = cli("ablate", *settings, "--seeds", 1, "--jobs", 1, "--proofs", 0, "--out", "out")
+    result = command("ablate", *settings, "--seeds", 1, "--jobs", 1, "--proofs", 0, "--out", "out")
     assert result.returncode == 1
     first, raised, died, last = (row["error"] for row in rows("out"))
     assert (first, last) == ("", "")
@@ -89,13 +85,13 @@ def test_going_on_redoes_only_what_is_unfinished_and_refuses_other_settings():
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in STUDIES.glob("*.yaml")))
 def test_a_shipped_studys_arms_all_differ(name):
-    arms = design_study([name], None, {}, None).arms
+    arms = design_study([name], None, {}, None, {}).arms
     assert len({str(arm.experiment.identity()) for arm in arms}) == len(arms) > 1
 
 
 def test_a_grid_is_every_combination_with_the_baseline_first():
     grid = {"elitism": [2, 18], "fitness.gamma": [0, 0.08], "generations": [7]}
-    arms = design_study([], None, grid, 5).arms
+    arms = design_study([], None, grid, 5, {}).arms
     assert [arm.name for arm in arms[:2]] == [
         "elitism=2, fitness.gamma=0",
         "elitism=2, fitness.gamma=0.08",
@@ -110,6 +106,8 @@ def test_a_grid_is_every_combination_with_the_baseline_first():
         ([], {"grid": {f"key{n}": range(100) for n in range(9)}}, "number of arms"),
         ([], {"grid": {"seed": [1, 2]}}, "--seeds"),
         ([], {"seeds": 10**9}, "--seeds"),
+        ([], {"test": {"sensors": ["offset"]}}, "key of the game"),
+        (["paper", "stock"], {"experiment": "endless"}, "no effect"),
         ([], {"jobs": 0}, "--jobs"),
         (["paper", "paper"], {}, "two arms"),
         (["fitnes"], {}, "did you mean 'fitness'"),
@@ -120,3 +118,103 @@ def test_a_bad_study_is_refused_before_anything_runs(files, options, message):
     with pytest.raises(InputError, match=message):
         ablate(*files, **options)
     assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(("test", "opening"), [(None, 100), ({"opening": 120}, 120)])
+def test_all_arms_are_tested_on_one_game(test, opening):
+    grid = {"opening": [100, 150], "generations": 8, "tops": [[30, 170]]}
+    ablate(grid=grid, test=test, seeds=1, out="out")
+    for row in rows("out"):
+        run = Path("out", row["folder"])
+        common, own = evaluate(run, pipes=1000, opening=opening), evaluate(run, pipes=1000)
+        assert float(row["unseen_mean_score"]) == common.mean_score
+        assert float(row["own_game_mean_score"]) == own.mean_score
+        assert row["expected_score"] == str(prove(run, opening=opening).expected_score or "")
+    assert common.mean_score != own.mean_score
+    assert f"same game: course authors, opening {opening}" in Path("out/summary.md").read_text()
+
+
+def test_medians_and_differences_follow_from_the_rows():
+    grid = {"elitism": [18, 2], "generations": 30}
+    first, second = ablate(grid=grid, seeds=6, proofs=2, out="out").as_data()["arms"]
+    ours, theirs = rows("out")[6:], rows("out")[:6]
+
+    def times(table, column, cap=np.inf):
+        return np.minimum([float(row[column] or "inf") for row in table], cap)
+
+    assert first["generations_to_solve"] == median(times(theirs, "solved_generation")) == 17.5
+    assert first["networks_to_solve"] == median(times(theirs, "solved_played"))
+    assert first["median_expected_score"] == median(times(theirs[:2], "expected_score"))
+    found = second["difference"]
+    budget = min(
+        max(int(row["played"]) for row in table)
+        for table in (ours, theirs)
+        if not all(row["solved_played"] for row in table)
+    )
+    for measure, column, cap in (
+        ("generations_to_solve", "solved_generation", 30),
+        ("networks_to_solve", "solved_played", budget),
+        ("best_fitness", "best_fitness", np.inf),
+        ("unseen_score", "unseen_mean_score", np.inf),
+    ):
+        expected = np.mean(times(ours, column, cap) - times(theirs, column, cap))
+        assert found[measure]["value"] == pytest.approx(expected) != 0
+    assert found["solve_rate"]["value"] == pytest.approx((second["solved"] - first["solved"]) / 6)
+    assert found["solve_rate"]["value"] > 0
+    assert f"+{100 * found['solve_rate']['value']:.1f} (" in Path("out/summary.md").read_text()
+    for arm in (first, second):
+        assert 0 <= arm["unseen_score"]["low"] < arm["unseen_score"]["high"] <= 1000
+
+
+def test_times_under_different_budgets_say_where_they_are_cut_and_claim_no_certainty():
+    ablate(grid={"generations": [5, 30], "elitism": 2}, seeds=4, proofs=0, out="out")
+    table = Path("out/summary.md").read_text()
+    assert ("(0 to 0)" in table, ") within 5 |" in table) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("scenarios", "played"), [({}, 30 + 12 + 12), ({"scenarios": [{"pipes": 1}]}, 90)]
+)
+def test_an_elite_that_keeps_its_result_is_not_counted_as_played(scenarios, played):
+    train(seed=0, generations=3, settings=scenarios | {"compatibility_threshold": 99}, out="run")
+    last = rows("run/history.csv")[-1]
+    assert (int(last["evaluations"]), int(last["played"])) == (90, played)
+
+
+def test_a_grid_takes_numpy_values_and_single_ones():
+    grid = {"fitness.gamma": np.linspace(0, 0.5, 2), "generations": np.int64(2), "course": "stock"}
+    arms = ablate(grid=grid, seeds=1, proofs=0).as_data()["arms"]
+    assert [(arm["name"], arm["failed"]) for arm in arms] == [
+        ("fitness.gamma=0.0", 0),
+        ("fitness.gamma=0.5", 0),
+    ]
+
+
+@pytest.mark.parametrize("mistake", [{"seeds": 2000}, {"grid": {"generations": 9}}])
+def test_an_interrupted_mistake_leaves_the_findings_and_the_old_command(mistake, workers):
+    def interrupt(done, _):
+        if done:
+            raise KeyboardInterrupt
+
+    options = {"grid": SHORT, "seeds": 2, "proofs": 0, "jobs": 1, "out": "out"}
+    ablate(**options)
+    before = rows("out")
+    with pytest.raises(KeyboardInterrupt):
+        ablate(**options | mistake, progress=interrupt)
+    assert "Solving" in report("out").read_text()
+    ablate(**options)
+    assert rows("out") == before
+
+
+def test_a_run_with_an_empty_or_missing_file_is_redone():
+    names = ["run.json", "history.csv", "champion.json", "checkpoint.json", "finding.json"]
+    names += ["flocks.jsonl.gz", "neat.ini"]
+    options = {"grid": SHORT, "seeds": 2 * len(names), "proofs": 0, "out": "out"}
+    ablate(**options)
+    before = rows("out"), [results_of(f"out/{row['folder']}") for row in rows("out")]
+    paths = [Path(f"out/1-paper/seed-{seed}", name) for seed, name in enumerate(names * 2)]
+    for index, path in enumerate(paths):
+        path.unlink() if index < len(names) else path.write_text("")
+    ablate(**options)
+    assert (rows("out"), [results_of(f"out/{row['folder']}") for row in rows("out")]) == before
+    assert all(path.stat().st_size for path in paths)

@@ -2,17 +2,19 @@ import json
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from harness import InputError, ablate
-from tests.support import results_of, write
+from harness import InputError, RunError, ablate
+from harness.studies.cluster import cluster_runner
+from tests.support import results_of, rows, write
 
 
 @pytest.fixture
-def scheduler(tmp_path_factory):
-    """A real scheduler and two workers on loopback, in a directory that has none of our files."""
+def cluster(tmp_path_factory):
+    """A real scheduler on loopback, in a directory that has none of our files."""
     elsewhere, processes = tmp_path_factory.mktemp("cluster"), []
     contact = elsewhere / "scheduler.json"
 
@@ -21,37 +23,53 @@ def scheduler(tmp_path_factory):
         command += ["--host", "127.0.0.1", "--scheduler-file", contact, "--no-dashboard"]
         command += ["--dashboard-address", "127.0.0.1:0"]
         processes.append(subprocess.Popen(command, cwd=elsewhere, stderr=subprocess.DEVNULL))
+        return processes[-1]
 
     try:
         start("scheduler", "--port", "0")
-        start("worker", "--nworkers", "2", "--nthreads", "2")
         deadline = time.monotonic() + 60
         while not (contact.exists() and contact.read_text().endswith("}")):
             assert time.monotonic() < deadline
             time.sleep(0.1)
-        yield json.loads(contact.read_text())["address"]
+        yield json.loads(contact.read_text())["address"], partial(start, "worker", "--nthreads")
     finally:
         for process in reversed(processes):
             process.terminate()
             process.wait(30)
 
 
-def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(scheduler):
-    source = write("mine.py", "def fitness(outcome, x=1): return outcome.frames / x")
+def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(cluster, monkeypatch):
+    scheduler, start_worker = cluster
+    worker = start_worker("2")
+    source = write("lab/scale.py", "def scaled(value, x): return value / x")
+    write("mine.py", "from lab.scale import *\ndef fitness(o, x=1): return scaled(o.frames, x)")
     grid = {"fitness": ["mine.py"], "fitness.x": [1, 0], "generations": [12]}
-    ablate(grid=grid, seeds=3, proofs=0, out="here")
-    ablate(grid=grid | {"generations": [5]}, seeds=3, proofs=0, out="there", scheduler=scheduler)
-    study = ablate(
-        grid=grid,
-        seeds=3,
-        proofs=0,
-        out="there",
-        scheduler=scheduler,
-        progress=lambda *_: source.unlink(missing_ok=True),
-    )
+    options = {"seeds": 3, "proofs": 1, "out": "there", "scheduler": scheduler}
+    ablate(grid=grid, seeds=3, proofs=1, out="here")
+    ablate(grid=grid | {"generations": [5]}, **options)
+    study = ablate(grid=grid, progress=lambda *_: source.unlink(missing_ok=True), **options)
     assert Path("there/runs.csv").read_bytes() == Path("here/runs.csv").read_bytes()
+    assert rows("there")[0]["verdict"] == "mortal"
     assert results_of("there/1-fitness.x=1/seed-2") == results_of("here/1-fitness.x=1/seed-2")
+    assert Path("there/1-fitness.x=1/seed-2/lab/scale.py").exists()
     assert [arm["failed"] for arm in study.as_data()["arms"]] == [0, 3]
+
+    monkeypatch.setattr("harness.studies.cluster.WORKER_SECONDS", 0.1)
+    with pytest.raises(RunError, match="no workers"):
+        ablate(
+            seeds=200, scheduler=scheduler, progress=lambda *_: worker.poll() or worker.terminate()
+        )
+
+
+def test_more_runs_go_at_once_as_workers_join(cluster):
+    scheduler, start_worker = cluster
+    with cluster_runner(scheduler, None) as runner:
+        for threads, expected in ((1, 2), (3, 8)):
+            start_worker(str(threads), "--no-nanny")
+            deadline = time.monotonic() + 60
+            while runner.capacity() != expected:
+                assert time.monotonic() < deadline
+                time.sleep(0.1)
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):

@@ -38,3 +38,12 @@ def test_a_shipped_comparison_is_of_one_game(path):
     arms = ComparisonFile.model_validate(read_yaml(path)).arms
     games = {load_experiment(arm.experiment, (arm.layer(), Path())).game.name for arm in arms}
     assert len(games) == 1
+
+
+def test_arms_play_the_first_arms_game():
+    plan = PLAN.replace("}]", "}, {experiment: stock, seeds: 1}]")
+    *_, stock = compare(write("mine.yaml", plan), generations=12, out="out").as_data()["arms"]
+    common = evaluate("out/2-stock/seed-0", pipes=50, course="authors").mean_score
+    assert (
+        stock["scores"]["Hard"] == [common] != [evaluate("out/2-stock/seed-0", pipes=50).mean_score]
+    )

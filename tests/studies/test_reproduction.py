@@ -8,8 +8,10 @@ from harness.studies.claims import Evidence, judge_claims
 from harness.studies.finding import Finding
 from tests.support import cli_json, results_of
 
+HOLDING = [2, 3, 0, 1, 1, 3, 1, 0]  # of seeds 0 to 3, claim by claim; 3 never solves
 
-def test_reproduce_gives_the_same_results_on_any_number_of_cores():
+
+def test_reproduce_gives_the_same_results_on_any_number_of_cores(figures, workers):
     printed = cli_json("reproduce", "--seeds", 4, "--jobs", 2, "--out", "two")
     result = reproduce(seeds=4, jobs=1, out="one")
     assert printed["claims"] == result.claims
@@ -21,6 +23,12 @@ def test_reproduce_gives_the_same_results_on_any_number_of_cores():
     assert len(list(Path("two").glob("*.png"))) == 6
     assert result.champion.read_bytes() == (result.best_run / "champion.json").read_bytes()
     assert evaluate(pipes=10_001).mean_score == printed["champion_mean_score"]
+
+    holding = [claim["holds_in"] for claim in result.claims]
+    assert holding == HOLDING
+    assert "median generation 22.5;" in result.claims[0]["measured"]
+    expected = [run["expected_score"] for run in printed["runs"]]
+    assert printed["champion_seed"] == expected.index(max(expected))
 
     page = report("one").read_text()
     assert page.index("claim by claim") < page.index('id="replay"') < page.index("<h2>Figures")
@@ -45,3 +53,23 @@ def test_a_verdict_follows_the_share_of_all_seeds(solved_in, seeds, verdict):
     claims = {claim["claim"]: claim["verdict"] for claim in judge_claims(evidence, seeds)}
     assert claims["Converges in about 20 generations"] == verdict
     assert claims["Best fitness is 2.0 (text)"] == "not reproduced"
+
+
+@pytest.mark.parametrize("claim", range(8))
+def test_every_claim_can_hold_and_fail_and_an_unsolved_seed_counts_against_it(claim):
+    best = 2.0 if claim == 2 else 1 + 167 / 195
+
+    def holds(solved, best, mean, species, hidden, verdict, longest):
+        finding = Finding(
+            seed=0,
+            planned_generations=100,
+            solved_generation=solved,
+            hidden_nodes=hidden,
+            verdict=verdict,
+        )
+        history = [Record(1, best, mean, 3, 2, 0, 30, species, 30, 0, "1:30")]
+        return judge_claims([Evidence(finding, history, longest)], 1)[claim]["holds_in"]
+
+    assert holds(25, best, best * 2 / 3, 1, 0, "immortal", 10_001) == 1
+    assert holds(None, best, best * 2 / 3, 1, 0, "immortal", 10_001) == 0
+    assert holds(26, 1.8, 1.7, 2, 1, "mortal", 10_000) == 0

@@ -1,10 +1,13 @@
 import math
 
+import numpy as np
 import pytest
+from scipy import stats
 
 from harness.studies import statistics
-from harness.studies.statistics import Wait
+from harness.studies.statistics import Waits
 
+NEVER = math.inf
 Z2 = 1.959964**2
 
 
@@ -40,21 +43,40 @@ def test_students_interval_on_paired_differences():
 
 
 @pytest.mark.parametrize(
-    ("solved", "censored", "expected"),
-    [
-        ([1, 2, 3], [], 2),
-        ([1, 2, 30], [100, 100], 30),  # dropping the unsolved would give 2
-        ([1, 2], [100] * 3, None),
-        ([], [100], None),
-        ([1, 5, 9], [2, 2], 5),  # survival is 4/5 after 1, and 4/5 · 1/2 after 5
-        ([100, 100], [100], 100),
-    ],
+    ("times", "expected"),
+    [([1, 2, 3, 6], 2.5), ([1, 2, 30, NEVER, NEVER], 30), ([1, NEVER], None), ([NEVER], None)],
 )
-def test_the_median_counts_unsolved_runs_as_censored(solved, censored, expected):
-    waits = [Wait(time, True) for time in solved] + [Wait(time, False) for time in censored]
-    assert statistics.median_wait(waits) == expected
+def test_the_median_puts_unsolved_runs_last(times, expected):
+    assert Waits(times, 100).median == expected
 
 
-def test_waits_are_compared_up_to_the_shorter_budget():
-    arm, baseline = [Wait(10, True), Wait(50, False)], [Wait(80, True), Wait(20, True)]
-    assert statistics.paired_wait_difference(arm, baseline).value == (10 - 50 + 50 - 20) / 2
+def test_waits_are_compared_up_to_the_smaller_budget_that_was_used_up():
+    def difference(arm, baseline):
+        found = statistics.paired_wait_difference(Waits(arm, 50), Waits(baseline, 100))
+        return found and found.value
+
+    assert difference([10, NEVER], [80, 20]) == (10 - 50 + 50 - 20) / 2
+    assert difference([10, 30], [NEVER, 20]) == (10 - 100 + 30 - 20) / 2
+    assert difference([NEVER, NEVER], [80, 90]) is None
+
+
+def test_the_bounded_interval_is_clopper_and_pearsons_for_scores_at_the_two_ends():
+    exact = stats.binomtest(3, 10).proportion_ci()
+    found = statistics.bounded_mean([1000] * 3 + [0] * 7, 0, 1000)
+    assert found[:3] == pytest.approx((300, 1000 * exact.low, 1000 * exact.high))
+
+
+@pytest.mark.parametrize("seeds", [4, 20, 100])
+@pytest.mark.parametrize(("lucky", "spread"), [(0.05, 1), (0.3, 2), (0.9, 1)])
+def test_bounded_intervals_stay_in_range_and_cover_the_mean(seeds, lucky, spread):
+    generator = np.random.default_rng(0)
+
+    def scores(size):
+        usual = generator.lognormal(3, spread, size).clip(0, 1000)
+        return np.where(generator.random(size) < lucky, 1000, usual)
+
+    truth = scores(10**5).mean()
+    found = [statistics.bounded_mean([*scores(seeds)], 0, 1000) for _ in range(300)]
+    assert all(0 <= each.low <= each.value <= each.high <= 1000 for each in found)
+    assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.94
+    assert np.mean([each.high - each.low for each in found]) < 2200 / math.sqrt(seeds)

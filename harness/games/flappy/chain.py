@@ -1,19 +1,20 @@
 """The searched states as a Markov chain, with every top equally likely."""
 
+import math
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, gmres
+from numpy.typing import NDArray
+from scipy.sparse import csc_array, csr_array, eye_array
 
-from harness.errors import RunError
 from harness.games.flappy.search import DIED
 from harness.games.flappy.sensors import Ints
 from harness.games.proof import HeatMap
 from harness.networks.tape import Floats
 
 CYCLE = 3  # pipes after which the spacings repeat
-WORST_ERROR = 1e-4
+WORST_ERROR = 1e-4  # relative
+MAX_CYCLES = 200  # after which the chain is taken to mix too slowly for iteration
 
 
 class Chain:
@@ -26,51 +27,48 @@ class Chain:
         row_starts = np.concatenate([[0], alive.sum(axis=1).cumsum()]).astype(np.int32)
         targets = successors[alive].astype(np.int32)
         moves = csr_array((np.full(len(targets), 1 / tops), targets, row_starts), (states, states))
-        self.dies_now: Floats = 1 - alive.mean(axis=1)
+        moves.sum_duplicates()
+        self.dies_now: Floats = (~alive).mean(axis=1)
         self.scores_now: Floats = (successors != DIED).mean(axis=1)
 
         at_risk = self.dies_now > 0
         while (spread := at_risk | (moves @ at_risk > 0)).sum() > at_risk.sum():
             at_risk = spread
         self.death_is_certain = bool(at_risk.all())
+        self.escapes_now: Floats = (moves @ ~at_risk)[at_risk]  # to where nothing can kill it
         if not self.death_is_certain:
             moves = moves[at_risk][:, at_risk]
             self.dies_now, self.scores_now = self.dies_now[at_risk], self.scores_now[at_risk]
         self.moves = moves
 
     @cached_property
-    def death_chances(self) -> Floats:
-        if self.death_is_certain:
-            return np.ones_like(self.dies_now)
-        return self._expected_total(self.dies_now).clip(0, 1)
-
     def death_chance(self) -> float:
-        return float(self.death_chances[0])
+        return 1.0 if self.death_is_certain else float(np.minimum(1, self._total(self.dies_now)))
 
-    def expected_score(self) -> float | None:
-        return float(self._expected_total(self.scores_now)[0]) if self.death_is_certain else None
+    @cached_property
+    def expected_score(self) -> float:
+        return self._total(self.scores_now) if self.death_is_certain else math.inf
 
     def chance_of_reaching(self, score: int) -> float:
-        """The birds that never die, and those that die only after scoring that much."""
-        mass = np.zeros_like(self.dies_now)
-        mass[0] = 1
+        """The birds that escape on the way, and those that score at the last pipe."""
+        mass, escaped = self._start(), 0.0
         forward, (cycles, rest) = self.moves.T, divmod(score - 1, CYCLE)
         for _ in range(rest):
-            mass = forward @ mass
+            mass, escaped = forward @ mass, escaped + mass @ self.escapes_now
         for remaining in reversed(range(cycles)):
-            before = mass
+            before, escaping = mass, 0.0
             for _ in range(CYCLE):
-                mass = forward @ mass
+                mass, escaping = forward @ mass, escaping + mass @ self.escapes_now
+            escaped += escaping
             if mass.sum() < 1e-30:
-                mass *= 0
-                break
+                return float(escaped)
             # Once the survivors' distribution has settled, every cycle loses the same share.
             kept = mass.sum() / before.sum()
             if np.abs(mass - kept * before).sum() * remaining < WORST_ERROR * mass.sum():
+                escaped += escaping * (kept ** np.arange(1, remaining + 1)).sum()
                 mass *= kept**remaining
                 break
-        dies_later = self.death_chances - (1 - self.scores_now)
-        return float(np.clip(1 - self.death_chances[0] + mass @ dies_later, 0, 1))
+        return min(1.0, float(escaped + mass @ self.scores_now))
 
     def heat_map(self) -> HeatMap:
         """For tops a and b: of the states that a can leave the bird in, the share that b kills."""
@@ -83,16 +81,60 @@ class Chain:
             shares: Floats = (killed / leaves.sum(axis=1, keepdims=True)).astype(np.float64)
         return HeatMap(shares, self.first_top, "Top of a gap", "Top of the next gap")
 
-    def _expected_total(self, per_pipe: Floats) -> Floats:
-        """Solves total = per_pipe + moves @ total."""
-        system = LinearOperator(self.moves.shape, lambda x: x - self.moves @ x, dtype=np.float64)
-        total: Floats = np.zeros_like(per_pipe)
-        for _ in range(10):
-            total, _ = gmres(system, per_pipe, total, rtol=1e-9, restart=150, maxiter=1)
-            # The largest residual bounds the error, relative to the number of pipes expected.
-            error = np.abs(system @ total - per_pipe).max()
-            if error <= 1e-7 * per_pipe.max():
-                break
-        if error > WORST_ERROR * per_pipe.max():
-            raise RunError("the bird is mortal, but dies too rarely for its odds to be computed")
-        return total
+    def _start(self) -> Floats:
+        return np.eye(1, len(self.dies_now)).ravel()
+
+    def _total(self, per_pipe: Floats) -> float:
+        """The expected sum of `per_pipe` over a game, or NaN if its error cannot be bounded."""
+        total = self._iterate(per_pipe)
+        return self._factorise(per_pipe) if math.isnan(total) else total
+
+    def _iterate(self, per_pipe: Floats) -> float:
+        """Sums cycle by cycle. It never subtracts, so the rarest death loses no precision.
+
+        Every game ends or escapes once. So if, from any state, a later cycle adds between low and
+        high for each such ending, the games that are still on will add between those in all.
+        """
+        ahead = np.column_stack(
+            [per_pipe, self.dies_now + self.escapes_now, np.ones_like(per_pipe)]
+        )
+        begins_a_cycle, total = self._cycle_starts(), 0.0
+        for _ in range(MAX_CYCLES):
+            still_on, cycle = ahead[0, 2], np.zeros_like(ahead)
+            for _ in range(CYCLE):
+                cycle, ahead = cycle + ahead, self.moves @ ahead
+            gain, ending, _ = cycle[begins_a_cycle & cycle[:, :2].any(axis=1)].T
+            if not still_on:
+                return total
+            if len(ending) and ending.all():
+                rates = gain / ending
+                low, high = total + still_on * rates.min(), total + still_on * rates.max()
+                if high - low <= WORST_ERROR / 10 * low:
+                    return float(low + high) / 2
+            total += float(cycle[0, 0])
+        return math.nan
+
+    def _cycle_starts(self) -> NDArray[np.bool_]:
+        found, forward = self._start(), self.moves.T
+        while True:
+            reached = found
+            for _ in range(CYCLE):
+                reached = forward @ reached
+            if not reached[found == 0].any():
+                return found > 0
+            found = np.sign(found + reached)
+
+    def _factorise(self, per_pipe: Floats) -> float:
+        """Solves total = per_pipe + moves @ total. Chains that mix slowly are sparse enough."""
+        from scipy.sparse.linalg import splu
+
+        system = csc_array(eye_array(len(per_pipe)) - self.moves)
+        try:
+            solve = splu(system).solve
+        except RuntimeError:  # singular, after rounding
+            return math.nan
+        total, pipes = solve(per_pipe), solve(np.ones_like(per_pipe))
+        # Each state's residual, rounding included, counts once for every visit to it.
+        error = solve(np.abs(system @ total - per_pipe) + 1e-14 * np.abs(total))[0]
+        is_sound = np.abs(system @ pipes - 1).max() + 1e-14 * np.abs(pipes).max() < 0.5
+        return float(total[0]) if is_sound and 2 * error <= WORST_ERROR * total[0] else math.nan

@@ -1,15 +1,18 @@
 """The `fast` engine: the rules and the network in one compiled loop."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from harness.games.flappy.flight import Flight, Outcome
+from harness.games.flappy.flight import BATCH, SPARE_TOPS, Flight, Outcome
 from harness.games.flappy.rules import NOTHING, Course, State, look, start, step
 from harness.games.flappy.sensors import Ints, flaps, sensor_codes
-from harness.jit import compiled
+from harness.games.flappy.stepping import flatten, unflatten
+from harness.jit import allow_interrupt, compiled
 from harness.networks.network import Network
 from harness.networks.tape import Floats
+
+MAX_DRAWN = 1_000_000  # tops kept in memory at once
 
 
 class FastEngine:
@@ -25,41 +28,45 @@ class FastEngine:
     ) -> None:
         self.flights, self.course, self.top_range = flights, course, top_range
         self.sensors, self.threshold = sensor_codes(sensors), threshold
-        # Listed flights are short, so they share one call into compiled code.
-        listed = [flight for flight in flights if flight.gaps]
-        tops = [next(flight.tops(*top_range)) for flight in listed]
+        # Short flights have their tops drawn once, and share one call into compiled code.
+        longest = min(BATCH - SPARE_TOPS, MAX_DRAWN // max(1, len(flights)))
+        self.is_short = [bool(flight.gaps) or flight.length <= longest for flight in flights]
+        short = [
+            flight for flight, is_short in zip(flights, self.is_short, strict=True) if is_short
+        ]
+        tops = [next(each.tops(*top_range))[: each.length + SPARE_TOPS].copy() for each in short]
         self.tops = np.concatenate([np.empty(0, np.int64), *tops])
         self.starts = np.cumsum([0, *map(len, tops)])
-        self.goals = np.array([flight.goal for flight in listed], np.int64).reshape(-1, 2)
+        self.goals = np.array([flight.goal for flight in short], np.int64).reshape(-1, 2)
+        self.rows = np.empty((len(short), 6), np.int64)
 
     def play(self, network: Network) -> list[Outcome]:
         bird = (self.sensors, self.threshold, network.tape, network.blank_values())
-        flights = (self.tops, self.starts, self.goals, *self.course)
-        rows = _fly_each(*flights, *bird).tolist()
-        listed = (
+        flights = (self.rows, self.tops, self.starts, self.goals, *self.course)
+        _fly_each(*flights, *bird)
+        short = (
             Outcome(score, frames, hit != NOTHING, pipes, y, top, self.course.opening)
-            for score, frames, hit, pipes, y, top in rows
+            for score, frames, hit, pipes, y, top in self.rows.tolist()
         )
         return [
-            next(listed) if flight.gaps else self._fly_random(network, flight)
-            for flight in self.flights
+            next(short) if is_short else self._fly_long(network, flight)
+            for flight, is_short in zip(self.flights, self.is_short, strict=True)
         ]
 
-    def _fly_random(self, network: Network, flight: Flight) -> Outcome:
-        """Feeds tops a batch at a time, which keeps memory constant and Ctrl-C working."""
-        batches: Iterator[Ints] = flight.tops(*self.top_range)
+    def _fly_long(self, network: Network, flight: Flight) -> Outcome:
+        """Feeds tops a batch at a time, which keeps memory constant."""
+        batches = flight.tops(*self.top_range)
         tops = next(batches)
-        state, frames = start(self.course, tuple(tops[:3].tolist())), 0
+        packed = np.array(flatten(start(self.course, tuple(tops[:3].tolist()))))
         bird = (self.sensors, self.threshold, network.tape, network.blank_values())
-        tops = tops[3:]
-        while True:
-            state, flown, over = _fly(state, tops, flight.goal, self.course, *bird)
-            frames += flown
-            if over:
-                break
-            tops = next(batches)
-        died, top = state.hit != NOTHING, look(state).top
-        return Outcome(state.score, frames, died, flight.length, state.y, top, self.course.opening)
+        frames, over, tops = 0, False, tops[3:]
+        while not over:
+            part = (packed, tops, *flight.goal, *self.course)
+            flown, over, died = _fly_on(*part, *bird)
+            frames, tops = frames + flown, next(batches)
+        state = unflatten(packed.tolist())
+        place = (state.y, look(state).top, self.course.opening)
+        return Outcome(state.score, frames, died, flight.length, *place)
 
 
 @compiled
@@ -73,7 +80,7 @@ def _fly(
     tape: Floats,
     values: Floats,
 ) -> tuple[State, int, bool]:
-    """Plays until the flight is over or `tops` is used up, and says which."""
+    """Plays until the flight is over or `tops` is used up, and says which. Not for Python."""
     first, frames = state.placed, 0
     while state.placed - first < len(tops):
         flap = flaps(look(state), course.opening, sensors, threshold, tape, values)
@@ -81,11 +88,36 @@ def _fly(
         frames += 1
         if state.hit != NOTHING or (state.score >= goal[0] and state.behind >= goal[1]):
             return state, frames, True
+        if frames % 32 == 0:
+            allow_interrupt()
     return state, frames, False
 
 
 @compiled
+def _fly_on(
+    packed: Floats,
+    tops: Ints,
+    score: int,
+    behind: int,
+    spacing: float,
+    reuse_offset: float,
+    opening: int,
+    sensors: Ints,
+    threshold: float,
+    tape: Floats,
+    values: Floats,
+) -> tuple[int, bool, bool]:
+    course, goal = Course(spacing, reuse_offset, opening), (score, behind)
+    state = unflatten(packed)
+    state, frames, over = _fly(state, tops, goal, course, sensors, threshold, tape, values)
+    for index, value in enumerate(flatten(state)):
+        packed[index] = value
+    return frames, over, state.hit != NOTHING
+
+
+@compiled
 def _fly_each(
+    rows: Ints,
     tops: Ints,
     starts: Ints,
     goals: Ints,
@@ -96,9 +128,8 @@ def _fly_each(
     threshold: float,
     tape: Floats,
     values: Floats,
-) -> Ints:
+) -> None:
     course = Course(spacing, reuse_offset, opening)
-    rows = np.empty((len(goals), 6), np.int64)
     for flight in range(len(goals)):
         own = tops[starts[flight] : starts[flight + 1]]
         goal = (goals[flight, 0], goals[flight, 1])
@@ -108,4 +139,3 @@ def _fly_each(
         row = (state.score, frames, state.hit, goal[0], state.y, look(state).top)
         for column in range(6):
             rows[flight, column] = row[column]
-    return rows

@@ -13,6 +13,7 @@ from harness.games.flappy.sensors import Ints
 MAX_PIPES = 10**12
 MAX_GAPS = 10_000
 BATCH = 1024
+SPARE_TOPS = 4  # pipes are placed ahead of the bird
 
 
 class Flight(Scenario):
@@ -47,7 +48,7 @@ class Flight(Scenario):
     def tops(self, low: int, high: int) -> Iterator[Ints]:
         """Endless batches of tops. After the listed gaps, the last one repeats."""
         if self.gaps:
-            yield np.array(self.gaps + self.gaps[-1:] * 4, np.int64)
+            yield np.array(self.gaps + self.gaps[-1:] * SPARE_TOPS, np.int64)
             yield from repeat(np.full(BATCH, self.gaps[-1]))
         generator = np.random.default_rng(self.seed)
         while True:

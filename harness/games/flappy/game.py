@@ -16,7 +16,7 @@ from harness.games.flappy.fast import FastEngine
 from harness.games.flappy.flight import MAX_PIPES, Flight
 from harness.games.flappy.rules import COURSES, GROUND, HEIGHT, WIDTH, Course, usual_tops
 from harness.games.flappy.sensors import SENSORS
-from harness.games.proof import Proof
+from harness.games.proof import Progress, Proof
 from harness.networks.network import Network
 
 if TYPE_CHECKING:
@@ -37,9 +37,11 @@ class Flappy(Game):
     scenario_type = Flight
     sensor_names = SENSORS
     engines = ("fast", "ple")
+    network_keys = ("sensors", "threshold")
+    top_score = 1000
     player_noun = "birds"
     score_noun = "pipes"
-    standard_options: ClassVar[Mapping[str, Any]] = {"pipes": 1000}
+    standard_options: ClassVar[Mapping[str, Any]] = {"pipes": top_score}
 
     sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(max_length=64)
     threshold: float = 0.4
@@ -126,8 +128,8 @@ class Flappy(Game):
             "deaths": sum(outcome.died for outcome in outcomes),
         }
 
-    def prove(self, policy: Policy) -> Proof:
-        return prover.prove(self, policy)
+    def prove(self, policy: Policy, progress: Progress | None = None) -> Proof:
+        return prover.prove(self, policy, progress)
 
     def counterexample(self, policy: Policy, choice: int) -> Flight | None:
         killer = prover.find_killer(self, policy, choice)

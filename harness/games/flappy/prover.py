@@ -7,11 +7,13 @@ import numpy as np
 from harness.games.base import NoProofError, Policy
 from harness.games.flappy.search import Search
 from harness.games.flappy.sensors import LOOKING_AHEAD, Ints
-from harness.games.proof import Proof
+from harness.games.proof import Progress, Proof
 from harness.networks.network import Network
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
+
+MAX_WORK = 20_000  # connections, which at this size take minutes
 
 
 def find_killer(game: "Flappy", policy: Policy, choice: int) -> list[int] | None:
@@ -26,9 +28,13 @@ def find_killer(game: "Flappy", policy: Policy, choice: int) -> list[int] | None
     return None
 
 
-def prove(game: "Flappy", policy: Policy) -> Proof:
+def prove(game: "Flappy", policy: Policy, progress: Progress | None) -> Proof:
     search = _search(game, policy, _tops(game))
-    layers = list(search.layers())
+    layers = []
+    for layer in search.layers():
+        layers.append(layer)
+        if progress:
+            progress(layer.first + len(layer.successors), len(search.origins))
     assumptions = {"course": game.course, "opening": game.opening, "tops": list(game.top_range)}
     killer = next(filter(None, map(search.killer, layers)), None)
     if killer is None:
@@ -51,4 +57,8 @@ def _search(game: "Flappy", policy: Policy, tops: Ints) -> Search:
         raise NoProofError("a recurrent network has a memory, so its states cannot be listed")
     if ahead := LOOKING_AHEAD.intersection(game.sensors):
         raise NoProofError(f"the sensor {min(ahead)} sees beyond the next pipe")
+    if (work := policy.work) > MAX_WORK:
+        raise NoProofError(
+            f"the network costs as much as {work:,} connections, over the limit of {MAX_WORK:,}"
+        )
     return Search(policy, game.layout, tops, game.sensors, game.threshold)

@@ -24,7 +24,7 @@ from harness.games.flappy.rules import (
     step,
 )
 from harness.games.flappy.sensors import Ints, sense, sensor_codes
-from harness.jit import compiled, shared
+from harness.jit import allow_interrupt, compiled, shared
 from harness.networks.network import Network
 from harness.networks.tape import Floats, run_tape
 
@@ -104,7 +104,9 @@ class Search:
             self.crossed[key] = np.zeros(CELLS, bool), np.empty((CELLS, len(self.tops)), np.int32)
         known, exits = self.crossed[key]
         new = cells[~known[cells]]
-        known[new], exits[new] = True, _cross(new, phase, self.tops, self.course, *self.bird)
+        crossings = np.empty((len(self.tops), len(new)), np.int32)
+        _cross(crossings, new, phase, self.tops, self.course, *self.bird)
+        known[new], exits[new] = True, crossings.T
         found: Ints = exits[cells]
         return found
 
@@ -123,6 +125,7 @@ class Search:
 
 @compiled
 def _cross(
+    exits: NDArray[np.int32],
     cells: Ints,
     phase: State,
     tops: Ints,
@@ -131,12 +134,11 @@ def _cross(
     threshold: float,
     tape: Floats,
     slots: int,
-) -> NDArray[np.int32]:
-    """For each cell and top, the cell in which the bird leaves that pipe, or how it died.
+) -> None:
+    """For each top and cell, the cell in which the bird leaves that pipe, or how it died.
 
     All the birds fly a pipe together. Most soon coincide with another, and then only follow it.
     """
-    exits = np.empty((len(tops), len(cells)), np.int32)
     leader, flying = np.empty(len(cells), np.uint32), np.empty(len(cells), np.uint32)
     now, values = np.empty(len(cells), np.uint32), np.zeros(slots * len(cells))
     occupant, occupied_at = np.zeros(CELLS, np.uint32), np.zeros(CELLS, np.uint32)
@@ -146,6 +148,7 @@ def _cross(
             leader[bird], flying[bird], now[bird] = bird, bird, cells[bird]
         count, pipes, scored = len(cells), phase, False
         while count:
+            allow_interrupt()
             for slot, sensor in enumerate(sensors):
                 inputs = values[slot * count :]
                 for index in range(count):
@@ -171,4 +174,3 @@ def _cross(
             count, pipes, scored = 0 if ahead.behind else kept, ahead, scored or point
         for bird in range(len(cells)):  # a leader always comes before its followers
             exits[column, bird] = exits[column, leader[bird]]
-    return exits.T

@@ -21,13 +21,15 @@ def silhouette(
         left, right = x - PIPE_WIDTH / 2, x + PIPE_WIDTH / 2
         boxes += [(left, 0, right, top, PIPE_GREY), (left, top + opening, right, GROUND, PIPE_GREY)]
     boxes.append((BIRD_X, y, BIRD_X + BIRD_WIDTH, y + BIRD_HEIGHT, BIRD_GREY))
-    return _paint(side, np.array(boxes))
+    picture = np.zeros((side, side), np.uint8)
+    _paint(picture, np.array(boxes))
+    return picture
 
 
 @compiled
-def _paint(side: int, boxes: Floats) -> NDArray[np.uint8]:
+def _paint(picture: NDArray[np.uint8], boxes: Floats) -> None:
     """Edge pixels are shaded by how much of them is covered, which keeps positions exact."""
-    picture = np.zeros((side, side), np.uint8)
+    side = len(picture)
     for box in boxes:
         left, right = box[0] * side / WIDTH, box[2] * side / WIDTH
         top, bottom = box[1] * side / GROUND, box[3] * side / GROUND
@@ -36,4 +38,3 @@ def _paint(side: int, boxes: Floats) -> NDArray[np.uint8]:
             for column in range(max(0, int(left)), min(side, int(np.ceil(right)))):
                 cover = height * (min(right, column + 1) - max(left, column))
                 picture[row, column] = round(cover * box[4] + (1 - cover) * picture[row, column])
-    return picture

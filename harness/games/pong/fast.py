@@ -1,19 +1,35 @@
 """A whole match, with its network, in one compiled loop."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from harness.games.pong.match import Tally, tallied
-from harness.games.pong.rules import State, Table, is_over, opponent_move, paddle_move, start, step
+from harness.games.pong.rules import (
+    Ball,
+    State,
+    Table,
+    is_over,
+    opponent_move,
+    paddle_move,
+    start,
+    step,
+)
 from harness.games.pong.sensors import sense
-from harness.jit import compiled
+from harness.jit import allow_interrupt, compiled
 from harness.networks.tape import Floats, run_tape
 
 NO_TRAIL = np.empty((0, 5))
 
 
+def play_match(table: Table, *others: Any) -> tuple[State, Tally]:
+    ball, state, tally = _play(table, *others)
+    return State(Ball(*ball), *state), Tally(*tally)
+
+
 @compiled
-def play_match(
+def _play(
     table: Table,
     serves: Floats,
     sensors: NDArray[np.int64],
@@ -21,7 +37,7 @@ def play_match(
     tape: Floats,
     values: Floats,
     trail: Floats,
-) -> tuple[State, Tally]:
+) -> tuple[Any, Any, Any]:
     """If `trail` has rows, it notes each frame in one, and stops when they run out."""
     state, tally = start((serves[0, 0], serves[0, 1])), Tally(0, 0.0, 0.0, 0, 0, 0.0, 0.0)
     output = len(sensors)
@@ -33,10 +49,12 @@ def play_match(
         after = step(state, paddle_move(values[output]), opponent_move(state, table), table, serve)
         predicted = (values[output + 1], values[output + 2]) if predicts else (0.0, 0.0)
         state, tally = after, tallied(tally, state, after, table, predicted)
+        if tally.frames % 32 == 0:
+            allow_interrupt()
         if len(trail):
             noted = (float(state.score), state.paddle, state.opponent, state.ball.x, state.ball.y)
             for column, value in enumerate(noted):
                 trail[tally.frames, column] = value
             if tally.frames == len(trail) - 1:
                 break
-    return state, tally
+    return state.ball[:], state[1:], tally[:]

@@ -12,7 +12,7 @@ from harness.games.base import Baseline, Game, Policy, Referee, Scenario
 from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import NO_TRAIL, play_match
 from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
-from harness.games.pong.rules import HEIGHT, WIDTH, Table
+from harness.games.pong.rules import HEIGHT, WIDTH, WINNING_SCORE, Table
 from harness.games.pong.sensors import SENSORS
 from harness.networks.network import Network
 from harness.seeds import Stream
@@ -26,6 +26,8 @@ class Pong(Game):
     size = (WIDTH, HEIGHT)
     scenario_type = Match
     sensor_names = SENSORS
+    network_keys = ("sensors", "predicts")
+    top_score = WINNING_SCORE
     player_noun = "paddles"
     score_noun = "points"
     keys_for_people = (("↑ ↓", "take the left paddle"),)

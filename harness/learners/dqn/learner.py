@@ -6,8 +6,15 @@ from typing import Any
 from harness.champion import Champion
 from harness.experiments.experiment import Experiment
 from harness.learners.base import Generation, Performance, Record, origin, validation_scenarios
-from harness.learners.dqn.model import build_model, greedy_policy, load_weights, weights_of
+from harness.learners.dqn.model import (
+    build_model,
+    greedy_policy,
+    load_weights,
+    torch_threads,
+    weights_of,
+)
 from harness.networks.pixels import pack, unpack
+from harness.randomness import Randomness
 from harness.seeds import Stream, derive
 
 
@@ -20,7 +27,9 @@ class DeepQ:
         self.experiment, self.settings = experiment, plan.dqn
         side = plan.dqn.vision.side if plan.dqn.vision else None
         environment = game.environment(side, plan.dqn.rewards)
-        self.model = build_model(environment, plan.dqn, self._seed(0))
+        self.randomness = Randomness(0)
+        with self.randomness.owned():
+            self.model = build_model(environment, plan.dqn, self._seed(0))
         self.scenarios = validation_scenarios(experiment.scenarios, plan.validation_draws)
         self.validate = game.referee(self.scenarios, plan.engine)
         self.champion: Champion | None = None
@@ -40,9 +49,12 @@ class DeepQ:
         weights = weights_of(self.model.q_net)
         policy = greedy_policy(weights, self.settings)
         outcomes = self.validate(policy)
-        score, passed = fmean(each.score for each in outcomes), all(o.passed for o in outcomes)
-        if not self.best or score >= self.best["score"]:  # of equals, the more experienced
-            self._crown({"weights": pack(weights), "score": score, "generation": self.generation})
+        score = fmean([each.score for each in outcomes], [each.weight for each in self.scenarios])
+        passed = all(each.passed for each in outcomes)
+        # Of equals, the more experienced.
+        if not self.best or (passed, score) >= (self.best.get("passed", False), self.best["score"]):
+            merit = {"score": score, "passed": passed, "generation": self.generation}
+            self._crown({"weights": pack(weights), **merit})
         record = Record(
             generation=self.generation,
             best_fitness=score,
@@ -55,6 +67,7 @@ class DeepQ:
             evaluations=self.generation,
             frames=self.model.num_timesteps,
             species_sizes="",
+            played=self.generation,
         )
         only = Performance(self.generation, policy, score, score, outcomes, passed, passed)
         return Generation(record, self.experiment.game, self.scenarios, [only])
@@ -71,9 +84,8 @@ class DeepQ:
         for network, packed in zip(self._networks(), state["networks"], strict=True):
             load_weights(network, self._unpack(packed))
         self._crown(state["best"])
-        self.model.set_random_seed(
-            self._seed(self.generation) % 2**32
-        )  # not the first courses again
+        with self.randomness.owned():  # not the first courses again
+            self.model.set_random_seed(self._seed(self.generation) % 2**32)
         self.model.exploration_rate, self.refill = self.model.exploration_schedule(0), True
 
     def _play(self, frames: int) -> float:
@@ -86,7 +98,8 @@ class DeepQ:
                 scores.append(0)
             return True
 
-        self.model.learn(frames, note, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        with self.randomness.owned(), torch_threads(self.settings):
+            self.model.learn(frames, note, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         return fmean(scores)
 
     def _crown(self, best: dict[str, Any]) -> None:

@@ -1,5 +1,7 @@
 """Sets up stable-baselines3's DQN, and turns its weights into a champion's."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import gymnasium
@@ -8,7 +10,7 @@ import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecFrameStack
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecFrameStack, VecTransposeImage
 
 from harness.experiments.dqn_settings import DqnSettings
 from harness.games.base import Policy
@@ -45,17 +47,32 @@ class _Convolutions(BaseFeaturesExtractor):
         return self.layers(pictures).flatten(1)
 
 
+class _DQN(DQN):
+    @staticmethod
+    def _wrap_env(env: Any, *_: Any, **__: Any) -> Any:
+        return env  # the library would transpose pictures again wherever frames outnumber pixels
+
+
+@contextmanager
+def torch_threads(settings: DqnSettings) -> Iterator[None]:
+    callers = torch.get_num_threads()
+    torch.set_num_threads(callers if settings.vision else 1)  # more slow a small network down
+    try:
+        yield
+    finally:
+        torch.set_num_threads(callers)
+
+
 def build_model(environment: gymnasium.Env[Any, Any], settings: DqnSettings, seed: int) -> DQN:
     environment.action_space = _UnevenActions(settings.exploration_action_chance)
     vectorised: VecEnv = DummyVecEnv([lambda: environment])
     layers: dict[str, Any] = {"net_arch": list(settings.hidden)}
     if settings.vision:
-        vectorised = VecFrameStack(vectorised, settings.vision.frames)
+        # Told where the channels are, since the library takes the shortest axis for them.
+        vectorised = VecFrameStack(VecTransposeImage(vectorised), settings.vision.frames, "first")
         layers["features_extractor_class"] = _Convolutions
         layers["features_extractor_kwargs"] = {"vision": settings.vision}
-    else:
-        torch.set_num_threads(1)  # more only get in each other's way on so small a network
-    model = DQN(
+    model = _DQN(
         "CnnPolicy" if settings.vision else "MlpPolicy",
         vectorised,
         policy_kwargs=layers,

@@ -10,7 +10,6 @@ from harness.learners.evolution.curriculum import Curriculum
 from harness.seeds import Stream, derive
 
 VALIDATE_EVERY = 20  # generations, besides those in which a genome passes
-PROVED = 1e300  # a merit that no score reaches, and that JSON can hold
 
 
 class CounterexampleCurriculum(Curriculum):
@@ -34,7 +33,7 @@ class CounterexampleCurriculum(Curriculum):
             choice = derive(Stream.TRAINING, self.experiment.plan.seed or 0, generation, index, 0)
             killer = game.counterexample(passer.policy, choice)
             if killer is None:
-                self.nominate(passer, PROVED, generation)
+                self.nominate(passer, (True, 0.0), generation)
                 self.ended = "proved immortal: no sequence of pipes kills the champion"
                 return 1
             if killer not in self.killers:
@@ -42,7 +41,7 @@ class CounterexampleCurriculum(Curriculum):
 
         if passers or generation % VALIDATE_EVERY == 1:
             score = game.summarise(self.validate(best.policy))["mean_score"]
-            self.nominate(best, score, generation)
+            self.nominate(best, (False, score), generation)
 
         self.idle += 1
         if passers or self.record is None or best.fitness > self.record:

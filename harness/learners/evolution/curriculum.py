@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from harness.champion import Champion
 from harness.experiments.experiment import Experiment
 from harness.games.base import Outcome, Scenario
@@ -18,7 +20,7 @@ class Curriculum:
     def __init__(self, experiment: Experiment, fitness: Callable[[Outcome], float]) -> None:
         self.experiment, self.fitness = experiment, fitness
         self.champion: Champion | None = None
-        self.merit: float | None = None
+        self.merit: tuple[bool, float] | None = None
         self.ended: str | None = None
         self.wants_restart = False
         self._judge: Judge | None = None
@@ -43,18 +45,25 @@ class Curriculum:
 
     def review(self, generation: int, ranked: Sequence[Performance]) -> int:
         """Takes note of a generation, and returns how many of its genomes solved the task."""
-        best = ranked[0]
-        merit = best.fitness
-        if self._validator:  # fitness on different courses cannot be compared
-            merit = self._validator.assess({best.key: best.policy})[0].fitness
-        self.nominate(best, merit, generation)
+        solver = next((each for each in ranked if each.solved), ranked[0])
+        for candidate in {each.key: each for each in (ranked[0], solver)}.values():
+            merit, solves = candidate.fitness, candidate.solved
+            if self._validator:  # fitness on different courses cannot be compared
+                [validated] = self._validator.assess({candidate.key: candidate.policy})
+                passed = np.reshape(
+                    [each.passed for each in validated.outcomes], (-1, len(candidate.outcomes))
+                )
+                # Passing any whole draw is what solving a generation's scenarios means.
+                solves = solves or (not self._goal and bool(passed.all(axis=1).any()))
+                merit = validated.fitness
+            self.nominate(candidate, (solves, merit), generation)
 
         needed = self.experiment.plan.stop_when_passing
         if needed and sum(each.passed for each in ranked[:needed]) == needed:
             self.ended = f"converged: the top {needed} all passed"
         return sum([each.solved for each in ranked])
 
-    def nominate(self, candidate: Performance, merit: float, generation: int) -> None:
+    def nominate(self, candidate: Performance, merit: tuple[bool, float], generation: int) -> None:
         if self.merit is None or merit > self.merit:
             source = origin(self.experiment, generation, candidate.fitness)
             self.champion = Champion(self.experiment.game, candidate.policy, source)
@@ -69,4 +78,4 @@ class Curriculum:
     def restore(self, state: dict[str, Any]) -> None:
         network, source = state["champion"]
         self.champion = Champion(self.experiment.game, Network.from_data(network), source)
-        self.merit, self.ended = state["merit"], state["ended"]
+        self.merit, self.ended = tuple(state["merit"]), state["ended"]

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from harness.champion import Champion
-from harness.experiments.experiment import INI_FILE, Experiment
+from harness.experiments.experiment import Experiment
 from harness.learners.base import Generation, Performance, Record
 from harness.learners.evolution.counterexamples import CounterexampleCurriculum
 from harness.learners.evolution.curriculum import Curriculum
@@ -16,13 +15,15 @@ from harness.networks.network import Network
 
 
 class Evolution:
-    def __init__(self, experiment: Experiment, folder: Path) -> None:
+    def __init__(self, experiment: Experiment) -> None:
         assert experiment.fitness
         kind = CounterexampleCurriculum if experiment.plan.counterexamples else Curriculum
         self.curriculum = kind(experiment, experiment.fitness.load())
-        self.population = Population(load_config(folder / INI_FILE), experiment.plan.seed or 0)
+        self.population = Population(load_config(experiment.neat), experiment.plan.seed or 0)
         self.networks: dict[int, Network] = {}
         self.generation = self.evaluations = self.frames = 0
+        self.played: int | None = 0
+        self.known: set[int] = set()  # the genomes that have played the coming scenarios
 
     @property
     def champion(self) -> Champion | None:
@@ -52,6 +53,11 @@ class Evolution:
         self.curriculum.ended = self.curriculum.ended or ended
         if self.curriculum.wants_restart:
             self.population.restart()
+        if self.played is not None:
+            self.played += len(self.networks.keys() - self.known)
+        self.known = (
+            set(self.networks) if self.curriculum.judge(self.generation + 1) is judge else set()
+        )
         return Generation(self._record(ranked, sizes, solvers), judge.game, judge.scenarios, ranked)
 
     def _record(self, ranked: Sequence[Performance], sizes: dict[int, int], solvers: int) -> Record:
@@ -70,16 +76,20 @@ class Evolution:
             evaluations=self.evaluations,
             frames=self.frames,
             species_sizes=" ".join(f"{key}:{size}" for key, size in sorted(sizes.items())),
+            played=self.played,
         )
 
     def state(self) -> dict[str, Any]:
         return {
             "totals": [self.generation, self.evaluations, self.frames],
+            "played": [self.played, sorted(self.known)],
             "population": self.population.state(),
             "curriculum": self.curriculum.state(),
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self.generation, self.evaluations, self.frames = state["totals"]
+        self.played, known = state.get("played", (None, ()))
+        self.known = set(known)
         self.population.restore(state["population"])
         self.curriculum.restore(state["curriculum"])

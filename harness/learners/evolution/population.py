@@ -1,12 +1,12 @@
 """neat-python's population, made safe to run with any settings and to resume exactly."""
 
 import random
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from operator import attrgetter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,7 +15,9 @@ from neat.genes import DefaultConnectionGene, DefaultNodeGene
 from neat.species import Species
 
 from harness.errors import RunError
+from harness.experiments.ini import ini_text
 from harness.networks.network import Network
+from harness.randomness import GLOBAL_STATE
 
 MAX_GROWTH = 50
 _NODE_VALUES = ("bias", "response", "activation", "aggregation", "time_constant")
@@ -23,7 +25,6 @@ _SPECIES_VALUES = ("created", "last_improved", "fitness", "adjusted_fitness", "f
 _node = attrgetter("key", "bias", "response", "activation", "aggregation")
 _connection = attrgetter("key", "weight", "enabled")
 _UNCHECKED = SimpleNamespace(feed_forward=False)
-_random_lock = threading.RLock()
 
 
 class ElasticReproduction(neat.DefaultReproduction):  # type: ignore[misc]
@@ -61,14 +62,16 @@ class QuickGenome(neat.DefaultGenome):  # type: ignore[misc]
         return other._compared[1]
 
 
-def load_config(ini: Path) -> neat.Config:
-    config = neat.Config(
-        neat.DefaultGenome,
-        neat.DefaultReproduction,  # its name is also the INI section's
-        neat.DefaultSpeciesSet,
-        neat.DefaultStagnation,
-        str(ini),
-    )
+def load_config(values: Mapping[str, Any]) -> neat.Config:
+    # Its classes' names are also the INI's sections.
+    kinds = (neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation)
+    # 0.92 took a default that is not among the options, which 2.0.0 only refuses to read.
+    defaults = {key: values[key] for key in ("activation_default", "aggregation_default")}
+    with TemporaryDirectory() as folder:
+        ini = Path(folder, "neat.ini")
+        ini.write_text(ini_text({**values, **dict.fromkeys(defaults, "random")}))
+        config = neat.Config(neat.DefaultGenome, *kinds, str(ini))
+    vars(config.genome_config).update(defaults)
     config.genome_type, config.reproduction_type = QuickGenome, ElasticReproduction
     return config
 
@@ -126,7 +129,7 @@ class Population(neat.Population):  # type: ignore[misc]
     @contextmanager
     def _own_randomness(self) -> Iterator[None]:
         # neat-python draws on the global generator. Borrowing it keeps us and our caller apart.
-        with _random_lock:
+        with GLOBAL_STATE:
             callers = random.getstate()
             random.setstate(self.random_state)
             try:

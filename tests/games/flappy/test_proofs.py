@@ -115,14 +115,14 @@ def test_verdicts_and_shortest_killers_agree_with_brute_force():
 def test_a_chain_that_can_be_worked_by_hand():
     # Each pipe: 2 in 4 survive, 1 dies after its point, 1 before.
     chain = Chain(np.array([[0, 0, DIED_AFTER_POINT, DIED]]), 0)
-    assert chain.expected_score() == pytest.approx(0.75 / 0.5)
+    assert chain.expected_score == pytest.approx(0.75 / 0.5)
     assert chain.chance_of_reaching(20) == pytest.approx(0.5**19 * 0.75)
 
 
 def test_a_bird_that_can_die_only_early_has_no_finite_expected_score():
     chain = Chain(np.array([[1, 1, 2, DIED], [2, 2, 2, DIED], [2, 2, 2, 2]]), 0)
-    assert chain.expected_score() is None
-    assert chain.death_chance() == pytest.approx(1 / 4 + 1 / 2 * 1 / 4)
+    assert chain.expected_score == np.inf
+    assert chain.death_chance == pytest.approx(1 / 4 + 1 / 2 * 1 / 4)
     assert chain.chance_of_reaching(10_000) == pytest.approx(5 / 8)
 
 
@@ -144,7 +144,7 @@ def test_it_refuses_where_the_method_does_not_apply():
     assert not Path("runs").exists()
 
 
-def test_the_command_prints_a_watch_command_that_shows_the_death():
+def test_the_command_prints_a_watch_command_that_shows_the_death(figures):
     options = ["--course", "stock", "--tops", "30,90", "--set", "opening=70"]
     found = cli_json("prove", champion_file("immortal"), *options)
     assert (found["verdict"], found["tops"]) == ("mortal", [30, 90])
@@ -161,3 +161,44 @@ def test_train_immortal_ends_in_a_proof_and_resumes_exactly():
         quick_run("steps", "immortal", resume=True, generations=generations, **settings)
     assert results_of("steps") == results_of("whole")
     assert "<td>Verdict</td><td>immortal</td>" in report("whole").read_text()
+
+
+def test_odds_are_solved_for_a_bird_that_drifts_slowly_to_its_death():
+    options = {"course": "stock", "tops": (300, 304)}
+    proof = prove(reference("immortal"), **options)
+    sampled = evaluate(reference("immortal"), episodes=300, **options).mean_score
+    assert (proof.verdict, proof.expected_score) == ("mortal", pytest.approx(sampled, rel=0.15))
+
+
+def test_the_chance_of_dying_is_right_for_a_long_random_walk():
+    places = sorted(range(1, 2000), key=lambda place: abs(place - 1000))
+    states = {place: state for state, place in enumerate(places)} | {0: DIED, 2000: 1999}
+    steps = [[states[place - 1], states[place + 1]] for place in places]
+    assert Chain(np.array([*steps, [1999, 1999]]), 0).death_chance == pytest.approx(0.5, rel=1e-4)
+
+
+def test_the_rarest_death_has_its_odds():
+    # It takes one top in a hundred, ten times in a row.
+    chain = Chain(np.array([[0] * 99 + [after] for after in [*range(1, 10), DIED]]), 0)
+    assert chain.expected_score == pytest.approx(sum(100**n for n in range(1, 11)), rel=1e-4)
+
+
+def test_the_verdict_and_the_killer_do_not_need_the_odds(monkeypatch):
+    monkeypatch.setattr("harness.games.flappy.chain.WORST_ERROR", -1)
+    found = cli_json("prove", champion_file("printed-reordered"), "--tops", "25,30")
+    assert (found["verdict"], bool(found["killer"])) == ("mortal", True)
+    assert (found["expected_score"], found["unknown"]) == (None, ["expected_score"])
+
+
+@pytest.mark.parametrize(("hidden", "aggregation"), [(8000, "sum"), (200, "median")])
+def test_a_network_too_large_to_prove_is_refused_at_once(hidden, aggregation):
+    nodes = [(node, 0.0, 1.0, "tanh", aggregation) for node in range(hidden + 1)]
+    links = [(ends, 1.0, True) for n in range(1, hidden + 1) for ends in ((-1, n), (n, 0))]
+    with pytest.raises(InputError, match="over the limit of 20,000"):
+        prove(Champion(reference("printed").game, Network(3, 1, nodes, links)))
+
+
+def test_a_proof_reports_its_progress():
+    seen = []
+    proof = prove(reference("printed"), progress=lambda *counts: seen.append(counts))
+    assert seen[0][0] < seen[0][1] <= proof.states == seen[-1][0]

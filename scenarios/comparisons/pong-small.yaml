@@ -1,0 +1,16 @@
+title: Pong recipes with a smaller ball and paddles
+arms:
+  - {experiment: pong-trial-5, seeds: 10}
+  - {experiment: pong-trial-6, seeds: 10}
+conditions:
+  - episodes: 20
+    columns:
+      hit_rate: Hit rate
+      win_rate_1: Wins at 1
+      win_rate_5: Wins at 5
+      win_rate_10: Wins at 10
+      paddle_travel: Travel
+      shaking: Shaking
+      edge_hugging: At a wall
+notes:
+  - Each champion plays 20 matches at each of the ten difficulties.
