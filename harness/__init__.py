@@ -1,52 +1,32 @@
 """Neuroevolution on Flappy Bird. Each command of `flappy-neat` is a function here."""
 
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from harness.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from harness.display.watching import watch
-    from harness.evaluation import evaluate
-    from harness.page.reporting import report
-    from harness.proving import prove
-    from harness.studies.ablation import ablate
-    from harness.studies.comparison import compare
-    from harness.studies.reproduction import reproduce
-    from harness.training import train
-
-__all__ = [
-    "InputError",
-    "RunError",
-    "ablate",
-    "compare",
-    "evaluate",
-    "prove",
-    "report",
-    "reproduce",
-    "train",
-    "watch",
-]
-
-# In a checkout, the folders that a wheel holds inside this package lie beside it.
-if not Path(__file__).with_name("scenarios").exists():
-    __path__.append(str(Path(__file__).parent.parent))
+    from harness.commands.playing import evaluate, prove, watch
+    from harness.commands.reporting import report
+    from harness.commands.studies import ablate, compare, reproduce
+    from harness.commands.task import Task
+    from harness.commands.training import train
+    from harness.runs.champion import Champion
 
 # Imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
-    "ablate": "harness.studies.ablation",
-    "compare": "harness.studies.comparison",
-    "evaluate": "harness.evaluation",
-    "prove": "harness.proving",
-    "report": "harness.page.reporting",
-    "reproduce": "harness.studies.reproduction",
-    "train": "harness.training",
-    "watch": "harness.display.watching",
+    **dict.fromkeys(("evaluate", "prove", "watch"), "commands.playing"),
+    **dict.fromkeys(("ablate", "compare", "reproduce"), "commands.studies"),
+    "report": "commands.reporting",
+    "train": "commands.training",
+    "Task": "commands.task",
+    "Champion": "runs.champion",
 }
+__all__ = ["Champion", "InputError", "RunError", "Task", "ablate", "compare", "evaluate"]
+__all__ += ["prove", "report", "reproduce", "train", "watch"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'harness' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"harness.{_HOMES[name]}"), name)

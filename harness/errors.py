@@ -1,6 +1,7 @@
 """The failures that users see as one message instead of a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
@@ -34,6 +35,17 @@ class WriteError(RunError):
 
 class BusyError(WriteError):
     """A file could not be replaced, as on Windows while a spreadsheet has it open."""
+
+
+@contextmanager
+def as_damage() -> Iterator[None]:
+    """Marks a fault in one of a run's own files as damage."""
+    try:
+        yield
+    except NewerFormatError:
+        raise
+    except InputError as error:
+        raise DamagedError(str(error)) from None
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:

@@ -1,1 +1,1 @@
-"""Our changes to PLE, applied at run time and installed as `harness.patches`."""
+"""Our changes to PLE, applied at run time."""

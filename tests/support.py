@@ -3,20 +3,23 @@ import gzip
 import io
 import json
 import random
+import re
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-from harness.champion import Champion
 from harness.cli import main
-from harness.experiments.loading import NEAT_CONFIGS, load_experiment
-from harness.learners import prepared
-from harness.learners.evolution.population import Population, load_config
-from harness.training import run_experiment
+from harness.config.building import prepared
+from harness.config.ini import neat_config as load_config
+from harness.config.loading import NEAT_CONFIGS, load_experiment
+from harness.optimisers.population import Population
+from harness.runs.champion import Champion
+from harness.runs.running import run_experiment
 
 DATA = Path(__file__).parent / "data"
+DOCS = DATA.parents[1] / "docs"
 PAPER_INI = (NEAT_CONFIGS / "paper.ini").read_text()
 COMMAND = [sys.executable, "-m", "harness"]
 
@@ -41,7 +44,7 @@ def experiment(name="paper", **settings):
 def quick_run(folder, name="paper", resume=False, observers=(), **settings):
     """A run without its figures, which take longer than the training."""
     chosen = experiment(name, **{"seed": 0, "generations": 8, **settings})
-    return run_experiment(prepared(chosen), Path(folder), resume, *observers)
+    return run_experiment(prepared(chosen), Path(folder), resume, observers)
 
 
 def cli(*arguments, **options):
@@ -100,3 +103,15 @@ def mutated_genomes(config, seed, mutations):
         for _ in range(random.randrange(mutations)):
             genome.mutate(config.genome_config)
     return genomes
+
+
+def run_page(name):
+    """Runs a docs page's Python. A block that starts with a file's name is saved instead."""
+    names = {}
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", (DOCS / name).read_text(), re.S):
+        if file := re.match(r"# (\S+\.\w+)\n", text):
+            write(file[1], text)
+        elif language == "python":
+            with patch("harness.views.window.Window.play", lambda _, show, *a: show.step()):
+                exec(text, names)
+    return names

@@ -1,6 +1,8 @@
+import pickle
 import subprocess
 import sys
 import warnings
+from copy import deepcopy
 
 import gymnasium
 import numpy as np
@@ -46,10 +48,10 @@ def test_info_follows_the_traces_and_observations_stay_in_their_space(course):
 def test_a_cap_or_the_last_gap_truncates_and_rewards_add_up(options, frames):
     bird = reference("immortal")
     environment = make(sensors=bird.game.sensors, pipes=3, rewards={"alive": 1, "point": 1000})
-    (observation, _), brain = environment.reset(seed=0, options=options), bird.policy.start()
+    (observation, _), brain = environment.reset(seed=0, options=options), bird.policy
     total, terminated, truncated = 0, False, False
     while not (terminated or truncated):
-        flap = int(brain.activate(observation)[0] >= bird.game.threshold)
+        flap = int(brain(observation)[0] >= bird.game.threshold)
         observation, reward, terminated, truncated, _ = environment.step(flap)
         total += reward
     assert (terminated, total) == (False, 3000 + frames)
@@ -96,7 +98,7 @@ def test_levels_set_the_opening_and_the_heights():
 
 def test_the_papers_baseline_scores_nothing_and_the_best_period_does_no_worse():
     game = reference("printed").game
-    play = game.referee([Flight(pipes=5, seed=seed) for seed in range(40)])
+    play = game.engine([Flight(pipes=5, seed=seed) for seed in range(40)])
     paper, best = ([each.score for each in play(one.policy)] for one in game.baselines())
     assert 0 == sum(paper) < sum(best)
 
@@ -105,3 +107,17 @@ def test_without_the_extra_it_says_what_to_install():
     code = "import sys; sys.modules['gymnasium'] = None; import harness.gym"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert 'pip install -e ".[gym]"' in result.stderr
+
+
+@pytest.mark.parametrize("copy", [deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
+def test_a_copy_in_mid_game_goes_on_as_the_original_does(copy):
+    environment = make(render_mode="rgb_array", opening=300)
+    environment.reset(seed=0)
+    environment.render()
+    twin = copy(environment)
+    first, second = (
+        [each.step(n % 19 == 0)[1:] for n in range(300)] for each in (environment, twin)
+    )
+    assert first == second
+    assert len({info["gap_top"] for *_, info in first}) > 1
+    assert np.array_equal(twin.render(), environment.render())

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 
-from harness.cli.commands import app
+from harness.cli.app import app
 from harness.cli.terminal import INTERRUPTED
 from harness.errors import InputError, RunError
 

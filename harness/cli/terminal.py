@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from typer import Exit
 
-from harness.display.table import Table
 from harness.errors import RunError, WriteError
+from harness.files.table import Table
 
 if TYPE_CHECKING:
-    from harness.studies.study import Study
+    from harness.commands.study_results import StudyResult
 
 INTERRUPTED = 130
 
@@ -66,12 +66,12 @@ def command(*words: object) -> str:
     return shlex.join(["flappy-neat", *map(str, words)])
 
 
-def show_study(as_json: bool, study: "Study", *next_steps: str) -> None:
+def show_study(as_json: bool, study: "StudyResult", *next_steps: str) -> None:
     place = f"\nTables, figures and runs are in {study.folder}"
     show(as_json, study.as_data(), *study.record.tables, place, *next_steps)
     failures = study.record.failures
-    for arm, finding in failures[:10]:
-        print(f"failed: {arm}, seed {finding.seed}: {finding.error}", file=sys.stderr)
+    for arm, run in failures[:10]:
+        print(f"failed: {arm}, seed {run.seed}: {run.error}", file=sys.stderr)
     if failures:
         raise RunError(f"{len(failures)} of the runs failed; the same command tries them again")
 

@@ -15,6 +15,12 @@ MAX_NESTING = 20
 MAX_YAML_VALUES = 50_000
 
 
+def shipped(folder: str) -> Path:
+    """A wheel holds `scenarios`, `neat_configs` and `patches` inside; a clone, beside it."""
+    package = Path(__file__).parents[1]
+    return package / folder if (package / folder).exists() else package.parent / folder
+
+
 def read_bytes(path: Path, limit: int = MAX_SETTINGS_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
@@ -72,10 +78,10 @@ def read_versioned(path: Path, newest: int, limit: int = 2**30) -> tuple[int, di
 
 def plain(value: Any) -> Any:
     """A copy of a caller's value as YAML would give it, in which nothing is shared."""
-    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+    if hasattr(value, "tolist") and not callable(value):  # NumPy's arrays and numbers
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
+        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [plain(item) for item in value]
     return str(value) if isinstance(value, Path) else value

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from importlib import import_module
 from typing import Any
 
+from harness.core.game import Game
 from harness.errors import InputError, unknown
-from harness.files.schema import refuse_unknown_keys, validate
-from harness.games.base import Game
+from harness.schema import refuse_unknown_keys, validate
 
 DEFAULT_GAME = "flappy"
 

@@ -1,1 +1,1 @@
-"""The run folder: the only thing that passes from training to everything after it."""
+"""Run folders and champion files. The folder observes training and plays no part in it."""

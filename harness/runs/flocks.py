@@ -10,11 +10,11 @@ from typing import NamedTuple, cast
 
 from pydantic_core import to_json
 
+from harness.core.game import Game, Policy, Scenario
+from harness.core.network import Network
+from harness.core.results import Generation
 from harness.errors import DamagedError
 from harness.files.writing import write_file
-from harness.games.base import Game, Policy, Scenario
-from harness.learners.base import Generation
-from harness.networks.network import Network
 
 FILE_NAME = "flocks.jsonl.gz"
 FLOCK_SIZE = 20
@@ -58,7 +58,7 @@ class FlockLog:
                 if each.key not in known
             },
         }
-        if not previous or previous.scenarios is not generation.scenarios:
+        if not previous or previous.scenarios != generation.scenarios:
             known = set()
             line["scenarios"] = generation.scenarios[-SCENARIOS_KEPT:]
         line["results"] = {

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
+from harness.core.results import Record
 from harness.errors import DamagedError
 from harness.files.writing import write_csv
-from harness.learners.base import Record
 
 FILE_NAME = "history.csv"
 _RECORDS: TypeAdapter[list[Record]] = TypeAdapter(Annotated[list[Record], Field(min_length=1)])
@@ -29,7 +29,3 @@ def read_history(folder: Path) -> list[Record]:
         raise DamagedError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, csv.Error):
         raise DamagedError(f"{path} is damaged: it is empty, or not a run's history") from None
-
-
-def first_solved(records: Sequence[Record]) -> Record | None:
-    return next((record for record in records if record.solvers), None)

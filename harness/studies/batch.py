@@ -7,12 +7,12 @@ from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
+from harness.core.proof import Progress
 from harness.errors import DamagedError, require_between
 from harness.files.writing import is_unused
-from harness.games.proof import Progress
 from harness.runs.folder import RUN_FILE
 from harness.studies.cluster import cluster_runner
-from harness.studies.finding import Finding, Job, Runner, complete, failure, finished
+from harness.studies.measurement import Job, Measurement, Runner, complete, failure, finished
 from harness.studies.workers import Workers
 
 MAX_JOBS = 1024
@@ -32,10 +32,10 @@ def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
         yield Runner(lambda job: workers.call(complete, job), lambda: at_once)
 
 
-def run_batch(jobs: Sequence[Job], how: Runner, progress: Progress | None) -> list[Finding]:
-    """One finding a job, in order. Runs that an earlier attempt finished are only read."""
-    futures: list[Future[Finding]] = []
-    running: set[Future[Finding]] = set()
+def run_batch(jobs: Sequence[Job], how: Runner, progress: Progress | None) -> list[Measurement]:
+    """One measurement a job, in order. Runs that an earlier attempt finished are only read."""
+    futures: list[Future[Measurement]] = []
+    running: set[Future[Measurement]] = set()
     threads = ThreadPoolExecutor(MAX_JOBS)
     try:
         while True:
@@ -52,13 +52,13 @@ def run_batch(jobs: Sequence[Job], how: Runner, progress: Progress | None) -> li
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _attempt(job: Job, how: Runner) -> Finding:
+def _attempt(job: Job, how: Runner) -> Measurement:
     try:
         reply = finished(job) or how.run(job)
         if isinstance(reply, DamagedError) or _has_lost_its_run_file(job.folder):
             _set_aside(job.folder)
             reply = how.run(job)
-        return reply if isinstance(reply, Finding) else failure(job, reply)
+        return reply if isinstance(reply, Measurement) else failure(job, reply)
     except Exception as error:
         return failure(job, error)
 

@@ -2,35 +2,31 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from statistics import fmean, median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from harness.display.table import Table, number
-from harness.learners.base import Record
-from harness.studies.finding import Finding
+from harness.core.results import Record
+from harness.studies.measurement import Measurement
 
 LONG_GAME = 10_000
 PERFECT_FITNESS = 1 + 167 / 195  # three points take 167 frames; the paper divides by 195
-VERDICT_RULE = (
-    "A claim is reproduced if it holds in at least three quarters of the seeds, and partly "
-    "reproduced from one quarter. Unsolved and failed seeds count against it."
-)
 
 
-class Evidence(NamedTuple):
+class SeedResult(NamedTuple):
     """What one seed showed."""
 
-    finding: Finding
+    run: Measurement
     history: Sequence[Record]
     longest_game: int
 
     @property
     def solved_by(self) -> float:
-        return self.finding.solved_generation or math.inf
+        return self.run.solved_generation or math.inf
 
     @property
     def solved(self) -> bool:
-        return self.finding.solved_generation is not None
+        return self.run.solved_generation is not None
 
     @property
     def best_fitness(self) -> float:
@@ -49,19 +45,19 @@ class Evidence(NamedTuple):
 class Claim(NamedTuple):
     text: str
     rule: str
-    holds: Callable[[Evidence], bool]
-    measured: Callable[[Sequence[Evidence]], str]
+    holds: Callable[[SeedResult], bool]
+    measured: Callable[[Sequence[SeedResult]], str]
 
 
-def _convergence(seeds: Sequence[Evidence]) -> str:
+def _convergence(seeds: Sequence[SeedResult]) -> str:
     middle = median(seed.solved_by for seed in seeds)
     when = f"median generation {middle:g}" if math.isfinite(middle) else "median: never"
     return f"{when}; {sum(not seed.solved for seed in seeds)} never solved"
 
 
-def _expectations(seeds: Sequence[Evidence]) -> str:
-    expected = [seed.finding.expectation or 0 for seed in seeds]
-    return f"expected score: median {number(median(expected))}, best {number(max(expected))}"
+def _expectations(seeds: Sequence[SeedResult]) -> str:
+    expected = [seed.run.expectation or 0 for seed in seeds]
+    return f"expected score: median {median(expected):,.0f}, best {max(expected):,.0f}"
 
 
 CLAIMS = (
@@ -98,9 +94,9 @@ CLAIMS = (
     Claim(
         "The champion is a perceptron",
         "no hidden node feeds the output",
-        lambda seed: seed.finding.hidden_nodes == 0,
+        lambda seed: seed.run.hidden_nodes == 0,
         lambda seeds: (
-            f"median {median(seed.finding.hidden_nodes or 0 for seed in seeds):g} hidden nodes"
+            f"median {median(seed.run.hidden_nodes or 0 for seed in seeds):g} hidden nodes"
         ),
     ),
     Claim(
@@ -112,36 +108,30 @@ CLAIMS = (
     Claim(
         "It plays indefinitely",
         "no sequence of pipes can kill it, by proof",
-        lambda seed: seed.finding.verdict == "immortal",
+        lambda seed: seed.run.verdict == "immortal",
         _expectations,
     ),
 )
 
 
-def judge_claims(evidence: Sequence[Evidence], seeds: int) -> list[dict[str, Any]]:
-    """`seeds` includes those that failed and so left no evidence."""
-    results = []
+@dataclass(frozen=True)
+class Verdict:
+    claim: str
+    rule: str
+    measured: str
+    holds_in: int
+    seeds: int
+    reproduced: bool
+    verdict: str
+
+
+def judge_claims(results: Sequence[SeedResult], seeds: int) -> list[Verdict]:
+    """`seeds` includes those that failed and so have no result."""
+    verdicts = []
     for claim in CLAIMS:
-        holding = sum(seed.solved and claim.holds(seed) for seed in evidence)
+        holding = sum(seed.solved and claim.holds(seed) for seed in results)
         reproduced, partly = holding >= 0.75 * seeds, holding >= 0.25 * seeds
-        results.append(
-            {
-                "claim": claim.text,
-                "rule": claim.rule,
-                "measured": claim.measured(evidence),
-                "holds_in": holding,
-                "seeds": seeds,
-                "reproduced": reproduced,
-                "verdict": "reproduced" if reproduced else "partly" if partly else "not reproduced",
-            }
-        )
-    return results
-
-
-def claims_table(claims: Sequence[dict[str, Any]]) -> Table:
-    rows = [
-        [c["claim"], c["rule"], c["measured"], f"{c['holds_in']} of {c['seeds']}", c["verdict"]]
-        for c in claims
-    ]
-    header = ["The paper's claim", "Rule for a seed", "Measured", "Seeds", "Verdict"]
-    return Table("Cordeiro et al. 2019, claim by claim", header, rows, [VERDICT_RULE])
+        word = "reproduced" if reproduced else "partly" if partly else "not reproduced"
+        counts = (holding, seeds, reproduced, word)
+        verdicts.append(Verdict(claim.text, claim.rule, claim.measured(results), *counts))
+    return verdicts

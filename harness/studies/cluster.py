@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from harness import champion
 from harness.errors import InputError, RunError, import_extra
 from harness.files.writing import owning, write_file
+from harness.runs import champion
 from harness.runs.folder import CHECKPOINT_FILE, RUN_FILE
-from harness.studies import finding
-from harness.studies.finding import Job, Reply, Runner, complete
+from harness.studies import measurement
+from harness.studies.measurement import Job, Reply, Runner, complete
 from harness.studies.workers import Workers
 
 CONNECT_SECONDS = 10
@@ -70,7 +70,7 @@ def _read(folder: Path) -> dict[str, bytes]:
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
     # In the order that training writes them, so that a crash leaves a folder that can go on.
-    rank = {RUN_FILE: -1, champion.FILE_NAME: 1, CHECKPOINT_FILE: 2, finding.FILE_NAME: 3}
+    rank = {RUN_FILE: -1, champion.FILE_NAME: 1, CHECKPOINT_FILE: 2, measurement.FILE_NAME: 3}
     for name in sorted(files, key=lambda name: rank.get(name, 0)):
         if (folder / name).resolve().is_relative_to(folder.resolve()):
             write_file(folder / name, files[name])

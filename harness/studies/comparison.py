@@ -1,36 +1,35 @@
-"""`compare`: unlike players, trained or not, scored on the same unseen trials."""
+"""Unlike players, trained or not, scored on the same unseen scenarios."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from pydantic import Field
 
-from harness.display.table import Table, number
+from harness.config.loading import SCENARIOS, apply_options, find_yaml, load_experiment
+from harness.core.extras import HasBaselines
+from harness.core.game import Game, Summary
+from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.errors import InputError, unknown
-from harness.evaluation import MAX_EPISODES, apply_options
-from harness.experiments.loading import SCENARIOS, find_yaml, load_experiment
 from harness.files.reading import printable, read_yaml
-from harness.files.schema import Settings, validate
-from harness.games.base import Game
-from harness.games.proof import Progress
-from harness.games.trial import STANDARD_EPISODES, Trial
 from harness.runs.folder import read_run
+from harness.schema import Settings, validate
 from harness.studies.design import (
     MAX_ARMS,
+    Arm,
     ArmEntry,
+    Design,
     experiment_path,
     require_comparable,
-    standard_trials,
+    standard_holdouts,
 )
-from harness.studies.study import Arm, ArmRecord, Study, conduct
-from harness.studies.summary_tables import describe
+from harness.studies.study import ArmResult
 
 COMPARISONS = SCENARIOS / "comparisons"
 
 
-class Contestant(ArmEntry):
+class SeededArmEntry(ArmEntry):
     experiment: str
     seeds: int = 5
 
@@ -40,115 +39,78 @@ class Condition(Settings):
     settings: dict[str, Any] = Field(default_factory=dict, alias="set")
     columns: dict[str, str]  # a heading for each measure of the game's summary
 
+    def holdout(self, game: Game) -> Holdout:
+        return Holdout(*apply_options(game, self.settings), self.episodes, length=DEFAULT_LENGTH)
+
+    def pick(self, summary: Summary) -> dict[str, float]:
+        for measure in self.columns.keys() - summary.keys():
+            raise InputError(f"columns: {unknown('measure', measure, summary)}")
+        return {heading: summary[measure] for measure, heading in self.columns.items()}
+
 
 class ComparisonFile(Settings):
     title: str
-    arms: list[Contestant] = Field(min_length=1, max_length=MAX_ARMS)
+    arms: list[SeededArmEntry] = Field(min_length=1, max_length=MAX_ARMS)
     conditions: list[Condition] = Field(min_length=1, max_length=MAX_ARMS)
     notes: list[str] = Field(default_factory=list)
 
 
-def compare(
-    comparison: str | Path,
-    *,
-    seeds: int | None = None,
-    generations: int | None = None,
-    jobs: int | None = None,
-    out: str | Path | None = None,
-    progress: Progress | None = None,
-) -> Study:
-    """`seeds` and `generations` replace every arm's own, for a quick look."""
-    path = find_yaml(comparison, "comparison", COMPARISONS)
-    plan = validate(ComparisonFile, read_yaml(path), path)
-    loaded = []
+@dataclass(frozen=True)
+class Scores:
+    """An arm's under each heading, seed by seed. A baseline has one, and no runs."""
+
+    name: str
+    scores: dict[str, list[float]] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+    runs: int = 0
+    failed: int = 0
+    budget: int = 0
+    frames: Sequence[int] = ()
+    cpu_seconds: Sequence[float] = ()
+
+
+def design_comparison(
+    name: str | Path, seeds: int | None, generations: int | None
+) -> tuple[Design, ComparisonFile]:
+    path = find_yaml(name, "comparison", COMPARISONS)
+    plan, loaded, arms = validate(ComparisonFile, read_yaml(path), path), [], []
     for entry in plan.arms:
         layer = entry.layer() | ({} if generations is None else {"generations": generations})
         source = experiment_path(entry.experiment, path.parent)
         loaded.append((entry.label(), load_experiment(source, (layer, path.parent))))
     require_comparable(loaded)
-    common, arms = loaded[0][1].game, []
-    rows = _baseline_rows(common, plan.conditions)  # also checks the conditions
-    for entry, (name, experiment) in zip(plan.arms, loaded, strict=True):
-        game = experiment.game.changed(common.world)
-        trials = standard_trials(game, common)
-        trials |= {f"condition {at}": _trial(game, each) for at, each in enumerate(plan.conditions)}
-        arms.append(Arm(name, experiment, entry.seeds if seeds is None else seeds, trials, 0))
-
-    with conduct("comparison", printable(path.stem), arms, out, jobs, progress) as (folder, record):
-        rows += [_arm_row(folder, arm, plan.conditions) for arm in record.arms]
-        record.conclusions["arms"] = rows
-        record.tables.append(_table(plan, rows, common))
-
-        from harness.display.figures import save_figures
-        from harness.display.study_figures import arm_figures
-
-        save_figures(arm_figures(folder, record, same_fitness=False), folder)
-    return Study(folder, record)
+    for entry, (label, experiment) in zip(plan.arms, loaded, strict=True):
+        game = experiment.game.changed(loaded[0][1].game.world)
+        holdouts = standard_holdouts(game, game)
+        holdouts |= {str(at): each.holdout(game) for at, each in enumerate(plan.conditions)}
+        arms.append(Arm(label, experiment, entry.seeds if seeds is None else seeds, holdouts, 0))
+    return Design("comparison", printable(path.stem), arms), plan
 
 
-def _trial(game: Game, condition: Condition) -> Trial:
-    return Trial(*apply_options(game, condition.settings, {}), condition.episodes)
-
-
-def _columns(summary: Mapping[str, float], condition: Condition) -> dict[str, float]:
-    for measure in condition.columns.keys() - summary.keys():
-        raise InputError(f"columns: {unknown('measure', measure, summary)}")
-    return {heading: summary[measure] for measure, heading in condition.columns.items()}
-
-
-def _baseline_rows(game: Game, conditions: Sequence[Condition]) -> list[dict[str, Any]]:
-    rows: dict[str, dict[str, Any]] = {}
+def baseline_scores(game: Game, conditions: Sequence[Condition]) -> list[Scores]:
+    rows: dict[str, Scores] = {}
     for condition in conditions:
-        for baseline in apply_options(game, condition.settings, {})[0].baselines():
-            row = rows.setdefault(baseline.name, {"name": baseline.name, "scores": {}, "notes": {}})
-            summary = _trial(baseline.game, condition).summary(baseline.policy)
-            for heading, value in _columns(summary, condition).items():
-                row["scores"][heading], row["notes"][heading] = [value], baseline.note
+        changed = condition.holdout(game).game
+        for baseline in changed.baselines() if isinstance(changed, HasBaselines) else ():
+            row = rows.setdefault(baseline.name, Scores(baseline.name))
+            summary = condition.holdout(baseline.game).summary(baseline.policy)
+            for heading, value in condition.pick(summary).items():
+                row.scores[heading], row.notes[heading] = [value], baseline.note
     return list(rows.values())
 
 
-def _arm_row(folder: Path, arm: ArmRecord, conditions: Sequence[Condition]) -> dict[str, Any]:
-    done = [finding for finding in arm.findings if not finding.error]
-    runs = [arm.run_folder(folder, finding.seed) for finding in done]
+def arm_scores(result: ArmResult, conditions: Sequence[Condition]) -> Scores:
     scores: dict[str, list[float]] = {}
-    for finding in done:
+    for run, _ in result.done:
         for at, condition in enumerate(conditions):
-            for heading, value in _columns(finding.others[f"condition {at}"], condition).items():
+            for heading, value in condition.pick(run.others[str(at)]).items():
                 scores.setdefault(heading, []).append(value)
-    return {
-        "name": arm.name,
-        "runs": arm.seeds,
-        "failed": arm.seeds - len(done),
-        "budget": arm.generations,
-        "scores": scores,
-        "frames": [finding.frames for finding in done],
-        "cpu_seconds": [read_run(run).cpu_seconds for run in runs],
-    }
-
-
-def _table(plan: ComparisonFile, rows: Sequence[Mapping[str, Any]], common: Game) -> Table:
-    headings = [heading for condition in plan.conditions for heading in condition.columns.values()]
-    lines = []
-    for row in rows:
-        line = [row["name"]]
-        for heading in headings:
-            note = row.get("notes", {}).get(heading)
-            line.append(_spread(row["scores"].get(heading, [])) + (f" ({note})" if note else ""))
-        if "runs" in row:
-            line += [f"{row['runs']}" + f" ({row['failed']} failed)" * bool(row["failed"])]
-            line += [f"{row['budget']:,}"]
-            line += [
-                number(median(row[key]) if row[key] else None) for key in ("frames", "cpu_seconds")
-            ]
-        lines.append(line + [""] * (len(headings) + 5 - len(line)))
-    header = ["Player", *headings, "Seeds", "Generations allowed", "Frames", "CPU-seconds"]
-    note = "Figures are medians over seeds, with the lowest and highest in brackets."
-    game = f"Unless a condition changes it, all play the same game: {describe(common.world)}."
-    return Table(plan.title, header, lines, [note, game, *plan.notes])
-
-
-def _spread(values: Sequence[float]) -> str:
-    if not values:
-        return "n/a"
-    middle, low, high = map(number, (median(values), min(values), max(values)))
-    return middle if low == high else f"{middle} ({low} to {high})"
+    return Scores(
+        name=result.arm.name,
+        scores=scores,
+        runs=len(result.runs),
+        failed=len(result.runs) - len(result.done),
+        budget=result.arm.experiment.plan.generations,
+        frames=[run.frames or 0 for run, _ in result.done],
+        cpu_seconds=[read_run(folder).cpu_seconds for _, folder in result.done],
+    )

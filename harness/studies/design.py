@@ -3,32 +3,34 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from harness.errors import InputError, require_between, unknown
-from harness.experiments.experiment import Experiment
-from harness.experiments.ini import ini_key
-from harness.experiments.loading import (
+from harness.config.experiment import Experiment
+from harness.config.ini import ini_key
+from harness.config.loading import (
     DEFAULT_EXPERIMENT,
     HERE,
     SCENARIOS,
     find_yaml,
     load_experiment,
 )
+from harness.config.pickling import name_of
+from harness.core.game import Game
+from harness.core.holdout import Holdout
+from harness.errors import InputError, require_between, unknown
 from harness.files.reading import plain, printable, read_yaml
-from harness.files.schema import Settings, validate
-from harness.games.base import Game
-from harness.games.trial import Trial
-from harness.studies.finding import OWN_GAME, UNSEEN
-from harness.studies.study import Arm
+from harness.schema import Settings, validate
+from harness.studies.measurement import OWN_GAME, UNSEEN
 
 STUDIES = SCENARIOS / "studies"
 DEFAULT_SEEDS = 20
-MAX_ARMS = 200
+MAX_ARMS, MAX_RUNS = 200, 100_000
+DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's experiment
 Grid = Mapping[str, Any]
 
 
@@ -55,25 +57,38 @@ class StudyFile(Settings):
     test: dict[str, Any] = Field(default_factory=dict)  # changes to the first arm's game
 
 
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    experiment: Experiment
+    seeds: int
+    holdouts: Mapping[str, Holdout]  # what its champions are scored on
+    proofs: int  # how many of the first seeds have their champion proved
+
+
 class Design(NamedTuple):
+    kind: str
     title: str
     arms: list[Arm]
 
 
 def design_study(
     files: Sequence[str | Path],
-    experiment: str | None,
+    experiment: str | Path | None,
     grid: Grid,
     seeds: int | None,
     test: Mapping[str, Any],
+    proofs: int,
 ) -> Design:
     """`files` is one study, or INI files and experiments that are an arm each."""
+    require_between("--proofs", proofs, 0, MAX_RUNS)
     title, study, folder = "ablation", StudyFile(), HERE
     if len(files) == 1 and (path := _study_path(files[0])):
         title, study, folder = path.stem, validate(StudyFile, read_yaml(path), path), path.parent
     else:
         study = StudyFile(arms=[_entry(str(file)) for file in files])
     base = experiment_path(experiment or study.experiment, HERE if experiment else folder)
+    grid = {str(key): values for key, values in grid.items()}
     axes = {key: _values(given) for key, given in {**study.grid, **grid}.items()}
     entries = study.arms or [ArmEntry()]
     if experiment and all(entry.experiment for entry in entries):
@@ -96,25 +111,30 @@ def design_study(
         experiment_of_arm = load_experiment(source, *layers)
         varied = _label({key: cell[key] for key in cell if len(axes[key]) > 1})
         name = ", ".join(filter(None, [entry.label(), varied])) or experiment_of_arm.name
+        if any(map(callable, values)) and name in dict(loaded):  # two lambdas, say
+            name += f" ({len(loaded) + 1})"
         loaded.append((printable(name), experiment_of_arm))
     require_comparable(loaded)
-    common = test_game(loaded[0][1].game, {**study.test, **plain(test)})
+    common = _common_game(loaded[0][1].game, {**study.test, **plain(test)})
     seeds = study.seeds if seeds is None else seeds
-    arms = [Arm(name, each, seeds, standard_trials(each.game, common)) for name, each in loaded]
-    return Design(title, arms)
+    arms = [
+        Arm(name, each, seeds, standard_holdouts(each.game, common), proofs)
+        for name, each in loaded
+    ]
+    return Design("ablation", title, arms)
 
 
-def test_game(first: Game, changes: Mapping[str, Any]) -> Game:
+def _common_game(first: Game, changes: Mapping[str, Any]) -> Game:
     valid = set(first.key_names()) - set(first.network_keys)
     for key in changes.keys() - valid:
         raise InputError(f"test: {unknown('key of the game', key, valid)}")
     return first.changed(changes)
 
 
-def standard_trials(own: Game, common: Game) -> dict[str, Trial]:
+def standard_holdouts(own: Game, common: Game) -> dict[str, Holdout]:
     """A champion keeps its sensors, and plays in the world that is common to all arms."""
-    trials = {UNSEEN: Trial.standard(own.changed(common.world))}
-    return trials if own.world == common.world else {**trials, OWN_GAME: Trial.standard(own)}
+    holdouts = {UNSEEN: Holdout(own.changed(common.world))}
+    return holdouts if own.world == common.world else {**holdouts, OWN_GAME: Holdout(own)}
 
 
 def _values(given: Any) -> Sequence[Any]:
@@ -133,10 +153,12 @@ def require_comparable(arms: Sequence[tuple[str, Experiment]]) -> None:
 
 
 def _label(settings: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in settings.items())
+    return ", ".join(
+        f"{key}={name_of(value) if callable(value) else value}" for key, value in settings.items()
+    )
 
 
-def experiment_path(name: str, folder: Path) -> Path:
+def experiment_path(name: str | Path, folder: Path) -> Path:
     return find_yaml(name, "experiment", SCENARIOS, folder)
 
 

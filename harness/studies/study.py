@@ -5,37 +5,26 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
-from harness.display.table import Table
+from harness.config.building import prepared
+from harness.config.experiment import differences
+from harness.config.loading import refuse_idle_settings
+from harness.core.proof import Progress
 from harness.errors import InputError, require_between
-from harness.experiments.experiment import Experiment, differences
-from harness.experiments.loading import refuse_idle_settings
 from harness.files.reading import read_versioned
-from harness.files.schema import Settings, validate
-from harness.files.writing import is_unused, owning, write_csv, write_file, write_json
-from harness.games.proof import Progress
-from harness.games.trial import Trial
-from harness.learners import prepared
-from harness.runs.places import RUNS, new_folder, slug
+from harness.files.table import Table
+from harness.files.writing import is_unused, owning, write_csv, write_json
+from harness.runs.locations import RUNS, new_folder, slug
+from harness.schema import Settings, validate
 from harness.studies.batch import run_batch, runner
-from harness.studies.finding import OWN_GAME, Finding, Job
+from harness.studies.design import MAX_RUNS, Arm, Design
+from harness.studies.measurement import OWN_GAME, Job, Measurement
 
 FORMAT = 2
 FILE_NAME = "study.json"
-MAX_RUNS = 100_000
-DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's experiment
-
-
-@dataclass(frozen=True)
-class Arm:
-    name: str
-    experiment: Experiment
-    seeds: int
-    trials: Mapping[str, Trial]  # what its champions are scored on
-    proofs: int = DEFAULT_PROOFS  # how many of the first seeds have their champion proved
 
 
 class ArmRecord(Settings):
@@ -44,7 +33,7 @@ class ArmRecord(Settings):
     seeds: int
     generations: int
     settings: dict[str, Any]
-    findings: list[Finding] = []  # noqa: RUF012 (pydantic copies it)
+    findings: list[Measurement] = []  # noqa: RUF012 (pydantic copies it)
 
     def run_folder(self, study: Path, seed: int) -> Path:
         return study / slug(self.folder) / f"seed-{seed}"
@@ -60,7 +49,7 @@ class StudyRecord(Settings):
     conclusions: dict[str, Any] = {}  # noqa: RUF012
 
     @property
-    def failures(self) -> list[tuple[str, Finding]]:
+    def failures(self) -> list[tuple[str, Measurement]]:
         return [(arm.name, each) for arm in self.arms for each in arm.findings if each.error]
 
     @property
@@ -72,12 +61,21 @@ class StudyRecord(Settings):
 
 
 @dataclass(frozen=True)
+class ArmResult:
+    arm: Arm
+    runs: Sequence[Measurement]
+    folders: Sequence[Path]
+
+    @property
+    def done(self) -> list[tuple[Measurement, Path]]:
+        return [each for each in zip(self.runs, self.folders, strict=True) if not each[0].error]
+
+
+@dataclass(frozen=True)
 class Study:
     folder: Path
     record: StudyRecord
-
-    def as_data(self) -> dict[str, Any]:
-        return {"out": str(self.folder), **self.record.conclusions}
+    results: Sequence[ArmResult]
 
 
 def read_study(folder: Path) -> StudyRecord:
@@ -85,24 +83,21 @@ def read_study(folder: Path) -> StudyRecord:
 
 
 @contextmanager
-def conduct(
-    kind: str,
-    title: str,
-    arms: Sequence[Arm],
+def run_study(
+    design: Design,
     out: str | Path | None,
     jobs: int | None,
+    scheduler: str | None,
     progress: Progress | None,
-    scheduler: str | None = None,
-) -> Iterator[tuple[Path, StudyRecord]]:
-    """Runs whatever is unfinished, then keeps the folder locked for the caller to write in."""
-    for arm in arms:
+) -> Iterator[Study]:
+    """Runs whatever is unfinished. The caller adds its conclusions while the folder is locked."""
+    for arm in design.arms:
         require_between("--seeds", arm.seeds, 1, MAX_RUNS)
-    require_between("the number of runs", sum(arm.seeds for arm in arms), 1, MAX_RUNS)
-    if not (out and Path(out, FILE_NAME).is_file()):
-        for arm in arms:
+        if not (out and Path(out, FILE_NAME).is_file()):
             refuse_idle_settings(arm.experiment)
-    arms = [replace(arm, experiment=prepared(arm.experiment)) for arm in arms]
-    record = StudyRecord(kind=kind, title=title, arms=list(map(_record, count(1), arms)))
+    require_between("the number of runs", sum(arm.seeds for arm in design.arms), 1, MAX_RUNS)
+    arms = [replace(arm, experiment=prepared(arm.experiment.portable())) for arm in design.arms]
+    record = StudyRecord(kind=design.kind, title=design.title, arms=[*map(_record, count(1), arms)])
     with runner(jobs, scheduler) as how:
         folder = Path(out) if out else _default_folder(record)
         _require_compatible(folder, record)
@@ -110,36 +105,42 @@ def conduct(
             _require_compatible(folder, record)  # another process may have got here first
             if not (folder / FILE_NAME).exists():  # earlier findings stay until there are new ones
                 record.save(folder)
-            batch = [
-                Job(
-                    arm.experiment.planned(seed=seed),
-                    listed.run_folder(folder, seed),
-                    arm.trials,
-                    seed < arm.proofs,
-                )
-                for arm, listed in zip(arms, record.arms, strict=True)
-                for seed in range(arm.seeds)
+            batches = [
+                _jobs(arm, each, folder) for arm, each in zip(arms, record.arms, strict=True)
             ]
-            findings = iter(run_batch(batch, how, progress))
-            for listed in record.arms:
-                listed.findings.extend(next(findings) for _ in range(listed.seeds))
-            write_csv(folder / "runs.csv", _tidy_rows(record))
-            yield folder, record
-            write_file(folder / "summary.md", "\n".join(map(Table.as_markdown, record.tables)))
+            measured, results = iter(run_batch([*chain(*batches)], how, progress)), []
+            for arm, stored, batch in zip(arms, record.arms, batches, strict=True):
+                stored.findings.extend(islice(measured, len(batch)))
+                results.append(ArmResult(arm, stored.findings, [job.folder for job in batch]))
+            write_csv(folder / "runs.csv", tidy_rows(record))
+            yield Study(folder, record, results)
             record.save(folder)
 
 
-def _tidy_rows(study: StudyRecord) -> Iterator[Sequence[Any]]:
-    runs = [(arm, finding) for arm in study.arms for finding in arm.findings]
-    fields = [name for name in Finding.key_names() if name not in ("unseen", "others", "trials")]
-    measures = list({measure: None for _, finding in runs for measure in finding.unseen})
-    own = ["own_game_mean_score"] * any(OWN_GAME in finding.others for _, finding in runs)
+def _jobs(arm: Arm, stored: ArmRecord, folder: Path) -> list[Job]:
+    return [
+        Job(
+            arm.experiment.planned(seed=seed),
+            stored.run_folder(folder, seed),
+            arm.holdouts,
+            seed < arm.proofs,
+        )
+        for seed in range(arm.seeds)
+    ]
+
+
+def tidy_rows(study: StudyRecord) -> Iterator[Sequence[object]]:
+    runs = [(arm, run) for arm in study.arms for run in arm.findings]
+    fields = [
+        name for name in Measurement.key_names() if name not in ("unseen", "others", "holdouts")
+    ]
+    measures = list({measure: None for _, run in runs for measure in run.unseen})
+    own = ["own_game_mean_score"] * any(OWN_GAME in run.others for _, run in runs)
     yield ["arm", *fields, *(f"unseen_{measure}" for measure in measures), *own, "folder"]
-    for arm, finding in runs:
-        folder = arm.run_folder(Path(), finding.seed).as_posix()
-        values = [getattr(finding, name) for name in fields]
-        scores = [finding.others.get(OWN_GAME, finding.unseen).get("mean_score") for _ in own]
-        yield [arm.name, *values, *map(finding.unseen.get, measures), *scores, folder]
+    for arm, run in runs:
+        values = [*(getattr(run, name) for name in fields), *map(run.unseen.get, measures)]
+        values += [run.others.get(OWN_GAME, run.unseen).get("mean_score") for _ in own]
+        yield [arm.name, *values, arm.run_folder(Path(), run.seed).as_posix()]
 
 
 def _record(number: int, arm: Arm) -> ArmRecord:

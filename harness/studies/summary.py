@@ -1,17 +1,18 @@
 """What each arm of an ablation measured, and how it differs from the first."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from statistics import fmean, median
-from typing import Any, NamedTuple
+from typing import Any
 
-from harness.experiments.experiment import CODE
+from harness.config.experiment import CODE
 from harness.files.writing import json_data
 from harness.studies import statistics
-from harness.studies.finding import OWN_GAME, Finding
+from harness.studies.design import Arm
+from harness.studies.measurement import OWN_GAME, Measurement
 from harness.studies.statistics import Estimate, Waits
-from harness.studies.study import Arm
+from harness.studies.study import ArmResult
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Summary:
+class ArmSummary:
     name: str
     runs: int
     solved: int
@@ -58,27 +59,22 @@ class Summary:
         return data
 
 
-class Sample(NamedTuple):
-    arm: Arm
-    runs: Sequence[Finding]
+def _solved(result: ArmResult) -> list[bool]:
+    return [run.solved_generation is not None for run in result.runs]
 
-    @property
-    def solved(self) -> list[bool]:
-        return [run.solved_generation is not None for run in self.runs]
 
-    @property
-    def generations(self) -> Waits:
-        times = [run.solved_generation or math.inf for run in self.runs]
-        return Waits(times, self.arm.experiment.plan.generations)
+def _generations(result: ArmResult) -> Waits:
+    times = [run.solved_generation or math.inf for run in result.runs]
+    return Waits(times, result.arm.experiment.plan.generations)
 
-    @property
-    def networks(self) -> Waits:
-        times = [run.solved_played or math.inf for run in self.runs]
-        return Waits(times, max(run.played or 1 for run in self.runs))
 
-    @property
-    def scores(self) -> list[float | None]:
-        return [run.unseen.get("mean_score") for run in self.runs]
+def _networks(result: ArmResult) -> Waits:
+    times = [run.solved_played or math.inf for run in result.runs]
+    return Waits(times, max(run.played or 1 for run in result.runs))
+
+
+def _scores(result: ArmResult) -> list[float | None]:
+    return [run.unseen.get("mean_score") for run in result.runs]
 
 
 def share_goal(arm: Arm, other: Arm) -> bool:
@@ -106,27 +102,27 @@ def share_fitness(arm: Arm, other: Arm) -> bool:
     return not growing and measure(arm) == measure(other)
 
 
-def summarise(sample: Sample, baseline: Sample) -> Summary:
-    arm, runs = sample
+def summarise(result: ArmResult, baseline: ArmResult) -> ArmSummary:
+    arm, runs = result.arm, result.runs
     done = [run for run in runs if not run.error]
     expected = [run.expectation for run in runs[: arm.proofs] if run.expectation is not None]
     own = [run.others[OWN_GAME]["mean_score"] for run in done if OWN_GAME in run.others]
-    scores = [score for score in sample.scores if score is not None]
+    scores = [score for score in _scores(result) if score is not None]
 
-    def mean(measure: Callable[[Finding], float | None]) -> float | None:
+    def mean(measure: Callable[[Measurement], float | None]) -> float | None:
         values = [value for value in map(measure, done) if value is not None]
         return fmean(values) if values else None
 
-    return Summary(
+    return ArmSummary(
         name=arm.name,
         runs=len(runs),
-        solved=sum(sample.solved),
+        solved=sum(_solved(result)),
         failed=len(runs) - len(done),
         ended_early=sum(run.generations != run.planned_generations for run in done),
         generations_run=median(run.generations or run.planned_generations for run in runs),
-        generations_to_solve=sample.generations.median,
-        networks_to_solve=sample.networks.median,
-        solve_rate=statistics.share(sample.solved),
+        generations_to_solve=_generations(result).median,
+        networks_to_solve=_networks(result).median,
+        solve_rate=statistics.share(_solved(result)),
         unseen_score=statistics.bounded_mean(scores, 0, arm.experiment.game.top_score),
         own_game_score=statistics.bounded_mean(own, 0, arm.experiment.game.top_score),
         best_fitness=mean(lambda run: run.best_fitness),
@@ -138,27 +134,27 @@ def summarise(sample: Sample, baseline: Sample) -> Summary:
         proofs=len(expected),
         immortal=sum(run.verdict == "immortal" for run in runs[: arm.proofs]),
         median_expected_score=median(expected) if expected else None,
-        difference=None if sample is baseline else _difference(sample, baseline),
+        difference=None if result is baseline else _difference(result, baseline),
     )
 
 
-def _difference(sample: Sample, baseline: Sample) -> Difference:
-    generations = sample.generations, baseline.generations
-    networks = sample.networks, baseline.networks
+def _difference(result: ArmResult, baseline: ArmResult) -> Difference:
+    generations = _generations(result), _generations(baseline)
+    networks = _networks(result), _networks(baseline)
     rate = in_generations = in_networks = fitness = None
-    if share_goal(sample.arm, baseline.arm):
-        rate = statistics.paired_share_difference(sample.solved, baseline.solved)
+    if share_goal(result.arm, baseline.arm):
+        rate = statistics.paired_share_difference(_solved(result), _solved(baseline))
         in_generations = statistics.paired_wait_difference(*generations)
         in_networks = statistics.paired_wait_difference(*networks)
-    if share_fitness(sample.arm, baseline.arm):
-        ours, theirs = ([run.best_fitness for run in each.runs] for each in (sample, baseline))
+    if share_fitness(result.arm, baseline.arm):
+        ours, theirs = ([run.best_fitness for run in each.runs] for each in (result, baseline))
         fitness = statistics.paired_difference(ours, theirs)
-    top_score = sample.arm.experiment.game.top_score
+    top_score = result.arm.experiment.game.top_score
     return Difference(
         solve_rate=rate,
         generations_to_solve=in_generations,
         networks_to_solve=in_networks,
-        unseen_score=statistics.paired_difference(sample.scores, baseline.scores, top_score),
+        unseen_score=statistics.paired_difference(_scores(result), _scores(baseline), top_score),
         best_fitness=fitness,
         generations_cut_off=statistics.cut_off(*generations),
         networks_cut_off=statistics.cut_off(*networks),

@@ -4,20 +4,20 @@ import sys
 from collections import Counter
 from unittest.mock import patch
 
-from harness.learners.evolution.judge import Judge
+from harness.core.task import Task
 from tests.benchmarks.measuring import timed_run
 
 
-def forgetful(judge, networks, assess=Judge.assess):
-    judge.played = {}
-    return assess(judge, networks)
+def forgetful(task, *arguments, score=Task.score):
+    task._played = {}
+    return score(task, *arguments)
 
 
 def main(seeds=1):
     timed_run(generations=2)  # compiles
     totals = Counter()
     for seed in range(seeds):
-        with patch.object(Judge, "assess", forgetful):
+        with patch.object(Task, "score", forgetful):
             slow = timed_run(seed=seed, engine="ple")["all"]
         fast = sorted((timed_run(seed=seed) for _ in range(5)), key=lambda run: run["all"])[2]
         totals.update(fast, ple=slow)

@@ -61,11 +61,6 @@ def test_a_recording_that_fails_says_so_and_keeps_the_old_file():
     assert (result.stdout, Path("bird.gif").read_bytes()) == ("", before)
 
 
-def test_without_ffmpeg_it_says_so(monkeypatch):
-    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", "absent")
-    assert_one_message(command("watch", "--record", "bird.mp4"), 1, "needs ffmpeg")
-
-
 @pytest.mark.parametrize(
     "arguments",
     [

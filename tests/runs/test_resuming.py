@@ -18,7 +18,7 @@ from tests.support import cli, command, quick_run, results_of, snapshot, write
 # The real command, but saving after every generation so that kills land in the middle of writes.
 EAGER = [
     *(sys.executable, "-c"),
-    "import harness.training as t, harness.cli as c; "
+    "import harness.runs.folder as t, harness.cli as c; "
     "t.CHECKPOINT_SECONDS, t.CHECKPOINT_SHARE = 0, 1e9; c.main()",
 ]
 

@@ -85,13 +85,13 @@ def test_going_on_redoes_only_what_is_unfinished_and_refuses_other_settings():
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in STUDIES.glob("*.yaml")))
 def test_a_shipped_studys_arms_all_differ(name):
-    arms = design_study([name], None, {}, None, {}).arms
+    arms = design_study([name], None, {}, None, {}, 0).arms
     assert len({str(arm.experiment.identity()) for arm in arms}) == len(arms) > 1
 
 
 def test_a_grid_is_every_combination_with_the_baseline_first():
     grid = {"elitism": [2, 18], "fitness.gamma": [0, 0.08], "generations": [7]}
-    arms = design_study([], None, grid, 5, {}).arms
+    arms = design_study([], None, grid, 5, {}, 0).arms
     assert [arm.name for arm in arms[:2]] == [
         "elitism=2, fitness.gamma=0",
         "elitism=2, fitness.gamma=0.08",

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from harness import InputError, compare, evaluate
-from harness.experiments.loading import load_experiment
+from harness.config.loading import load_experiment
 from harness.files.reading import read_yaml
 from harness.studies.comparison import COMPARISONS, ComparisonFile
 from tests.support import write

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from harness import evaluate, report, reproduce
-from harness.learners.base import Record
-from harness.studies.claims import Evidence, judge_claims
-from harness.studies.finding import Finding
+from harness.core.results import Record
+from harness.studies.claims import SeedResult, judge_claims
+from harness.studies.measurement import Measurement
 from tests.support import cli_json, results_of
 
 HOLDING = [2, 3, 0, 1, 1, 3, 1, 0]  # of seeds 0 to 3, claim by claim; 3 never solves
@@ -47,10 +47,10 @@ def test_reproduce_gives_the_same_results_on_any_number_of_cores(figures, worker
 def test_a_verdict_follows_the_share_of_all_seeds(solved_in, seeds, verdict):
     history = [Record(1, 1.5, 1.0, 3, 2, 0, 30, 1, 30, 0, "1:30")]
     evidence = [
-        Evidence(Finding(seed=0, planned_generations=100, solved_generation=when), history, 0)
+        SeedResult(Measurement(seed=0, planned_generations=100, solved_generation=when), history, 0)
         for when in solved_in
     ]
-    claims = {claim["claim"]: claim["verdict"] for claim in judge_claims(evidence, seeds)}
+    claims = {claim.claim: claim.verdict for claim in judge_claims(evidence, seeds)}
     assert claims["Converges in about 20 generations"] == verdict
     assert claims["Best fitness is 2.0 (text)"] == "not reproduced"
 
@@ -60,7 +60,7 @@ def test_every_claim_can_hold_and_fail_and_an_unsolved_seed_counts_against_it(cl
     best = 2.0 if claim == 2 else 1 + 167 / 195
 
     def holds(solved, best, mean, species, hidden, verdict, longest):
-        finding = Finding(
+        finding = Measurement(
             seed=0,
             planned_generations=100,
             solved_generation=solved,
@@ -68,7 +68,7 @@ def test_every_claim_can_hold_and_fail_and_an_unsolved_seed_counts_against_it(cl
             verdict=verdict,
         )
         history = [Record(1, best, mean, 3, 2, 0, 30, species, 30, 0, "1:30")]
-        return judge_claims([Evidence(finding, history, longest)], 1)[claim]["holds_in"]
+        return judge_claims([SeedResult(finding, history, longest)], 1)[claim].holds_in
 
     assert holds(25, best, best * 2 / 3, 1, 0, "immortal", 10_001) == 1
     assert holds(None, best, best * 2 / 3, 1, 0, "immortal", 10_001) == 0

@@ -2,18 +2,72 @@
 
 import math
 from functools import cache
+from typing import Any
 
 from PIL.Image import Image
 
+from harness.core.extras import Art, Sprite
 from harness.games.canvas import Canvas
-from harness.games.flappy.rules import HEIGHT, PIPE_WIDTH, WIDTH
+from harness.games.flappy import rules
+from harness.games.flappy.episode import FlappyEpisode
+from harness.games.flappy.ple import PleEpisode
+from harness.games.flappy.rules import (
+    BIRD_HEIGHT,
+    BIRD_WIDTH,
+    BIRD_X,
+    GROUND,
+    HEIGHT,
+    PIPE_WIDTH,
+    WIDTH,
+)
 
 INK = "#23304a"
 SKY = ("#7cc4e8", "#89cbea", "#98d2eb", "#a9daeb", "#bbe1e9", "#cee7e4", "#e2ecdc", "#f5eed2")
 
 
+OBSTACLES = {
+    rules.UPPER_PIPE: "the upper pipe",
+    rules.LOWER_PIPE: "the lower pipe",
+    rules.CEILING: "the ceiling",
+    rules.FLOOR: "the ground",
+}
+
+
+class FlappyArt(Art[FlappyEpisode]):
+    size = (WIDTH, HEIGHT)
+    player_noun, score_noun = "birds", "pipes"
+
+    def __init__(self, course: str, opening: int) -> None:
+        self.caption, self.sprites = f"{course} course", _sprites(opening)
+
+    def own_picture(self, episode: FlappyEpisode) -> Any:
+        return episode.ple.game.screen if isinstance(episode, PleEpisode) else None
+
+    def ending(self, episode: FlappyEpisode) -> str:
+        if not episode.died:
+            return f"Cleared the course: {episode.score} of {episode.flight.length} pipes"
+        (y, _, _, distance, top), opening = episode.before[:5], episode.course.opening
+        hit = rules.collision(y, distance + rules.BEHIND_X, top, opening)
+        place = f"y {y} to {y + BIRD_HEIGHT}; the gap was {top} to {top + opening}"
+        return f"Hit {OBSTACLES[hit]} at {place}"
+
+    def scenery(self, episode: FlappyEpisode) -> list[Sprite]:
+        travelled = episode.frames * rules.PIPE_SPEED
+        return [
+            Sprite("sky", WIDTH / 2, HEIGHT / 2),
+            Sprite("hills", WIDTH - travelled // 4 % WIDTH, GROUND - 80),
+            *(Sprite("pipe", x, top + episode.course.opening / 2) for x, top in episode.pipes()),
+            Sprite("ground", WIDTH - travelled % WIDTH, GROUND + 54),
+        ]
+
+    def pieces(self, episode: FlappyEpisode) -> list[Sprite]:
+        y, velocity = episode.now[:2]
+        wing = 2 if velocity < -5 else 1 if velocity < 1 else 0
+        return [Sprite("bird", BIRD_X + BIRD_WIDTH / 2, y + BIRD_HEIGHT / 2, 3 * velocity, wing)]
+
+
 @cache
-def sprites(opening: int) -> dict[str, list[Image]]:
+def _sprites(opening: int) -> dict[str, list[Image]]:
     return {
         "sky": [_sky()],
         "hills": [_hills()],

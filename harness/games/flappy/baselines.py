@@ -1,24 +1,30 @@
 """Birds that look at nothing, for comparisons."""
 
-from itertools import cycle
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
 
-from harness.games.base import Baseline, Game, Player
-from harness.seeds import Stream
+from harness.core.extras import Baseline
+from harness.core.game import Game
+from harness.core.holdout import Holdout
+from harness.core.seeds import Stream
 
 PERIODS = range(1, 41)
 
 
-class Metronome(NamedTuple):
-    period: int
+class Metronome:
+    def __init__(self, period: int) -> None:
+        self.period, self.frame = period, -1
 
-    def start(self) -> Player:
-        beats = cycle([[float("inf")], *[[float("-inf")]] * (self.period - 1)])
-        return lambda _: next(beats)
+    def __call__(self, _: Sequence[float]) -> list[float]:
+        self.frame += 1
+        return [-math.inf if self.frame % self.period else math.inf]
+
+    def reset(self) -> None:
+        self.frame = -1
 
 
 def baselines(game: Game) -> list[Baseline]:
-    play = game.referee(game.trials(Stream.VALIDATION, 0, 50, {"pipes": 20}))
+    play = game.engine(Holdout(game, {}, 50, Stream.VALIDATION, length=20).scenarios())
 
     def merit(bird: Metronome) -> tuple[int, int]:
         outcomes = play(bird)

@@ -1,25 +1,21 @@
 """Flappy Bird as a Gymnasium environment."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
+from harness.core.pixels import MAX_PICTURE_SIDE
+from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, require_between, unknown
-from harness.files.schema import Settings, validate
-from harness.games.base import FRAME_RATE, MAX_PICTURE_SIDE
 from harness.games.flappy.game import Flappy
 from harness.games.flappy.rules import ENTRY_X, FLAP_POWER, HEIGHT, TOP_SPEED, Sight
 from harness.games.flappy.sensors import sense, sensor_codes
-from harness.seeds import MAX_SEED
-
-if TYPE_CHECKING:
-    from harness.display.stage import Stage
+from harness.schema import Settings, validate
 
 DEFAULT_SENSORS = ("offset", "speed", "distance", "thrusting", "gap_height")
 DEFAULT_SIDE = 84
@@ -39,8 +35,6 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
     Other keywords are the game's: `course`, `opening`, `tops` and `level`.
     """
 
-    metadata = {"render_modes": ["human", "rgb_array"], "render_fps": FRAME_RATE}  # noqa: RUF012
-
     def __init__(
         self,
         sensors: Sequence[str] | None = None,
@@ -48,7 +42,7 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
         rewards: Mapping[str, float] | None = None,
         pipes: int = 10_000,
         render_mode: str | None = None,
-        **game: Any,
+        **game: object,
     ) -> None:
         if pixels and sensors:
             raise InputError("FlappyNeat-v0: give sensors or pixels, not both")
@@ -66,8 +60,6 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
             self.observation_space = Box(0, 255, (self.side, self.side, 1), np.uint8)
         else:
             self.observation_space = _sensor_space(self.game)
-        self._stage: Stage | None = None
-        self._window = ExitStack()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -90,29 +82,7 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
         reward = rewards.crash if died else rewards.alive + rewards.point * (episode.score - score)
         return self._observation(), reward, died, episode.over and not died, self._info()
 
-    def render(self) -> Any:
-        if self.render_mode is None:
-            return None
-        from harness.display.stage import Stage
-        from harness.display.window import open_window
-
-        if self._stage is None:
-            if self.render_mode == "human":
-                self._viewer = self._window.enter_context(open_window())
-            self._stage = Stage(self.game, HEIGHT)
-        self._stage.draw_episode(self.episode)
-        self._stage.scoreboard(self.episode.scoreboard())
-        if self.render_mode == "human":
-            return self._viewer.present(self._stage.surface)
-        return self._stage.as_array()
-
-    def close(self) -> None:
-        self._window.close()
-        self._stage = None
-
     def _observation(self) -> NDArray[Any]:
-        if self.render_mode == "human":
-            self.render()
         if self.side:
             return self.episode.picture(self.side)[:, :, None]
         return self.episode.readings.astype(np.float32)

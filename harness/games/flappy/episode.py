@@ -1,16 +1,13 @@
 """Flappy Bird one frame at a time, for windows, replays and other engines."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.games.base import Episode, Sprite
 from harness.games.flappy import rules
-from harness.games.flappy.flight import Flight, Outcome
-from harness.games.flappy.rules import BIRD_HEIGHT, BIRD_WIDTH, BIRD_X, GROUND, HEIGHT, WIDTH
+from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.sensors import sense, sensor_codes
 from harness.games.flappy.silhouette import silhouette
 from harness.games.flappy.stepping import Moment, advance, flatten, unflatten
@@ -18,20 +15,13 @@ from harness.games.flappy.stepping import Moment, advance, flatten, unflatten
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
 
-OBSTACLES = {
-    rules.UPPER_PIPE: "the upper pipe",
-    rules.LOWER_PIPE: "the lower pipe",
-    rules.CEILING: "the ceiling",
-    rules.FLOOR: "the ground",
-}
 
-
-class FlappyEpisode(Episode):
+class FlappyEpisode:
     def __init__(self, game: "Flappy", flight: Flight) -> None:
         self.flight, self.course, self.threshold = flight, game.layout, game.threshold
         self.sensors, self.readings = sensor_codes(game.sensors), np.zeros(len(game.sensors))
         self.goal = flight.goal
-        self.tops = map(int, chain.from_iterable(flight.tops(*game.top_range)))
+        self.tops = Tops(flight, *game.top_range)
         self.over = self.died = False
         self.score = self.frames = 0
         self.now = self.before = self._begin()
@@ -53,7 +43,7 @@ class FlappyEpisode(Episode):
         self.readings[:] = [sense(sensor, sight, opening) for sensor in self.sensors.tolist()]
         return (*sight, score, behind, died)
 
-    def _pipes(self) -> list[tuple[float, int]]:
+    def pipes(self) -> list[tuple[float, int]]:
         state = unflatten(self.packed.tolist())
         return list(zip(state.xs, state.tops, strict=True))
 
@@ -75,30 +65,8 @@ class FlappyEpisode(Episode):
         self.play(outputs[0] >= self.threshold)
 
     def picture(self, side: int) -> NDArray[np.uint8]:
-        return silhouette(side, self.sight.y, self._pipes(), self.course.opening)
+        return silhouette(side, self.sight.y, self.pipes(), self.course.opening)
 
     def outcome(self) -> Outcome:
         place = (self.sight.y, self.sight.top, self.course.opening)
         return Outcome(self.score, self.frames, self.died, self.flight.length, *place)
-
-    def ending(self) -> str:
-        if not self.died:
-            return f"Cleared the course: {self.score} of {self.flight.length} pipes"
-        (y, _, _, distance, top), opening = self.before[:5], self.course.opening
-        hit = rules.collision(y, distance + rules.BEHIND_X, top, opening)
-        place = f"y {y} to {y + BIRD_HEIGHT}; the gap was {top} to {top + opening}"
-        return f"Hit {OBSTACLES[hit]} at {place}"
-
-    def scenery(self) -> list[Sprite]:
-        travelled = self.frames * rules.PIPE_SPEED
-        return [
-            Sprite("sky", WIDTH / 2, HEIGHT / 2),
-            Sprite("hills", WIDTH - travelled // 4 % WIDTH, GROUND - 80),
-            *(Sprite("pipe", x, top + self.course.opening / 2) for x, top in self._pipes()),
-            Sprite("ground", WIDTH - travelled % WIDTH, GROUND + 54),
-        ]
-
-    def pieces(self) -> list[Sprite]:
-        y, velocity = self.now[:2]
-        wing = 2 if velocity < -5 else 1 if velocity < 1 else 0
-        return [Sprite("bird", BIRD_X + BIRD_WIDTH / 2, y + BIRD_HEIGHT / 2, 3 * velocity, wing)]

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from harness.games.flappy.flight import BATCH, SPARE_TOPS, Flight, Outcome
+from harness.core.jit import allow_interrupt, compiled
+from harness.core.network import Network
+from harness.core.tape import Floats
+from harness.games.flappy.flight import BATCH, SPARE_TOPS, Flight, Outcome, Tops
 from harness.games.flappy.rules import NOTHING, Course, State, look, start, step
 from harness.games.flappy.sensors import Ints, flaps, sensor_codes
 from harness.games.flappy.stepping import flatten, unflatten
-from harness.jit import allow_interrupt, compiled
-from harness.networks.network import Network
-from harness.networks.tape import Floats
 
 MAX_DRAWN = 1_000_000  # tops kept in memory at once
 
@@ -34,7 +34,7 @@ class FastEngine:
         short = [
             flight for flight, is_short in zip(flights, self.is_short, strict=True) if is_short
         ]
-        tops = [next(each.tops(*top_range))[: each.length + SPARE_TOPS].copy() for each in short]
+        tops = [Tops(each, *top_range).batch()[: each.length + SPARE_TOPS].copy() for each in short]
         self.tops = np.concatenate([np.empty(0, np.int64), *tops])
         self.starts = np.cumsum([0, *map(len, tops)])
         self.goals = np.array([flight.goal for flight in short], np.int64).reshape(-1, 2)
@@ -55,15 +55,15 @@ class FastEngine:
 
     def _fly_long(self, network: Network, flight: Flight) -> Outcome:
         """Feeds tops a batch at a time, which keeps memory constant."""
-        batches = flight.tops(*self.top_range)
-        tops = next(batches)
+        source = Tops(flight, *self.top_range)
+        tops = source.batch()
         packed = np.array(flatten(start(self.course, tuple(tops[:3].tolist()))))
         bird = (self.sensors, self.threshold, network.tape, network.blank_values())
         frames, over, tops = 0, False, tops[3:]
         while not over:
             part = (packed, tops, *flight.goal, *self.course)
             flown, over, died = _fly_on(*part, *bird)
-            frames, tops = frames + flown, next(batches)
+            frames, tops = frames + flown, source.batch()
         state = unflatten(packed.tolist())
         place = (state.y, look(state).top, self.course.opening)
         return Outcome(state.score, frames, died, flight.length, *place)

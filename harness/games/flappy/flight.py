@@ -1,13 +1,11 @@
 """A Flappy Bird scenario, and the record of how it went."""
 
-from collections.abc import Iterator
-from itertools import repeat
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from harness.games.base import Scenario
+from harness.core.game import Scenario
 from harness.games.flappy.sensors import Ints
 
 MAX_PIPES = 10**12
@@ -45,14 +43,25 @@ class Flight(Scenario):
         """The score and the number of pipes behind at which the flight ends."""
         return self.length, self.length if self.until == "behind" else 0
 
-    def tops(self, low: int, high: int) -> Iterator[Ints]:
-        """Endless batches of tops. After the listed gaps, the last one repeats."""
-        if self.gaps:
-            yield np.array(self.gaps + self.gaps[-1:] * SPARE_TOPS, np.int64)
-            yield from repeat(np.full(BATCH, self.gaps[-1]))
-        generator = np.random.default_rng(self.seed)
-        while True:
-            yield generator.integers(low, high, BATCH, endpoint=True)
+
+class Tops:
+    """A flight's tops without end: after the listed gaps, the last repeats. It can be copied."""
+
+    def __init__(self, flight: Flight, low: int, high: int) -> None:
+        self.gaps, self.range = flight.gaps, (low, high)
+        self.generator = None if flight.gaps else np.random.default_rng(flight.seed)
+        self.waiting: list[int] = []
+
+    def batch(self) -> Ints:
+        if self.generator:
+            return self.generator.integers(*self.range, BATCH, endpoint=True)
+        assert self.gaps
+        tops, self.gaps = self.gaps + self.gaps[-1:] * SPARE_TOPS, self.gaps[-1:]
+        return np.array(tops, np.int64)
+
+    def __next__(self) -> int:
+        self.waiting = self.waiting or self.batch()[::-1].tolist()
+        return self.waiting.pop()
 
 
 class Outcome(NamedTuple):

@@ -2,27 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import median
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from harness.errors import InputError
-from harness.files.schema import one_of, validate
-from harness.games.base import Baseline, Game, Outcome, Policy, Referee, Scenario
+from harness.core.extras import Art, Baseline
+from harness.core.game import Engine, Game, Outcome, Policy, Scenario, Summary
+from harness.core.network import Network
+from harness.core.proof import Progress, Proof
+from harness.errors import InputError, unknown
 from harness.games.flappy import ple, prover
 from harness.games.flappy.baselines import baselines
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import FastEngine
 from harness.games.flappy.flight import MAX_PIPES, Flight
-from harness.games.flappy.rules import COURSES, GROUND, HEIGHT, WIDTH, Course, usual_tops
+from harness.games.flappy.rules import COURSES, GROUND, Course, usual_tops
 from harness.games.flappy.sensors import SENSORS
-from harness.games.proof import Progress, Proof
-from harness.networks.network import Network
+from harness.schema import one_of, validate
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-DEFAULT_PIPES = 10_000
 # Li's three levels of difficulty, as we read them. A fixed top is the middle of its usual range.
 LEVELS: dict[str, dict[str, Any]] = {
     "easy": {"opening": 160, "tops": (101, 101)},
@@ -33,15 +30,10 @@ LEVELS: dict[str, dict[str, Any]] = {
 
 class Flappy(Game):
     name = "flappy"
-    size = (WIDTH, HEIGHT)
     scenario_type = Flight
     sensor_names = SENSORS
-    engines = ("fast", "ple")
-    network_keys = ("sensors", "threshold")
     top_score = 1000
-    player_noun = "birds"
-    score_noun = "pipes"
-    standard_options: ClassVar[Mapping[str, Any]] = {"pipes": top_score}
+    network_keys = ("sensors", "threshold")
 
     sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(max_length=64)
     threshold: float = 0.4
@@ -85,7 +77,7 @@ class Flappy(Game):
         """The top of a gap that ends at the ground."""
         return int(GROUND) - self.opening
 
-    def scenario(self, data: Any, source: object) -> Flight:
+    def scenario(self, data: object, source: object) -> Flight:
         flight = super().scenario(data, source)
         assert isinstance(flight, Flight)
         if flight.gaps and max(flight.gaps) > self.lowest_top:
@@ -95,12 +87,11 @@ class Flappy(Game):
             )
         return flight
 
-    def trial(self, options: Mapping[str, Any], endless: bool = False) -> Scenario:
-        if "gaps" in options:
-            return super().trial({"until": "behind", **options})
-        return super().trial({"pipes": MAX_PIPES if endless else DEFAULT_PIPES, **options})
+    def unseen(self, options: Mapping[str, object], length: int | None = None) -> list[Scenario]:
+        usual = {"until": "behind"} if "gaps" in options else {"pipes": length or self.top_score}
+        return super().unseen({**usual, **options})
 
-    def changed(self, changes: Mapping[str, Any]) -> Self:
+    def changed(self, changes: Mapping[str, object]) -> Self:
         kept = self.model_dump(exclude={"opening", "tops"} if "level" in changes else None)
         return validate(type(self), {**kept, **changes}, f"options for {self.name}")
 
@@ -115,17 +106,14 @@ class Flappy(Game):
         layout = self.model_dump(exclude={"sensors", "threshold"})
         return FlappyEnv(self.sensors, pixels, rewards, MAX_PIPES, **layout)
 
-    def caption(self) -> str:
-        return f"{self.course} course"
-
-    def summarise(self, outcomes: Sequence[Any]) -> dict[str, Any]:
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary:
         scores = [outcome.score for outcome in outcomes]
         return {
             **super().summarise(outcomes),
             "median_score": median(scores),
             "lowest_score": min(scores),
             "highest_score": max(scores),
-            "deaths": sum(outcome.died for outcome in outcomes),
+            "deaths": sum(not outcome.passed for outcome in outcomes),
         }
 
     def prove(self, policy: Policy, progress: Progress | None = None) -> Proof:
@@ -135,17 +123,18 @@ class Flappy(Game):
         killer = prover.find_killer(self, policy, choice)
         return Flight(gaps=tuple(killer), until="behind") if killer else None
 
-    def check_engine(self, engine: str) -> None:
-        super().check_engine(engine)
-        if engine == "ple":
+    def check_engine(self, name: str) -> None:
+        if name == "ple":
             ple.environment()
+        elif name != "fast":
+            raise InputError(f"{self.name}: {unknown('engine', name, ['fast', 'ple'])}")
 
     def start(self, scenario: Flight, engine: str = "fast") -> FlappyEpisode:
         return (ple.PleEpisode if engine == "ple" else FlappyEpisode)(self, scenario)
 
-    def referee(self, scenarios: Sequence[Flight], engine: str = "fast") -> Referee:
-        frame_by_frame = super().referee(scenarios, engine)
-        if engine != "fast":
+    def engine(self, scenarios: Sequence[Flight], name: str = "fast") -> Engine:
+        frame_by_frame = super().engine(scenarios, name)
+        if name != "fast":
             return frame_by_frame
         fast = FastEngine(scenarios, self.layout, self.top_range, self.sensors, self.threshold)
 
@@ -154,7 +143,7 @@ class Flappy(Game):
 
         return play
 
-    def art(self) -> Mapping[str, Sequence["Image"]]:
-        from harness.games.flappy.art import sprites
+    def art(self) -> Art[FlappyEpisode]:
+        from harness.games.flappy.art import FlappyArt
 
-        return sprites(self.opening)
+        return FlappyArt(self.course, self.opening)

@@ -3,12 +3,13 @@
 import os
 import sys
 from functools import cache
-from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
+from harness.core.extras import FRAME_RATE
 from harness.errors import InputError
-from harness.games.base import FRAME_RATE
+from harness.files.reading import shipped
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.rules import Sight
 from harness.games.flappy.stepping import Moment
@@ -44,11 +45,8 @@ class PleEpisode(FlappyEpisode):
             following_top=state["next_next_pipe_top_y"],
         )
 
-    def _pipes(self) -> list[tuple[float, int]]:
+    def pipes(self) -> list[tuple[float, int]]:
         return [(pipe.x, pipe.gap_start) for pipe in self.ple.game.pipe_group]
-
-    def own_picture(self) -> Any:
-        return self.ple.game.screen
 
 
 @cache
@@ -61,7 +59,13 @@ def environment() -> Any:
         sys.path.insert(0, str(folder))
     try:
         with quietly():
-            return import_module("harness.patches.flappy_bird").headless_environment(FRAME_RATE)
+            spec = spec_from_file_location(
+                "flappy_bird_patch", shipped("patches") / "flappy_bird.py"
+            )
+            assert spec
+            assert spec.loader
+            spec.loader.exec_module(patch := module_from_spec(spec))
+            return patch.headless_environment(FRAME_RATE)
     except ImportError as error:
         raise InputError(
             f"the ple engine needs the PyGame Learning Environment ({error}). Get it from "

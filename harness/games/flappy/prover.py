@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from harness.games.base import NoProofError, Policy
+from harness.core.game import Policy
+from harness.core.network import Network
+from harness.core.proof import NoProofError, Progress, Proof
 from harness.games.flappy.search import Search
 from harness.games.flappy.sensors import LOOKING_AHEAD, Ints
-from harness.games.proof import Progress, Proof
-from harness.networks.network import Network
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
@@ -52,7 +52,9 @@ def _tops(game: "Flappy") -> Ints:
 
 def _search(game: "Flappy", policy: Policy, tops: Ints) -> Search:
     if not isinstance(policy, Network):
-        raise NoProofError("it needs a network on sensors, not one that sees past frames")
+        raise NoProofError(
+            "it needs a network of the usual nodes, not a function or one that sees past frames"
+        )
     if policy.recurrent:
         raise NoProofError("a recurrent network has a memory, so its states cannot be listed")
     if ahead := LOOKING_AHEAD.intersection(game.sensors):

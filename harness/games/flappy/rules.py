@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from harness.jit import shared
+from harness.core.jit import shared
 
 WIDTH, HEIGHT = 288, 512
 GROUND = 0.79 * HEIGHT

@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.core.jit import allow_interrupt, compiled, shared
+from harness.core.network import Network
+from harness.core.tape import Floats, run_tape
 from harness.games.flappy.rules import (
     FLAP_POWER,
     HEIGHT,
@@ -24,9 +27,6 @@ from harness.games.flappy.rules import (
     step,
 )
 from harness.games.flappy.sensors import Ints, sense, sensor_codes
-from harness.jit import allow_interrupt, compiled, shared
-from harness.networks.network import Network
-from harness.networks.tape import Floats, run_tape
 
 DIED, DIED_AFTER_POINT = -1, -2
 # A cell is a bird's y, velocity and thrust as one number. A live bird can overshoot the ceiling.

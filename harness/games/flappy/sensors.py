@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.core.jit import shared
+from harness.core.tape import Floats, run_tape
 from harness.games.flappy.rules import HEIGHT, Sight
-from harness.jit import shared
-from harness.networks.tape import Floats, run_tape
 
 Ints = NDArray[np.int64]
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.core.jit import compiled
+from harness.core.tape import Floats
 from harness.games.flappy.rules import BIRD_HEIGHT, BIRD_WIDTH, BIRD_X, GROUND, PIPE_WIDTH, WIDTH
-from harness.jit import compiled
-from harness.networks.tape import Floats
 
 PIPE_GREY, BIRD_GREY = 128, 255
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from harness.core.jit import compiled, shared
+from harness.core.tape import Floats
 from harness.games.flappy.rules import NOTHING, Course, State, look, step
 from harness.games.flappy.sensors import Ints, sense
-from harness.jit import compiled, shared
-from harness.networks.tape import Floats
 
 # Sight's fields, then the score, the pipes behind, and whether the bird has died.
 Moment = tuple[int, int, bool, float, int, int, int, int, bool]

@@ -2,16 +2,82 @@
 
 from functools import cache
 
+import numpy as np
+from numpy.typing import ArrayLike
 from PIL.Image import Image
 
+from harness.core.extras import Art, Sprite, trajectory_row
+from harness.core.game import Policy
+from harness.core.network import Network
 from harness.games.canvas import Canvas
+from harness.games.pong.episode import PongEpisode
+from harness.games.pong.fast import play_match
 from harness.games.pong.rules import HEIGHT, PADDLE_WIDTH, WIDTH
 
 FELT, CHALK = "#17505c", "#3f7782"
 
 
+class PongArt(Art[PongEpisode]):
+    size = (WIDTH, HEIGHT)
+    player_noun, score_noun = "paddles", "points"
+    keys_for_people = (("↑ ↓", "take the left paddle"),)
+
+    def __init__(self, ball: int, paddle: int) -> None:
+        self.caption, self.sprites = "pong", _sprites(ball, paddle)
+
+    def steer(self, episode: PongEpisode, direction: int) -> None:
+        if direction or episode.steering is not None:
+            episode.steering = direction
+
+    def scoreboard(self, episode: PongEpisode) -> str:
+        return f"{episode.state.opponent_score} : {episode.score}"
+
+    def ending(self, episode: PongEpisode) -> str:
+        state = episode.state
+        return (
+            f"The network scored {state.score} to {state.opponent_score}; "
+            f"it returned {state.hits} of {state.hits + state.misses} balls"
+        )
+
+    def scenery(self, episode: PongEpisode) -> list[Sprite]:
+        return [Sprite("court", WIDTH / 2, HEIGHT / 2)]
+
+    def pieces(self, episode: PongEpisode) -> list[Sprite]:
+        state = episode.state
+        return _pieces(state.paddle, state.opponent, *state.ball[:2], episode.steering is not None)
+
+    def trajectory(
+        self, episode: PongEpisode, policy: Policy, frames: int, scenery: bool
+    ) -> ArrayLike:
+        """In compiled code, because a run's matches come to millions of frames."""
+        if not isinstance(policy, Network):
+            return super().trajectory(episode, policy, frames, scenery)
+        trail, state = np.zeros((frames + 1, 5)), episode.state
+        trail[0] = 0, state.paddle, state.opponent, *state.ball[:2]
+        player = (
+            np.array(episode.sensors, np.int64),
+            policy.outputs > 1,
+            policy.tape,
+            policy.blank_values(),
+        )
+        episode.reach(*play_match(episode.table, episode.match.serves(), *player, trail))
+        score, *places = trail[: episode.frames + 1].T
+        columns = trajectory_row(score, self.scenery(episode) if scenery else _pieces(*places))
+        return np.column_stack(np.broadcast_arrays(*columns))
+
+
+def _pieces(
+    paddle: float, opponent: float, x: float, y: float, is_person: bool = False
+) -> list[Sprite]:
+    return [
+        Sprite("paddle", WIDTH - PADDLE_WIDTH / 2, paddle),
+        Sprite("opponent", PADDLE_WIDTH / 2, opponent, pose=int(is_person)),
+        Sprite("ball", x, y),
+    ]
+
+
 @cache
-def sprites(ball: int, paddle: int) -> dict[str, list[Image]]:
+def _sprites(ball: int, paddle: int) -> dict[str, list[Image]]:
     return {
         "court": [_court()],
         "paddle": [_paddle(paddle, "#e5484d")],

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.core.jit import allow_interrupt, compiled
+from harness.core.tape import Floats, run_tape
 from harness.games.pong.match import Tally, tallied
 from harness.games.pong.rules import (
     Ball,
@@ -17,8 +19,6 @@ from harness.games.pong.rules import (
     step,
 )
 from harness.games.pong.sensors import sense
-from harness.jit import allow_interrupt, compiled
-from harness.networks.tape import Floats, run_tape
 
 NO_TRAIL = np.empty((0, 5))
 

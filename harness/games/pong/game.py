@@ -2,35 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from harness.files.schema import one_of
-from harness.games.base import Baseline, Game, Policy, Referee, Scenario
+from harness.core.extras import Art, Baseline
+from harness.core.game import Engine, Game, Policy, Scenario, Summary
+from harness.core.network import Network
 from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import NO_TRAIL, play_match
 from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
-from harness.games.pong.rules import HEIGHT, WIDTH, WINNING_SCORE, Table
+from harness.games.pong.rules import HEIGHT, WINNING_SCORE, Table
 from harness.games.pong.sensors import SENSORS
-from harness.networks.network import Network
-from harness.seeds import Stream
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from harness.schema import one_of
 
 
 class Pong(Game):
     name = "pong"
-    size = (WIDTH, HEIGHT)
     scenario_type = Match
     sensor_names = SENSORS
-    network_keys = ("sensors", "predicts")
     top_score = WINNING_SCORE
-    player_noun = "paddles"
-    score_noun = "points"
-    keys_for_people = (("↑ ↓", "take the left paddle"),)
+    network_keys = ("sensors", "predicts")
 
     sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(max_length=64)
     ball: int = Field(60, ge=4, le=200)
@@ -44,10 +37,10 @@ class Pong(Game):
     def start(self, scenario: Match, engine: str = "fast") -> PongEpisode:
         return PongEpisode(scenario, self._table(scenario), [*map(SENSORS.index, self.sensors)])
 
-    def referee(self, scenarios: Sequence[Match], engine: str = "fast") -> Referee:
+    def engine(self, scenarios: Sequence[Match], name: str = "fast") -> Engine:
         matches = [(match, self._table(match), match.serves()) for match in scenarios]
         sensors = np.array([*map(SENSORS.index, self.sensors)], np.int64)
-        frame_by_frame = super().referee(scenarios)
+        frame_by_frame = super().engine(scenarios)
 
         def play(policy: Policy) -> Sequence[Any]:
             if not isinstance(policy, Network):
@@ -62,21 +55,13 @@ class Pong(Game):
 
         return play
 
-    def trial(self, options: Mapping[str, Any], endless: bool = False) -> Scenario:
-        return super().trial(options if "serve" in options else {"towards": "either", **options})
-
-    def trials(
-        self, stream: Stream, seed: int, episodes: int, options: Mapping[str, Any]
-    ) -> list[Scenario]:
-        """So many matches at each difficulty, unless the options name one."""
+    def unseen(self, options: Mapping[str, object], length: int | None = None) -> list[Scenario]:
+        """A match at each difficulty, unless the options name one."""
+        usual = {} if "serve" in options else {"towards": "either"}
         levels = [options["difficulty"]] if "difficulty" in options else DIFFICULTIES
-        return [
-            match
-            for level in levels
-            for match in Game.trials(self, stream, seed, episodes, {**options, "difficulty": level})
-        ]
+        return [Game.unseen(self, {**usual, **options, "difficulty": each})[0] for each in levels]
 
-    def summarise(self, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary:
         total = dict(zip(Outcome._fields, np.sum(outcomes, axis=0).tolist(), strict=True))
         summary = super().summarise(outcomes) | {
             "hit_rate": total["hits"] / max(1, total["hits"] + total["misses"]),
@@ -102,10 +87,10 @@ class Pong(Game):
             chasing("interceptor", "landing", exact),
         ]
 
-    def art(self) -> Mapping[str, Sequence["Image"]]:
-        from harness.games.pong.art import sprites
+    def art(self) -> Art[PongEpisode]:
+        from harness.games.pong.art import PongArt
 
-        return sprites(self.ball, self.paddle)
+        return PongArt(self.ball, self.paddle)
 
     def _table(self, match: Match) -> Table:
         speed = 2.0 * match.difficulty

@@ -6,11 +6,11 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from harness.games.base import Scenario
+from harness.core.game import Scenario
+from harness.core.jit import shared
+from harness.core.tape import Floats
 from harness.games.pong.rules import HEIGHT, WIDTH, WINNING_SCORE, State, Table
 from harness.games.pong.sensors import scaled
-from harness.jit import shared
-from harness.networks.tape import Floats
 
 DIFFICULTIES = range(1, 11)
 Speed = Annotated[float, Field(ge=-50, le=50)]

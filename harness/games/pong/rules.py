@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from harness.jit import shared
-from harness.networks.tape import clamp
+from harness.core.jit import shared
+from harness.core.tape import clamp
 
 WIDTH, HEIGHT = 1366, 768
 PADDLE_WIDTH, PADDLE_SPEED, DEAD_ZONE = 68, 10.0, 0.5

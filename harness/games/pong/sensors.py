@@ -1,7 +1,7 @@
 """What a paddle can be told. The first five are the paper's."""
 
+from harness.core.jit import shared
 from harness.games.pong.rules import HEIGHT, WIDTH, State, Table, face
-from harness.jit import shared
 
 SENSORS = ("paddle_y", "ball_x", "ball_y", "ball_vx", "ball_vy", "aim", "landing")
 PADDLE_Y, BALL_X, BALL_Y, BALL_VX, BALL_VY, AIM, LANDING = range(7)

@@ -3,12 +3,12 @@ import sys
 import pytest
 
 from harness import InputError, evaluate
+from harness.core.network import Network
 from harness.games.flappy import fitness, ple
-from harness.games.flappy.flight import Flight, Outcome
+from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.game import Flappy
 from harness.games.flappy.sensors import SENSORS
-from harness.learners.evolution.population import network_of
-from harness.networks.network import Network
+from harness.optimisers.genomes import network_of
 from tests.support import (
     cli,
     experiment,
@@ -53,7 +53,7 @@ def test_the_compiled_loop_ends_where_the_fatal_traces_end(course):
     assert len(fatal) > 20
     for trace in fatal:
         game = Flappy(sensors=("offset",), course=course, opening=trace["opening"])
-        [outcome] = game.referee([Flight(gaps=trace["gaps"])])(scripted_network(trace["flap"]))
+        [outcome] = game.engine([Flight(gaps=trace["gaps"])])(scripted_network(trace["flap"]))
         assert (outcome.frames, outcome.y, outcome.gap_top, outcome.score, outcome.died) == (
             len(trace["flap"]),
             *(trace[name][-1] for name in ("bird_y", "gap_top", "score")),
@@ -66,7 +66,7 @@ def test_the_compiled_loop_ends_where_the_fatal_traces_end(course):
 )
 def test_reference_champions_on_the_papers_scenarios(name, expected, engine):
     champion = reference(name)
-    outcomes = champion.game.referee(experiment().scenarios, engine)(champion.policy)
+    outcomes = champion.game.engine(experiment().scenarios, engine)(champion.policy)
     assert [(each.distance, each.score, each.delta_y) for each in outcomes] == [expected] * 3
 
 
@@ -77,19 +77,19 @@ def test_compiled_play_equals_frame_by_frame_play_with_every_sensor(feed_forward
     flights = [Flight(pipes=6, seed=1), Flight(gaps=(40, 90), until="behind"), Flight(gaps=(99,))]
     for genome in mutated_genomes(config, 1, 8):
         network = network_of(genome, config)
-        stepped = super(Flappy, game).referee(flights, engine)
-        assert game.referee(flights)(network) == stepped(network)
+        stepped = super(Flappy, game).engine(flights, engine)
+        assert game.engine(flights)(network) == stepped(network)
 
 
 def test_a_long_flight_is_the_same_across_batches_of_tops():
     champion, flights = reference("immortal"), [Flight(pipes=2100, seed=5)]
-    [outcome] = champion.game.referee(flights)(champion.policy)
+    [outcome] = champion.game.engine(flights)(champion.policy)
     assert outcome.score == 2100
-    assert [outcome] == super(Flappy, champion.game).referee(flights)(champion.policy)
+    assert [outcome] == super(Flappy, champion.game).engine(flights)(champion.policy)
 
 
 def test_random_tops_cover_the_whole_range():
-    tops = next(Flight(pipes=1, seed=0).tops(*Flappy(sensors=("offset",)).top_range))
+    tops = Tops(Flight(pipes=1, seed=0), *Flappy(sensors=("offset",)).top_range).batch()
     assert (tops.min(), tops.max()) == (25, 192)
 
 
@@ -126,7 +126,6 @@ def test_ple_starts_without_chatter(real_ple):
 def test_a_missing_ple_is_explained(monkeypatch):
     monkeypatch.delenv("PLE_PATH", raising=False)
     monkeypatch.setitem(sys.modules, "ple", None)
-    monkeypatch.delitem(sys.modules, "harness.patches.flappy_bird", raising=False)
     with pytest.raises(InputError, match=r"github\.com/ntasfi.*PLE_PATH"):
         ple.environment.__wrapped__()
     monkeypatch.setenv("PLE_PATH", "nowhere")

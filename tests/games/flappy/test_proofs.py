@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from harness import InputError, evaluate, prove, report, train
-from harness.champion import Champion
-from harness.display.watching import BUNDLED_CHAMPION
+from harness.commands.playing import BUNDLED_CHAMPION
+from harness.core.network import Network
 from harness.games.flappy.chain import Chain
 from harness.games.flappy.flight import Flight
 from harness.games.flappy.search import DIED, DIED_AFTER_POINT
-from harness.learners.evolution.population import network_of
-from harness.networks.network import Network
+from harness.optimisers.genomes import network_of
+from harness.runs.champion import Champion
 from tests.support import (
     champion_file,
     cli_json,
@@ -97,7 +97,7 @@ def test_verdicts_and_shortest_killers_agree_with_brute_force():
         changes = {"course": ("authors", "stock")[seed % 2], "tops": (100, 102), "opening": 78}
         for bird in mutants(seed, **changes):
             flights = [Flight(gaps=g, until="behind") for g in product(range(100, 103), repeat=5)]
-            outcomes, proof = bird.game.referee(flights)(bird.policy), prove(bird)
+            outcomes, proof = bird.game.engine(flights)(bird.policy), prove(bird)
             killer = proof.killer or []
             assert any(each.died for each in outcomes) == (0 < len(killer) <= 5)
             if killer:
@@ -107,7 +107,7 @@ def test_verdicts_and_shortest_killers_agree_with_brute_force():
             if 1 < len(killer) <= 6:
                 shorter = product(range(100, 103), repeat=len(killer) - 1)
                 flights = [Flight(gaps=gaps, until="behind") for gaps in shorter]
-                assert all(each.passed for each in bird.game.referee(flights)(bird.policy))
+                assert all(each.passed for each in bird.game.engine(flights)(bird.policy))
             lengths.add(min(len(killer), 3))
     assert lengths == {0, 1, 2, 3}
 

@@ -6,16 +6,16 @@ import pytest
 
 import harness
 from harness import InputError, ablate, evaluate, prove, report, watch
-from harness.champion import Champion
-from harness.display.watching import Solo
-from harness.display.window import open_window
-from harness.games.base import Episode
+from harness.core.extras import Art
 from harness.games.pong import fitness, rules
 from harness.games.pong.game import Pong
 from harness.games.pong.match import Match, Outcome
 from harness.games.pong.rules import Ball, Table
 from harness.games.pong.sensors import LANDING, SENSORS, sense
-from harness.learners.evolution.population import network_of
+from harness.optimisers.genomes import network_of
+from harness.runs.champion import Champion
+from harness.views.solo import Solo
+from harness.views.window import open_window
 from tests.support import mutated_genomes, neat_config, quick_run, results_of
 
 TABLE = Table(radius=30, half_paddle=75, opponent_speed=2, rally_cap=200, serve_cap=12)
@@ -88,15 +88,16 @@ def test_compiled_play_equals_frame_by_frame_play(predicts):
     matches = [Match(seed=1, boost=9, towards="either"), Match(serve=(20, 7), rally_cap=6)]
     for genome in mutated_genomes(config, 0, 6)[:8]:
         network = network_of(genome, config)
-        assert game.referee(matches)(network) == super(Pong, game).referee(matches)(network)
+        assert game.engine(matches)(network) == super(Pong, game).engine(matches)(network)
 
 
 @pytest.mark.parametrize("frames", [40, 10_000])
 @pytest.mark.parametrize("scenery", [False, True])
-def test_the_compiled_film_equals_the_stepped_one(frames, scenery):
+def test_the_compiled_trajectory_equals_the_stepped_one(frames, scenery):
     quick, stepped = (FOLLOWER.game.start(Match(seed=0, boost=20)) for _ in range(2))
-    rows = Episode.film(stepped, FOLLOWER.policy.start(), frames, scenery)
-    assert quick.film(FOLLOWER.policy.start(), frames, scenery).tolist() == rows
+    art = FOLLOWER.game.art()
+    rows = Art.trajectory(art, stepped, FOLLOWER.policy, frames, scenery)
+    assert art.trajectory(quick, FOLLOWER.policy, frames, scenery).tolist() == rows
     assert (quick.outcome(), quick.over) == (stepped.outcome(), frames > 40)
 
 

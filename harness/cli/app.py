@@ -1,0 +1,275 @@
+"""The sub-commands. Their names, options and `--json` keys are public."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+import harness
+from harness.cli import options
+from harness.cli.terminal import command, progress_bar, show, show_study
+from harness.files.table import Table
+from harness.views.table import number
+
+if TYPE_CHECKING:
+    from harness.core.results import Generation
+
+app = Typer(
+    help="Study neuroevolution on Flappy Bird. Start with 'flappy-neat reproduce'.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_RERUN = "run the same command again"
+
+
+@app.command()
+def reproduce(
+    seeds: Annotated[int, Option(metavar="N", help="Run seeds 0 to N-1.")] = 20,
+    jobs: options.Jobs = None,
+    engine: options.Engine = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run the experiment of Cordeiro and others (2019) and check its claims."""
+    with progress_bar("runs", _RERUN) as update:
+        result = harness.reproduce(seeds=seeds, jobs=jobs, engine=engine, out=out, progress=update)
+    show_study(
+        as_json,
+        result,
+        f"Watch the champion: {command('watch', result.folder)}",
+        f"Evolve a bird that provably never dies: {command('train', 'immortal')}",
+    )
+
+
+@app.command()
+def train(
+    experiment: Annotated[
+        str | None, Argument(help="A shipped experiment or a YAML file. Default: paper.")
+    ] = None,
+    neat_config: Annotated[str | None, Option(metavar="INI", help="A neat-python file.")] = None,
+    fitness: Annotated[str | None, Option(help="module:function or file.py:function.")] = None,
+    assignments: options.Set = None,
+    seed: Annotated[int | None, Option(help="Default: drawn and recorded.")] = None,
+    generations: Annotated[int | None, Option(help="Default: the experiment's.")] = None,
+    engine: options.Engine = None,
+    out: options.Out = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with the run in --out, or with the latest one.")
+    ] = False,
+    watch: Annotated[bool, Option("--watch", help="Show each generation's flock.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Run one experiment."""
+    with progress_bar("generations", "run the same command with --resume") as update:
+
+        def advance(generation: "Generation", planned: int) -> None:
+            record = generation.record
+            update(record.generation, planned, f"best fitness {record.best_fitness:.4f}")
+
+        run = harness.train(
+            experiment,
+            neat_config=neat_config,
+            fitness=fitness,
+            settings=options.settings(assignments),
+            seed=seed,
+            generations=generations,
+            engine=engine,
+            out=out,
+            resume=resume,
+            watch=watch,
+            on_generation=advance,
+        )
+    solved = f"solved in generation {run.solved_generation}" if run.solved_generation else None
+    show(
+        as_json,
+        run.as_data(),
+        f"Ended: {run.ended}.",
+        f"Seed {run.seed}: best fitness {run.best_fitness:.4f}, {solved or 'not solved'}.",
+        f"Champion: from generation {run.champion_generation}, {run.champion_rule}.",
+        f"Its mean score on unseen courses is {number(run.unseen_score)}.",
+        *run.notes,
+        f"Run folder:         {run.run_dir}",
+        f"Watch the champion: {command('watch', run.run_dir)}",
+        f"Replay the run:     {command('report', run.run_dir)}",
+    )
+
+
+@app.command()
+def evaluate(
+    champion: options.Champion = None,
+    course: options.Course = None,
+    level: options.Level = None,
+    episodes: Annotated[int, Option(help="How many random courses.")] = 20,
+    pipes: Annotated[
+        int | None, Option(metavar="CAP", help="Stop at this score. Default: 10,000.")
+    ] = None,
+    seed: Annotated[int, Option(help="Chooses the courses.")] = 0,
+    engine: options.Engine = None,
+    gaps: options.Gaps = None,
+    assignments: options.GameSet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a champion on courses that it has not seen."""
+    result = harness.evaluate(
+        champion,
+        episodes=episodes,
+        seed=seed,
+        engine=engine or "fast",
+        course=course,
+        level=level,
+        pipes=pipes,
+        gaps=options.numbers(gaps, "--gaps"),
+        settings=options.settings(assignments),
+    )
+    rows = [
+        [key.replace("_", " "), f"{value:,.3f}".rstrip("0").rstrip(".")]
+        for key, value in {"episodes": len(result.episodes), **result.summary}.items()
+    ]
+    show(as_json, result.as_data(), Table("", ["Measure", "Value"], rows))
+
+
+@app.command()
+def watch(
+    champion: options.Champion = None,
+    course: options.Course = None,
+    level: options.Level = None,
+    seed: Annotated[int | None, Option(help="Chooses the courses. Default: drawn.")] = None,
+    gaps: options.Gaps = None,
+    engine: options.Engine = None,
+    record: Annotated[
+        str | None, Option(metavar="FILE", help="Write a .gif or .mp4 instead of opening a window.")
+    ] = None,
+    frames: Annotated[
+        int | None, Option(metavar="N", help="Stop after N frames. A recording's default: 300.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    assignments: options.GameSet = None,
+) -> None:
+    """Watch a champion play, with its network beside it."""
+    harness.watch(
+        champion,
+        seed=seed,
+        engine=engine or "fast",
+        record=record,
+        overwrite=overwrite,
+        frames=frames,
+        course=course,
+        level=level,
+        gaps=options.numbers(gaps, "--gaps"),
+        settings=options.settings(assignments),
+    )
+    if record:
+        print(f"Recorded {record}")
+
+
+@app.command()
+def prove(
+    champion: options.Champion = None,
+    course: options.Course = None,
+    level: options.Level = None,
+    tops: Annotated[str | None, Option(metavar="LOW,HIGH", help="The range of gap tops.")] = None,
+    heat_map: Annotated[
+        str | None, Option(metavar="PNG", help="Default: in a new folder under runs/.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    assignments: options.GameSet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Settle whether any sequence of pipes can kill a champion."""
+    from harness.runs.locations import champion_path
+    from harness.views.proofs import proof_facts
+
+    path = champion_path(champion)
+    with progress_bar("states", _RERUN, after=2) as update:
+        proof = harness.prove(
+            path,
+            course=course,
+            level=level,
+            tops=options.numbers(tops, "--tops"),
+            settings=options.settings(assignments),
+            heat_map=heat_map or True,
+            overwrite=overwrite,
+            progress=update,
+        )
+    picture = proof.heat_map_file
+    lines = [f"{name + ':':<20}{value}" for name, value in proof_facts(proof).items()]
+    data = proof.as_data() | {"heat_map": picture and str(picture), "watch": None}
+    if proof.killer:
+        changes = [word for each in assignments or [] for word in ("--set", each)]
+        changes += [
+            "--course",
+            str(proof.assumptions["course"]),
+            *(["--level", level] if level else []),
+        ]
+        data["watch"] = command("watch", path, *changes, "--gaps", ",".join(map(str, proof.killer)))
+        lines += [f"{'Heat map:':<20}{picture}", f"{'See it die:':<20}{data['watch']}"]
+    elif heat_map:
+        lines += [f"{'Heat map:':<20}none, as no pair of pipes can kill it"]
+    show(as_json, data, *lines)
+
+
+@app.command()
+def ablate(
+    files: Annotated[
+        list[str] | None,
+        Argument(help="INI files or experiments, the baseline first; or one study."),
+    ] = None,
+    experiment: Annotated[str | None, Option(help="What the INIs run. Default: paper.")] = None,
+    seeds: Annotated[int | None, Option(metavar="N", help="Default: the study's, or 20.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=A,B", help="One arm for each value, or one value for all."),
+    ] = None,
+    test: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Change the game that all champions are tested on."),
+    ] = None,
+    jobs: options.Jobs = None,
+    proofs: Annotated[int, Option(metavar="N", help="Prove the first N seeds' champions.")] = 50,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Compare settings over the same seeds."""
+    with progress_bar("runs", _RERUN) as update:
+        study = harness.ablate(
+            *files or [],
+            experiment=experiment,
+            test=options.settings(test),
+            grid=options.alternatives(assignments),
+            seeds=seeds,
+            jobs=jobs,
+            proofs=proofs,
+            scheduler=scheduler,
+            out=out,
+            progress=update,
+        )
+    show_study(as_json, study, f"See it all: {command('report', study.folder)}")
+
+
+@app.command()
+def compare(
+    comparison: Annotated[str, Argument(help="A shipped comparison or a YAML file.")],
+    seeds: Annotated[int | None, Option(metavar="N", help="Default: each arm's own.")] = None,
+    generations: Annotated[int | None, Option(help="Default: each arm's own.")] = None,
+    jobs: options.Jobs = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train unlike players and score them beside baselines."""
+    with progress_bar("runs", _RERUN) as update:
+        study = harness.compare(
+            comparison, seeds=seeds, generations=generations, jobs=jobs, out=out, progress=update
+        )
+    show_study(as_json, study)
+
+
+@app.command()
+def report(
+    run: Annotated[str, Argument(help="The folder of a run or a study.")],
+    out: Annotated[str | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Write one HTML page with a run's replay, figures and settings."""
+    print(harness.report(run, out=out, overwrite=overwrite))

@@ -1,0 +1,52 @@
+"""Checks a public call's arguments against its annotations."""
+
+import inspect
+import os
+import reprlib
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from types import UnionType
+from typing import ParamSpec, TypeVar, Union, get_args, get_origin
+
+import numpy as np
+
+from harness.errors import InputError
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    signature, call = inspect.signature(function), function.__qualname__.removesuffix(".__init__")
+
+    @wraps(function)
+    def checking(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        try:
+            bound = signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise InputError(f"{call}: {error}") from None
+        for name, value in bound.arguments.items():
+            parameter = signature.parameters[name]
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                bound.arguments[name] = [_fit(call, parameter, each) for each in value]
+            elif parameter.kind is not parameter.VAR_KEYWORD and name != "self":
+                bound.arguments[name] = _fit(call, parameter, value)
+        return function(*bound.args, **bound.kwargs)
+
+    return checking
+
+
+def _fit(call: str, parameter: inspect.Parameter, value: object) -> object:
+    value = value.item() if isinstance(value, np.generic) else value
+    value = Path(value) if isinstance(value, os.PathLike) else value
+    hint = parameter.annotation
+    options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    kinds = tuple(get_origin(each) or each for each in options)
+    mistaken = (bool not in kinds and isinstance(value, bool)) or (
+        Sequence in kinds and str not in kinds and isinstance(value, str)
+    )
+    if mistaken or not isinstance(value, kinds):
+        wanted = " or ".join(kind.__name__ for kind in kinds if kind is not type(None))
+        raise InputError(f"{call}: {parameter.name} is {reprlib.repr(value)}; give a {wanted}")
+    return value

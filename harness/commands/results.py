@@ -1,0 +1,54 @@
+"""What the public calls return: a layer's records, joined to their views."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from harness.core.game import Game, Outcome, Summary
+from harness.files.writing import json_data
+from harness.runs.running import RunResult
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Run(RunResult):
+    """A finished run. `history` has a record for each generation, and `best` is the champion."""
+
+    def figures(self) -> dict[str, "Figure"]:
+        from harness.views.run_figures import run_figures
+
+        return run_figures(self.history, self.best)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user did not ask for, and should know."""
+        size, notes = self.experiment.neat.get("pop_size", 1), list(self.experiment.notes)
+        if self.peak_population > size:
+            notes += [
+                f"The population grew to {self.peak_population:,}, past its pop_size of {size:,}, "
+                "because every species keeps its elites and its minimum size."
+            ]
+        return notes
+
+    def as_data(self) -> dict[str, Any]:
+        names = ["run_dir", "seed", "best_fitness", "solved_generation", "generations", "ended"]
+        names += ["champion_generation", "champion_rule", "unseen_score", "sensors"]
+        data = {
+            name: json_data(getattr(self, name)) for name in [*names, "peak_population", "notes"]
+        }
+        return data | {"champion": self.run_dir and str(self.champion)}
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    game: Game
+    episodes: Sequence[Outcome]
+    summary: Summary
+
+    @property
+    def mean_score(self) -> float:
+        return self.summary["mean_score"]
+
+    def as_data(self) -> dict[str, Any]:
+        return {**self.game.as_data(), **self.summary, "episodes": json_data(self.episodes)}

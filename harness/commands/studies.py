@@ -1,0 +1,103 @@
+"""`ablate`, `compare` and `reproduce`: a design, its runs, and what they show."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from harness.commands.checking import checked
+from harness.commands.study_results import Ablation, Comparison, Reproduction, StudyResult
+from harness.core.proof import Progress
+from harness.studies.comparison import baseline_scores, design_comparison
+from harness.studies.design import DEFAULT_PROOFS, Design, design_study
+from harness.studies.reproduction import design_reproduction
+from harness.studies.study import Study, run_study
+
+Result = TypeVar("Result", bound=StudyResult)
+
+
+@checked
+def ablate(
+    *files: str | Path,
+    experiment: str | Path | None = None,
+    grid: Mapping[str, object] | None = None,
+    test: Mapping[str, object] | None = None,
+    seeds: int | None = None,
+    proofs: int = DEFAULT_PROOFS,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Ablation:
+    """Runs several arms on the same seeds, and returns how each differs from the first.
+
+    Args:
+        files: INI files or experiments, an arm each; or one study.
+        experiment: What the INI files run. The default is "paper".
+        grid: For each key, a value or a list of them to try. `fitness` takes functions.
+        test: Changes to the first arm's game, on which every champion is tested.
+        seeds, proofs: How many seeds, and how many of them have their champion proved.
+        jobs, scheduler: Runs at once, and the address of a Dask cluster for them.
+        out: The study's folder. Given again, only what is unfinished is run.
+        progress: Called with the runs done and the runs in all.
+
+    Raises:
+        InputError: An argument or a file is wrong. A run that fails is recorded, not raised.
+        RunError: A file cannot be written, or the cluster has gone.
+    """
+    design = design_study(files, experiment, grid or {}, seeds, test or {}, proofs)
+    return _study(design, Ablation, out, jobs, progress, scheduler)
+
+
+@checked
+def compare(
+    comparison: str | Path,
+    *,
+    seeds: int | None = None,
+    generations: int | None = None,
+    jobs: int | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Trains unlike players, and returns their scores beside the game's baselines.
+
+    Args:
+        comparison: A shipped name or a YAML file.
+        seeds, generations: Replace every arm's own, for a quick look.
+        jobs, out, progress: As for `ablate`, whose errors it also raises.
+    """
+    design, plan = design_comparison(comparison, seeds, generations)
+    baselines = baseline_scores(design.arms[0].experiment.game, plan.conditions)  # checks them too
+    return _study(design, partial(Comparison, plan=plan, baselines=baselines), out, jobs, progress)
+
+
+@checked
+def reproduce(
+    *,
+    seeds: int = 20,
+    jobs: int | None = None,
+    engine: str | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Reproduction:
+    """Runs the experiment of Cordeiro et al., and returns a verdict on each claim and a champion.
+
+    Args:
+        engine: "fast" or "ple".
+        seeds, jobs, out, progress: As for `ablate`, whose errors it also raises.
+    """
+    return _study(design_reproduction(seeds, engine), Reproduction, out, jobs, progress)
+
+
+def _study(
+    design: Design,
+    conclude: Callable[[Study], Result],
+    out: str | Path | None,
+    jobs: int | None,
+    progress: Progress | None,
+    scheduler: str | None = None,
+) -> Result:
+    with run_study(design, out, jobs, scheduler, progress) as study:
+        result = conclude(study)
+        result.save()
+    return result

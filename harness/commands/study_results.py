@@ -1,0 +1,114 @@
+"""What `ablate`, `compare` and `reproduce` return: a study's records, joined to their views."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from harness.files.table import Table
+from harness.files.writing import json_data, write_file
+from harness.runs import champion, locations
+from harness.runs.champion import Champion
+from harness.runs.history import read_history
+from harness.studies.comparison import ComparisonFile, Scores, arm_scores
+from harness.studies.curves import curves
+from harness.studies.measurement import UNSEEN
+from harness.studies.reproduction import conclude_reproduction
+from harness.studies.study import Study
+from harness.studies.summary import share_fitness, summarise
+from harness.views.figures import save_figures
+from harness.views.run_figures import run_figures
+from harness.views.study_figures import arm_figures, seed_figures
+from harness.views.study_tables import claims_table, comparison_table
+from harness.views.summary_tables import summary_tables
+from harness.views.table import as_markdown
+
+
+class StudyResult(ABC):
+    """`folder` holds its files, and `record.failures` lists the runs that failed."""
+
+    def __init__(self, study: Study) -> None:
+        self.folder, self.record, self.results = study.folder, study.record, study.results
+
+    @abstractmethod
+    def conclusions(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def tables(self) -> list[Table]: ...
+
+    def figures(self) -> dict[str, Figure]:
+        arms = [each.arm for each in self.results]
+        return arm_figures(
+            [*map(curves, self.results)], all(share_fitness(a, arms[0]) for a in arms)
+        )
+
+    def as_data(self) -> dict[str, Any]:
+        return {"out": str(self.folder), **self.conclusions()}
+
+    def save(self) -> None:
+        self.record.conclusions.update(self.conclusions())
+        self.record.tables[:] = self.tables()
+        write_file(self.folder / "summary.md", "\n".join(map(as_markdown, self.record.tables)))
+        save_figures(self.figures(), self.folder)
+
+
+class Ablation(StudyResult):
+    def __init__(self, study: Study) -> None:
+        super().__init__(study)
+        self.arms = [summarise(each, self.results[0]) for each in self.results]
+        self.tested_on = self.results[0].arm.holdouts[UNSEEN].as_data()
+
+    def conclusions(self) -> dict[str, Any]:
+        return {"arms": [each.as_data() for each in self.arms], "tested_on": self.tested_on}
+
+    def tables(self) -> list[Table]:
+        notes = dict.fromkeys(note for each in self.results for note in each.arm.experiment.notes)
+        return summary_tables(self.arms, self.tested_on, [*notes])
+
+
+class Comparison(StudyResult):
+    def __init__(self, study: Study, plan: ComparisonFile, baselines: Sequence[Scores]) -> None:
+        super().__init__(study)
+        self.plan = plan
+        self.arms = [*baselines, *(arm_scores(each, plan.conditions) for each in self.results)]
+
+    def conclusions(self) -> dict[str, Any]:
+        return {"arms": json_data(self.arms)}
+
+    def tables(self) -> list[Table]:
+        return [comparison_table(self.plan, self.arms, self.results[0].arm.experiment.game.world)]
+
+
+class Reproduction(StudyResult):
+    def __init__(self, study: Study) -> None:
+        super().__init__(study)
+        self.found = conclude_reproduction(self.results[0])
+        self.claims: list[dict[str, Any]] = json_data(self.found.claims)
+        self.champion, self.best_run = self.folder / champion.FILE_NAME, self.found.run_dir
+
+    def conclusions(self) -> dict[str, Any]:
+        names = ("seed", "mean_score", "median_score")
+        return {"claims": self.claims, **{name: getattr(self.found, name) for name in names}}
+
+    def tables(self) -> list[Table]:
+        return [claims_table(self.found)]
+
+    def figures(self) -> dict[str, Figure]:
+        own = run_figures(read_history(self.best_run), Champion.load(self.best_run))
+        return own | seed_figures(curves(self.results[0]))
+
+    def as_data(self) -> dict[str, Any]:
+        runs = [
+            {"run_dir": str(folder), **run.model_dump()}
+            | {"champion": None if run.error else str(folder / champion.FILE_NAME)}
+            for run, folder in zip(self.results[0].runs, self.results[0].folders, strict=True)
+        ]
+        best = {f"champion_{key}": v for key, v in self.conclusions().items() if key != "claims"}
+        paths = {"out": str(self.folder), "champion": str(self.champion)}
+        return {**paths, **best, "claims": self.claims, "runs": runs}
+
+    def save(self) -> None:
+        Champion.load(self.best_run).save(self.champion)
+        super().save()
+        locations.remember(locations.LATEST_CHAMPION, self.folder)

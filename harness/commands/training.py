@@ -1,0 +1,132 @@
+"""`train`: runs one experiment."""
+
+import secrets
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from harness.commands.checking import checked
+from harness.commands.results import Run
+from harness.config.building import prepared
+from harness.config.experiment import EXPERIMENT_FILE, Experiment
+from harness.config.functions import is_shipped
+from harness.config.loading import (
+    DEFAULT_EXPERIMENT,
+    load_experiment,
+    options_layer,
+    refuse_idle_settings,
+)
+from harness.core.trainer import Observer
+from harness.errors import InputError
+from harness.files.writing import owning
+from harness.runs import locations
+from harness.runs.folder import RUN_FILE, read_run
+from harness.runs.running import run_experiment
+
+
+@checked
+def train(
+    experiment: str | Path | None = None,
+    *,
+    neat_config: str | Path | None = None,
+    fitness: str | Path | Callable[..., float] | None = None,
+    settings: Mapping[str, object] | None = None,
+    seed: int | None = None,
+    generations: int | None = None,
+    engine: str | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    watch: bool = False,
+    save: bool = True,
+    figures: bool = True,
+    reporters: Sequence[object] = (),
+    on_generation: Observer | None = None,
+) -> Run:
+    """Runs one experiment, and returns its history and champion.
+
+    Args:
+        experiment: A shipped name or a YAML file. The default is "paper".
+        neat_config: A neat-python INI file.
+        fitness: A function of one outcome, or its name as "file.py:function".
+        settings: Any other keys, as `--set` takes them.
+        seed, generations, engine: Short for those settings.
+        out: The run's folder. The default is a new one under runs/.
+        resume: Go on with the run in `out`, or with the latest.
+        watch: Show each generation in a window.
+        save, figures: False writes no folder, or no figures in it.
+        reporters: neat-python reporters, such as `neat.StdOutReporter(True)`.
+        on_generation: Called with each generation and the number planned. True stops the run.
+
+    Raises:
+        InputError: An argument, a file or the fitness function is wrong.
+        RunError: The run cannot go on, or a file cannot be written.
+    """
+    if not save and (out or resume):
+        raise InputError("save=False makes no folder, so it takes neither out nor resume")
+    layer = options_layer(
+        settings,
+        neat_config=neat_config,
+        fitness=fitness,
+        seed=seed,
+        generations=generations,
+        engine=engine,
+    )
+    folder = Path(out) if out else locations.recall(locations.LATEST_RUN) if resume else None
+    if resume and folder and (folder / RUN_FILE).is_file():
+        chosen = _resumed(folder, experiment, layer)
+    elif resume and not (out and "seed" in layer[0]):  # with both, starting afresh is the same run
+        raise InputError(f"there is no run to resume in {folder or locations.RUNS}; check --out")
+    else:
+        chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
+    if chosen.plan.seed is None:
+        chosen = chosen.planned(seed=secrets.randbelow(10**9))
+    if not (resume and folder and (folder / RUN_FILE).is_file()):
+        refuse_idle_settings(chosen)
+    chosen = prepared(chosen)
+    if reporters and (
+        chosen.plan.dqn or not all(hasattr(each, "post_evaluate") for each in reporters)
+    ):
+        raise InputError("reporters must be neat-python's, and only NEAT calls them")
+    with ExitStack() as stack:
+        observers = [on_generation] if on_generation else []
+        if watch:
+            from harness.views.flock import watching_flocks
+
+            observers.append(stack.enter_context(watching_flocks(chosen.game)))
+        if save and not folder:
+            folder = locations.new_folder(f"{chosen.name}-seed-{chosen.plan.seed}")
+        run = Run(
+            **vars(
+                run_experiment(chosen, folder, resume, observers, reporters=reporters, latest=True)
+            )
+        )
+    if folder:
+        locations.remember(locations.LATEST_CHAMPION, folder)
+    if folder and figures:
+        from harness.views.figures import save_figures
+
+        with owning(folder):
+            save_figures(run.figures(), folder)
+    return run
+
+
+def _resumed(
+    folder: Path, named: str | Path | None, layer: tuple[dict[str, Any], Path]
+) -> Experiment:
+    """The folder's own experiment, unless the user names one. Opening the run compares them."""
+    before, (options, _) = read_run(folder), layer
+    own = folder / EXPERIMENT_FILE  # absent if the run was killed as it began
+    chosen = load_experiment(named or (own if own.exists() else DEFAULT_EXPERIMENT), layer)
+    vouched = named or "fitness" in options or "fitness.function" in options
+    if chosen.fitness and not is_shipped(str(chosen.fitness)) and not vouched:
+        raise InputError(
+            f"resuming {folder} would run the fitness function {chosen.fitness}. "
+            "If you trust it, name it again with --fitness"
+        )
+    if chosen.plan.seed is None:
+        chosen = chosen.planned(seed=before.settings.get("seed"))
+    if "generations" not in options:
+        asked = chosen.plan.generations if named else 0
+        chosen = chosen.planned(generations=max(asked, before.generations))
+    return chosen

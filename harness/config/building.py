@@ -1,0 +1,72 @@
+"""From an experiment to the objects that train it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+from harness.config.experiment import Experiment
+from harness.config.functions import UserCode, gather
+from harness.config.ini import neat_config
+from harness.core.curriculum import CounterexampleCurriculum, Curriculum
+from harness.core.extras import HasEnvironment, provable
+from harness.core.holdout import Holdout, validation_draws
+from harness.core.network import Network
+from harness.core.seeds import Stream
+from harness.core.selection import Fittest, FittestOnDraws, LatestFittest, ProvedOrBest
+from harness.core.task import Task
+from harness.core.trainer import Trainer
+from harness.errors import InputError, import_extra
+from harness.optimisers.neat import Neat
+
+
+def prepared(experiment: Experiment) -> Experiment:
+    """With the user's code gathered. Raises now what training would raise only later."""
+    game, plan = experiment.game, experiment.plan
+    if plan.counterexamples:  # ask for one now, of a network with no connections
+        outputs = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(len(game.output_names))]
+        recurrent = not experiment.neat["feed_forward"]
+        provable(game).counterexample(
+            Network(len(game.sensors), len(outputs), outputs, [], recurrent), 0
+        )
+    if plan.dqn:
+        import_extra("stable_baselines3", "dqn")
+        if not isinstance(game, HasEnvironment):
+            raise InputError(f"{game.name} has no Gymnasium environment, which DQN needs")
+        game.environment(plan.dqn.side, plan.dqn.rewards).close()
+    return replace(experiment, code=gather(experiment.functions))
+
+
+def user_code(experiment: Experiment) -> UserCode:
+    homes = [each.home for each in experiment.functions if each.home]
+    return UserCode(experiment.code, homes, experiment.plan.seed or 0)
+
+
+def build_task(experiment: Experiment, code: UserCode) -> Task:
+    with code.running(0):
+        fitness = (
+            experiment.fitness.load(code.functions) if experiment.fitness else attrgetter("score")
+        )
+    return Task(experiment.game, fitness, experiment.goal, experiment.plan.engine)
+
+
+def build_trainer(
+    experiment: Experiment, code: UserCode, reporters: Sequence[object] = ()
+) -> Trainer:
+    game, plan, scenarios = experiment.game, experiment.plan, experiment.scenarios
+    task, seed = build_task(experiment, code), plan.seed or 0
+    draws = validation_draws(scenarios, plan.validation_draws)
+    if plan.dqn:
+        from harness.optimisers.dqn.optimiser import Dqn
+
+        assert isinstance(game, HasEnvironment)
+        dqn = Dqn(game.environment(plan.dqn.side, plan.dqn.rewards), plan.dqn, seed)
+        return Trainer(task, dqn, Curriculum(draws, seed), LatestFittest())
+
+    curriculum, selection = Curriculum(scenarios, seed, plan.stop_when_passing), Fittest()
+    if plan.counterexamples:
+        curriculum = CounterexampleCurriculum(scenarios, seed, game, plan.counterexamples)
+        selection = ProvedOrBest(Holdout(game, {}, plan.validation_draws, Stream.VALIDATION))
+    elif not all(each.is_fixed for each in scenarios):
+        selection = FittestOnDraws(task, draws)
+    optimiser = Neat(neat_config(experiment.neat), seed, reporters)
+    return Trainer(task, optimiser, curriculum, selection, code.running)

@@ -1,0 +1,117 @@
+"""A fully resolved experiment: everything that decides a run's result."""
+
+import hashlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import yaml
+from pydantic import Field
+
+from harness.config.functions import Function
+from harness.config.ini import ini_text
+from harness.config.user_code import Source, source_files
+from harness.core.curriculum import Counterexamples
+from harness.core.game import Game, Scenario, Seed
+from harness.files.reading import Loader
+from harness.optimisers.dqn.settings import DqnSettings
+from harness.schema import Settings
+
+MAX_GENERATIONS = 1_000_000
+EXPERIMENT_FILE, INI_FILE = "experiment.yaml", "neat.ini"
+CODE = "the code in "
+
+
+class Plan(Settings):
+    """The keys of an experiment file that are plain values and belong to no game."""
+
+    engine: str = "fast"
+    generations: int = Field(100, ge=1, le=MAX_GENERATIONS)
+    seed: Seed | None = None
+    stop_when_passing: int | None = Field(None, ge=1)
+    validation_draws: int = Field(10, ge=1, le=1000)
+    counterexamples: Counterexamples | None = None
+    dqn: DqnSettings | None = None  # with it, DQN learns instead of NEAT
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    game: Game
+    plan: Plan
+    scenarios: Sequence[Scenario]
+    goal: Sequence[Scenario]  # what "solved" means, if not the scenarios
+    fitness: Function | None
+    neat: Mapping[str, Any]
+    code: Mapping[str, Source] = field(default_factory=dict, compare=False)  # once gathered
+    given: Collection[str] = field(default=(), compare=False)  # the keys that the user set
+    notes: Sequence[str] = field(default=(), compare=False)  # what loading chose for the user
+
+    @property
+    def functions(self) -> list[Function]:
+        return [self.fitness] if self.fitness else []
+
+    def portable(self) -> "Experiment":
+        return replace(self, fitness=self.fitness and self.fitness.portable())
+
+    def planned(self, **changes: Any) -> "Experiment":
+        return replace(self, plan=self.plan.model_copy(update=changes))
+
+    def as_data(self) -> dict[str, Any]:
+        data = {"name": self.name, **self.game.as_data()}
+        for key, scenarios in (("scenarios", self.scenarios), ("goal", self.goal)):
+            if scenarios:
+                data[key] = [each.model_dump(mode="json", exclude_none=True) for each in scenarios]
+        if self.fitness:
+            data["fitness"] = {"function": str(self.fitness), **self.fitness.parameters}
+        if self.neat:
+            data["neat_config"] = INI_FILE
+        return data | self.plan.model_dump(mode="json", exclude_none=True)
+
+    def files(self) -> dict[str, str | bytes]:
+        """Files from which this same experiment loads again, the experiment file last."""
+        files: dict[str, str | bytes] = dict(source_files(self.code))
+        if self.fitness and self.fitness.given:
+            files["fitness.txt"] = self.fitness.listing()
+        if self.neat:
+            files[INI_FILE] = ini_text(self.neat)
+        text = yaml.dump(self.as_data(), Dumper=_Dumper, sort_keys=False, default_flow_style=None)
+        return {**files, EXPERIMENT_FILE: text}
+
+    def identity(self) -> dict[str, Any]:
+        """The settings that must not change when a run goes on, under their `--set` names."""
+        settings = _flattened({**self.as_data(), **self.neat})
+        for file, text in source_files(self.code).items():
+            is_main = self.fitness and file == self.fitness.module
+            key = "fitness source" if is_main else f"{CODE}{file}"
+            settings[key] = hashlib.sha256(text).hexdigest()[:12]
+        if self.fitness and self.fitness.given:
+            settings["fitness source"] = self.fitness.digest
+        return {key: settings[key] for key in settings if key not in ("name", "generations")}
+
+
+def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
+    if not any(key.startswith(CODE) for key in before):  # release 0.1 did not record helpers
+        now = {key: now[key] for key in now if not key.startswith(CODE)}
+    changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
+    named = [f"{key} was {before.get(key)} and is now {now.get(key)}" for key in changed[:5]]
+    return "; ".join(named + [f"and {len(changed) - 5} more"] * (len(changed) > 5))
+
+
+def _flattened(data: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in data.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            value = dict(enumerate(value))
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = list(value) if isinstance(value, tuple) else value
+    return flat
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes text such as `1e3`, which we would read back as a number."""
+
+
+_Dumper.yaml_implicit_resolvers = Loader.yaml_implicit_resolvers

@@ -1,0 +1,198 @@
+"""Finds the fitness function that an experiment names, and guards its results."""
+
+import inspect
+import math
+import re
+import sys
+import textwrap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from harness.config.fingerprint import fingerprint
+from harness.config.pickling import Pickled, name_of
+from harness.config.user_code import Gatherer, Modules, Source
+from harness.core.game import Outcome
+from harness.core.randomness import Randomness
+from harness.core.seeds import Stream, derive
+from harness.errors import InputError, unknown
+from harness.files.reading import read_bytes
+
+GIVEN = "<python>"
+LARGEST = 1e100  # so that sums of results stay finite
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function's name and arguments. Nothing is imported or run until `load`."""
+
+    module: str  # importable, or the name of the file that `source` came from
+    name: str
+    parameters: Mapping[str, Any]
+    source: bytes | None = None
+    home: Path | None = field(default=None, compare=False)  # where its imports are sought
+    given: Callable[..., Any] | Pickled | None = field(default=None, compare=False)  # an object
+    digest: str = ""  # of that object, as it was given
+
+    @classmethod
+    def locate(cls, function: object, parameters: Mapping[str, Any], folder: Path) -> "Function":
+        """Takes an object, or `module:function`, `file.py:function` or `file.py` in `folder`."""
+        if callable(function):
+            return cls(
+                GIVEN,
+                name_of(function),
+                parameters,
+                None,
+                folder.resolve(),
+                function,
+                fingerprint(function),
+            )
+        if not isinstance(function, str):
+            raise InputError(f"fitness.function is {function!r}; write module:function")
+        if function.startswith(GIVEN):
+            raise InputError(f"the function {function} was given from Python; pass it again")
+        if function.endswith(".py"):
+            function += ":fitness"
+        module, _, name = function.rpartition(":")
+        if not module or not name.isidentifier():
+            raise InputError(f"fitness function {function!r}: write module:function or file.py")
+        path = folder / Path(module if module.endswith(".py") else f"{module}.py").expanduser()
+        is_file = module.endswith(".py") or path.is_file()
+        if is_file:
+            return cls(path.name, name, parameters, read_bytes(path), path.parent.resolve())
+        return cls(
+            module, name, parameters, None, None if is_shipped(function) else folder.resolve()
+        )
+
+    def __str__(self) -> str:
+        return f"{self.module}:{self.name}"
+
+    @property
+    def import_name(self) -> str:
+        # A file may be called anything, even what a library is.
+        return self.module if self.source is None else re.sub(r"\W", "_", f"user {self.module}")
+
+    def listing(self) -> str:
+        """The text of a function that was given as an object, where Python still has it."""
+        assert self.given
+        if isinstance(self.given, Pickled):
+            return self.given.listing
+        try:
+            return textwrap.dedent(inspect.getsource(self.given))
+        except (OSError, TypeError):
+            return f"# {self.name}: its source is not available\n"
+
+    def portable(self) -> "Function":
+        """For other processes: a copy of what was given, from which every run starts afresh."""
+        return replace(self, given=Pickled.of(self.given, self.listing())) if self.given else self
+
+    def load(self, loaded: list[object]) -> Callable[[Outcome], float]:
+        """To be called while the run's `UserCode` is running."""
+        function, parameters = self._import(), dict(self.parameters)
+        self._check_parameters(function)
+        loaded.append(function)
+
+        def guarded(outcome: Outcome) -> float:
+            try:
+                result = function(outcome, **parameters)
+                is_number = type(result) is float or isinstance(result, Real)
+                if is_number and abs(result) <= LARGEST:
+                    return float(result)
+            except (Exception, SystemExit) as error:
+                raise InputError(
+                    f"fitness function {self} raised {error!r} on {outcome}"
+                ) from error
+            raise InputError(
+                f"fitness function {self} returned {result!r} for {outcome}; "
+                f"it must return a finite number, no larger than {LARGEST:g}"
+            )
+
+        return guarded
+
+    def _import(self) -> Callable[..., Any]:
+        if self.given:
+            return self.given.copy() if isinstance(self.given, Pickled) else self.given
+        try:
+            module = import_module(self.import_name)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"cannot load fitness function {self}: {error!r}") from error
+        function: Callable[..., Any] | None = getattr(module, self.name, None)
+        if not callable(function):
+            own = [
+                name
+                for name, value in inspect.getmembers(module, inspect.isfunction)
+                if value.__module__ == module.__name__
+            ]
+            raise InputError(f"{self.module}: {unknown('function', self.name, own)}")
+        return function
+
+    def _check_parameters(self, function: Callable[..., Any]) -> None:
+        signature = inspect.signature(function)
+        declared = dict(list(signature.parameters.items())[1:])
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
+        for key, value in self.parameters.items():
+            if key not in declared and not takes_any:
+                raise InputError(f"fitness function {self}: {unknown('parameter', key, declared)}")
+            wants_number = key in declared and type(declared[key].default) in (int, float)
+            if wants_number and not (type(value) in (int, float) and math.isfinite(value)):
+                raise InputError(f"fitness.{key} is {value!r}; give a finite number")
+        try:
+            signature.bind(None, **self.parameters)
+        except TypeError as error:
+            raise InputError(f"fitness function {self} must take an outcome: {error}") from None
+
+
+def gather(functions: Sequence[Function]) -> dict[str, Source]:
+    """Loads the functions, and returns all the user's code that they can run."""
+    if not any(each.home for each in functions):  # all ours
+        for each in functions:
+            each.load([])
+        return {}
+    gatherer = Gatherer({}, [each.home for each in functions if each.home])
+    for each in functions:
+        if each.source is not None and each.home:
+            source = Source(each.module, each.source, str(each.home / each.module))
+            gatherer.sources[each.import_name] = source
+        elif each.home and not each.given:
+            gatherer.add_package(each.module.partition(".")[0])
+    with Randomness(0).owned(), gatherer.active():
+        for each in functions:
+            each.load([])
+        gatherer.add_later_imports(*(each.listing().encode() for each in functions if each.given))
+    return gatherer.sources
+
+
+class UserCode:
+    """One run's own copy of the user's modules, and of the random generators that they call."""
+
+    def __init__(self, sources: Mapping[str, Source], homes: Sequence[Path], seed: int) -> None:
+        self.modules, self.seed = Modules(sources, homes), seed
+        self.functions: list[object] = []  # as loaded
+        self.clean = ""  # the modules' fingerprint once loaded, in generation 0
+
+    @contextmanager
+    def running(self, generation: int) -> Iterator[None]:
+        if not self.modules.homes:
+            yield
+            return
+        seed = derive(Stream.USER_CODE, self.seed, generation)
+        with Randomness(seed).owned(), self.modules.active():
+            yield
+            if generation == 0:
+                self.clean = self._fingerprint()
+
+    def has_hidden_state(self) -> bool:
+        """Whether the code remembers anything, which a checkpoint would not hold."""
+        with self.modules.active():
+            return bool(self.clean) and self._fingerprint() != self.clean
+
+    def _fingerprint(self) -> str:
+        return fingerprint([self.functions, *map(sys.modules.get, sorted(self.modules.sources))])
+
+
+def is_shipped(function: str) -> bool:
+    return re.fullmatch(r"harness\.games\.\w+\.fitness:[a-z]\w*", function) is not None

@@ -1,0 +1,105 @@
+"""Turns anyone's neat-python INI file into a complete one that neat-python reads as meant."""
+
+import configparser
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import neat
+
+from harness.config.ini_schema import MAX_GENES, SECTION_OF, SECTIONS
+from harness.errors import InputError, unknown
+from harness.files.reading import read_bytes
+from harness.schema import validate
+
+
+def load_ini(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Every key with its value. No two sections share a key, so the result is flat."""
+    sections = _read_sections(path)
+    for key, value in overrides.items():
+        sections[SECTION_OF[key]][key] = _as_text(value).lower()
+    source = f"{path} with your changes" if overrides else str(path)
+    values: dict[str, Any] = {}
+    for name, schema in SECTIONS.items():
+        values |= dict(validate(schema, sections[name], f"{source} [{name}]"))
+    for key in ("elitism", "min_species_size"):
+        if values[key] > values["pop_size"]:
+            raise InputError(
+                f"{source}: {key} ({values[key]}) is above pop_size ({values['pop_size']}); "
+                f"lower it, for example with --set {key}=2"
+            )
+    if values["pop_size"] * (values["num_hidden"] + 1) * (values["num_inputs"] + 2) > MAX_GENES:
+        raise InputError(
+            f"{source}: the first population would hold more than {MAX_GENES:,} genes; "
+            "lower pop_size or num_hidden"
+        )
+    return values
+
+
+def ini_text(values: Mapping[str, Any]) -> str:
+    blocks = [
+        [f"[{name}]", *(f"{key} = {_as_text(values[key])}" for key in keys if key in values)]
+        for name, keys in ((name, schema.key_names()) for name, schema in SECTIONS.items())
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def neat_config(values: Mapping[str, Any]) -> neat.Config:
+    # Its classes' names are also the INI's sections.
+    kinds = (neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation)
+    # 0.92 took a default that is not among the options, which 2.0.0 only refuses to read.
+    defaults = {key: values[key] for key in ("activation_default", "aggregation_default")}
+    with TemporaryDirectory() as folder:
+        ini = Path(folder, "neat.ini")
+        ini.write_text(ini_text({**values, **dict.fromkeys(defaults, "random")}))
+        config = neat.Config(neat.DefaultGenome, *kinds, str(ini))
+    vars(config.genome_config).update(defaults)
+    return config
+
+
+def ini_key(name: str) -> str | None:
+    """The INI key that `--set` means by `elitism` or `DefaultReproduction.elitism`, if any."""
+    section, _, key = name.lower().rpartition(".")
+    return key if key in SECTION_OF and section in ("", SECTION_OF[key].lower()) else None
+
+
+def _as_text(value: Any) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def _read_sections(path: Path) -> dict[str, dict[str, str]]:
+    # Valid keys and values are ASCII, so bytes of another encoding can only spoil a comment.
+    text = read_bytes(path).decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8")
+    # No value holds # or ;, spans lines or depends on case.
+    lines = [re.split("[#;]", line)[0].strip() for line in text.lower().splitlines()]
+    parser = configparser.ConfigParser(interpolation=None, default_section="")
+    try:
+        parser.read_file(lines, str(path))
+    except configparser.Error as error:
+        raise InputError(f"not a valid INI file: {' '.join(str(error).split())}") from None
+
+    if parser.has_section("phenotype") or parser.has_section("genetic"):
+        raise InputError(
+            f"{path} was written for a neat-python older than 0.92: it has [phenotype] or "
+            "[genetic], whose keys no longer exist. Copy its values into a copy of paper.ini"
+        )
+    names = {name.lower(): name for name in SECTIONS}
+    sections: dict[str, dict[str, str]] = {}
+    for found in parser.sections():
+        name = names.get(found.strip())
+        if name is None and not any(key in SECTION_OF for key in parser[found]):
+            continue  # another program's settings, which neat-python ignores too
+        if name is None or name in sections:
+            raise InputError(f"{path}: {unknown('section', found, SECTIONS)}")
+        for key in parser[found]:
+            if SECTION_OF.get(key, name) != name:
+                raise InputError(f"{path} [{name}]: {key} belongs in [{SECTION_OF[key]}]; move it")
+        sections[name] = {key: value.strip("\"'") for key, value in parser[found].items()}
+    for name in SECTIONS:
+        if name not in sections:
+            raise InputError(f"{path}: section [{name}] is missing; add it")
+    return sections

@@ -1,0 +1,223 @@
+"""From an experiment's name or file, plus the user's options, to a checked `Experiment`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from harness.config.experiment import Experiment, Plan
+from harness.config.functions import Function
+from harness.config.ini import ini_key, load_ini
+from harness.config.ini_schema import SECTION_OF
+from harness.core.game import Game, Scenario
+from harness.errors import InputError, unknown
+from harness.files.reading import MAX_NESTING, plain, printable, read_yaml, shipped
+from harness.games import split_game
+from harness.schema import validate
+
+DEFAULT_EXPERIMENT = "paper"
+MAX_SCENARIOS = 1000
+SCENARIOS = shipped("scenarios")
+NEAT_CONFIGS = shipped("neat_configs")
+HERE = Path()
+_NEAT_KEYS = ("fitness", "neat_config", "goal", "stop_when_passing", "counterexamples")
+_MAY_BE_IDLE = ("goal", "stop_when_passing", "counterexamples", "validation_draws", "scenarios")
+_FILE_KEYS = ("name", "scenarios", "goal", "fitness", "neat_config")
+
+
+def find_yaml(name: str | Path, kind: str, ours: Path, folder: Path = HERE) -> Path:
+    """A shipped file by its bare name, or else the user's, relative to `folder`."""
+    names = [path.stem for path in ours.glob("*.yaml")]
+    if str(name) in names:
+        return ours / f"{name}.yaml"
+    path = folder / Path(name).expanduser()
+    if not path.suffix and not path.exists():
+        raise InputError(unknown(kind, str(name), names))
+    return path
+
+
+def load_experiment(
+    name: str | Path = DEFAULT_EXPERIMENT, *layers: tuple[Mapping[str, Any], Path], ini: bool = True
+) -> Experiment:
+    """Each layer is `--set` values, with the folder that paths among them are relative to."""
+    path = find_yaml(name, "experiment", SCENARIOS)
+    draft = _Draft()
+    draft.read(path)
+    for settings, folder in layers:
+        # A new function drops the old one's parameters, so it must be set before its own.
+        for key in sorted(settings, key=lambda key: key not in ("fitness", "fitness.function")):
+            draft.set(key, plain(settings[key]), folder)
+    source = f"{path} with your options" if any(given for given, _ in layers) else str(path)
+
+    game, rest = split_game(draft.data, [*_FILE_KEYS, *Plan.key_names(), *SECTION_OF], source)
+    plan = validate(Plan, {key: rest[key] for key in rest if key not in _FILE_KEYS}, source)
+    game.check_engine(plan.engine)
+    title = printable(str(rest.get("name") if rest.get("name") not in (None, "") else path.stem))
+
+    for key in ("scenarios", "fitness", "neat_config")[: 1 if plan.dqn else 2 + ini]:
+        if not rest.get(key):
+            raise InputError(f"{source}: {key} is missing; add it, or start with 'extends: paper'")
+    scenarios, goal = (_scenarios(game, rest, key, source) for key in ("scenarios", "goal"))
+    if plan.dqn:
+        if unused := [key for key in _NEAT_KEYS if rest.get(key)] + list(draft.ini_overrides):
+            raise InputError(f"{source}: {unused[0]} is for NEAT, but this trains a DQN; remove it")
+        if plan.engine != "fast":
+            raise InputError(f"{source}: a DQN trains on the fast engine; evaluate it on others")
+        return Experiment(title, game, plan, scenarios, goal, None, {}, given=draft.users)
+    fitness = _fitness(rest["fitness"], draft.folders["fitness"], source)
+    if not ini:
+        return Experiment(title, game, plan, scenarios, goal, fitness, {}, given=draft.users)
+    game, neat, notes = _fit_ini(game, draft)
+    ini_seed = neat.pop("seed")
+    experiment = Experiment(
+        title, game, plan, scenarios, goal, fitness, neat, notes=notes, given=draft.users
+    )
+    return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
+
+
+def options_layer(
+    settings: Mapping[str, Any] | None, **options: object
+) -> tuple[dict[str, Any], Path]:
+    """Options such as `--seed` are short for `--set`. Those left out are None."""
+    layer = plain(dict(settings or {}))
+    for key, value in plain(options).items():
+        if value is not None:
+            if key in layer and layer[key] != value:
+                raise InputError(f"{key} is given both as an option and with --set; keep one")
+            layer[key] = value
+    return layer, HERE
+
+
+def apply_options(
+    game: Game, settings: Mapping[str, object] | None, **options: object
+) -> tuple[Game, dict[str, object]]:
+    """The game with its own keys changed, and the keys that are for a scenario."""
+    given, _ = options_layer(settings, **options)
+    own = set(game.key_names()) - {"sensors"}  # a network is wired to its sensors
+    valid = own | set(game.scenario_type.key_names()) - {"weight"}
+    for key in given.keys() - valid:
+        raise InputError(f"options for {game.name}: {unknown('option', key, valid)}")
+    changed = game.changed({key: given[key] for key in given if key in own})
+    return changed, {key: given[key] for key in given if key not in own}
+
+
+def refuse_idle_settings(experiment: Experiment) -> None:
+    """For new work only: a run that was started with one of these can still go on."""
+    plan, scenarios = experiment.plan, experiment.scenarios
+    validates = plan.counterexamples or not all(each.is_fixed for each in scenarios)
+    idle = {
+        "goal: under counterexamples the goal is a proof": plan.counterexamples and experiment.goal,
+        "stop_when_passing: under counterexamples a run stops at a proof": (
+            plan.counterexamples and plan.stop_when_passing
+        ),
+        "stop_when_passing: it is above pop_size": (
+            (plan.stop_when_passing or 0) > experiment.neat.get("pop_size", 1)
+        ),
+        "validation_draws: nothing is drawn at random": not validates,
+        "scenarios: a seed is given where nothing is random": any(map(_idle_seed, scenarios)),
+        "goal: a seed is given where nothing is random": any(map(_idle_seed, experiment.goal)),
+    }
+    for problem, found in idle.items():
+        if found and any(key in problem for key in {*experiment.given} & set(_MAY_BE_IDLE)):
+            raise InputError(f"{experiment.name}: {problem}, so it would have no effect; remove it")
+
+
+def _idle_seed(scenario: Scenario) -> bool:
+    return scenario.seed is not None and scenario.model_copy(update={"seed": None}).is_fixed
+
+
+class _Draft:
+    """An experiment's keys before they are checked, and where its paths are relative to."""
+
+    def __init__(self) -> None:
+        self.data: dict[str, Any] = {}
+        self.folders: dict[str, Path] = {}
+        self.ini_overrides: dict[str, Any] = {}
+        self.users: set[str] = set()  # the keys that the user gave, as opposed to our own files
+
+    def read(self, path: Path, depth: int = 0) -> None:
+        data = read_yaml(path)
+        if "extends" in data:
+            if depth == MAX_NESTING:
+                raise InputError(f"{path}: extends goes round in a circle; break it")
+            parent = find_yaml(str(data.pop("extends")), "experiment", SCENARIOS, path.parent)
+            self.read(parent, depth + 1)
+            self.data.pop("name", None)
+        for key, value in data.items():
+            self.set(key, value, path.parent)
+        if path.parent == SCENARIOS or path.with_name("run.json").exists():
+            self.users.clear()
+
+    def set(self, name: str, value: Any, folder: Path) -> None:
+        self.users.add(ini_key(name) or name.split(".")[0])
+        if (key := ini_key(name)) and key != "seed":
+            self.ini_overrides[key] = value
+            return
+        first, *path = (key or name).split(".")
+        if not path or name == "fitness.function":
+            self._assign(first, plain(value), folder)
+            return
+        place, last = self.data.setdefault(first, {}), path.pop()
+        try:
+            for part in path:
+                place = place[int(part) if isinstance(place, list) else part]
+            place[int(last) if isinstance(place, list) else last] = value
+        except (LookupError, TypeError, ValueError):
+            raise InputError(
+                f"{name}: the experiment has no such place (lists count from 0)"
+            ) from None
+
+    def _assign(self, key: str, value: Any, folder: Path) -> None:
+        if key == "fitness" and not isinstance(value, dict):
+            value = {"function": value}
+        old = self.data.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            function = value.get("function", old.get("function"))
+            folder = folder if "function" in value else self.folders.get(key, folder)
+            value = old | value if function == old.get("function") else value
+        self.data[key], self.folders[key] = value, folder
+
+
+def _scenarios(game: Game, data: Mapping[str, Any], key: str, source: str) -> list[Scenario]:
+    listed = data.get(key) or []
+    if not isinstance(listed, list) or len(listed) > MAX_SCENARIOS:
+        raise InputError(f"{source}: {key} should be a list of at most {MAX_SCENARIOS:,}")
+    return [game.scenario(each, f"{source}: {key}.{index}") for index, each in enumerate(listed)]
+
+
+def _fitness(data: dict[str, Any], folder: Path, source: str) -> Function:
+    if "function" not in data:
+        raise InputError(f"{source}: fitness.function is missing; write module:function")
+    parameters = {key: value for key, value in data.items() if key != "function"}
+    return Function.locate(data["function"], parameters, folder)
+
+
+def _find_ini(name: str, folder: Path) -> Path:
+    path = folder / Path(name).expanduser()
+    ours = {each.name: each for each in NEAT_CONFIGS.glob("*.ini")}
+    return path if path.exists() else ours.get(name, path)
+
+
+def _fit_ini(game: Game, draft: _Draft) -> tuple[Game, dict[str, Any], list[str]]:
+    """Whichever of the sensors and the INI's inputs the user did not name follows the other."""
+    ini = _find_ini(str(draft.data["neat_config"]), draft.folders["neat_config"])
+    neat, notes = load_ini(ini, draft.ini_overrides), []
+    if neat["num_inputs"] != len(game.sensors):
+        inputs, order = neat["num_inputs"], game.sensor_names
+        if "sensors" not in draft.users and inputs <= len(order):
+            game = game.changed({"sensors": order[:inputs]})
+            notes = [f"{ini.name} has {inputs} inputs, so they are: {', '.join(game.sensors)}."]
+        elif not {"neat_config", "num_inputs"} & draft.users:
+            neat = load_ini(ini, draft.ini_overrides | {"num_inputs": len(game.sensors)})
+    inputs, outputs = neat["num_inputs"], len(game.output_names)
+    if inputs != len(game.sensors):
+        raise InputError(
+            f"{ini}: num_inputs is {inputs}, but the experiment has {len(game.sensors)} sensors "
+            f"({', '.join(game.sensors)}); name {inputs} with --set 'sensors=[...]', "
+            f"or use --set num_inputs={len(game.sensors)}"
+        )
+    if neat["num_outputs"] != outputs:
+        raise InputError(
+            f"{ini}: num_outputs is {neat['num_outputs']}, but {game.name} takes {outputs} "
+            f"({', '.join(game.output_names)}); use --set num_outputs={outputs}"
+        )
+    return game, neat, notes

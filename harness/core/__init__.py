@@ -1,0 +1,1 @@
+"""Tasks, networks and the training loop. Nothing here knows a game, an optimiser or a file."""

@@ -1,0 +1,47 @@
+"""Scenarios that training never sees, on which champions are chosen and scored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from harness.core.game import Game, Policy, Scenario, Summary
+from harness.core.seeds import Stream
+
+STANDARD_EPISODES, MAX_EPISODES = 20, 100_000
+DEFAULT_LENGTH = 10_000  # where `evaluate` stops
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """With its defaults, the standard test: the same for every run of this game."""
+
+    game: Game
+    options: Mapping[str, object] = field(default_factory=dict)  # keys of a scenario
+    episodes: int = STANDARD_EPISODES
+    stream: Stream = Stream.TEST
+    seed: int = 0
+    length: int | None = None  # the score to stop at, if not the game's `top_score`
+
+    def scenarios(self) -> list[Scenario]:
+        return [
+            kind.drawn(self.stream, self.seed, episode)
+            for kind in self.game.unseen(self.options, self.length)
+            for episode in range(1 if kind.is_fixed else self.episodes)
+        ]
+
+    def summary(self, policy: Policy) -> Summary:
+        return self.game.summarise(self.game.engine(self.scenarios())(policy))
+
+    def as_data(self) -> dict[str, object]:
+        kinds = self.game.unseen(self.options, self.length)
+        first, *others = (each.model_dump(mode="json", exclude_defaults=True) for each in kinds)
+        common = {key: v for key, v in first.items() if all(each.get(key) == v for each in others)}
+        return {**self.game.world, **common, "episodes": self.episodes}
+
+
+def validation_draws(scenarios: Sequence[Scenario], draws: int) -> list[Scenario]:
+    """Fixed draws of the training scenarios, the same for every run."""
+    return [
+        scenario.drawn(Stream.VALIDATION, draw, index)
+        for draw in range(draws)
+        for index, scenario in enumerate(scenarios)
+    ]

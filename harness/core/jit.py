@@ -1,0 +1,79 @@
+"""How this package uses numba."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.extending import intrinsic, register_jitable
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def shared(function: Function) -> Function:
+    """Plain Python when called from Python, and inlined when called from compiled code."""
+    # Counting references to array arguments would cost more than the frame itself.
+    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    return cast(Function, register_jitable(**options)(function))
+
+
+def compiled(function: Function) -> Function:
+    """Compiled on first use, and cached on disk where that is possible.
+
+    It must give Python only numbers, or plain tuples of them, and fill in arrays that it is lent.
+    numba runs Python code to hand over anything else, and crashes if Ctrl-C lands there.
+    """
+    dispatcher = numba.njit(error_model="numpy")(function)
+    default, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+    with suppress(RuntimeError):  # nowhere to write
+        stored = _Cache(function)
+        if stored.cache_path.startswith(str(_cache_folder())):
+            dispatcher._cache = stored
+    numba.config.CACHE_DIR = default
+    return cast(Function, dispatcher)
+
+
+def _check_signals(_: Any) -> Any:
+    def generate(context: Any, builder: Any, *_: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(32), [])
+        check = cgutils.get_or_insert_function(builder.module, kind, "PyErr_CheckSignals")
+        with builder.if_then(cgutils.is_not_null(builder, builder.call(check, [])), likely=False):
+            context.call_conv.return_exc(builder)
+        return context.get_dummy_value()
+
+    return numba.void(), generate
+
+
+allow_interrupt: Callable[[], None] = intrinsic(_check_signals)  # for long compiled loops to call
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A damaged cache or a full disk costs a compilation, not the command."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(Exception):
+            return super().load_overload(*arguments)
+        with suppress(OSError):
+            self.flush()
+        return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
+
+
+@cache
+def _cache_folder() -> Path:
+    # numba notices edits only to a function's own file, so after a change to the rules it would
+    # go on playing the old ones. Naming the cache after every compiled file prevents that.
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    digest = hashlib.sha256(b"".join(text for text in sources if b"harness.core.jit" in text))
+    root = Path(numba.config.CACHE_DIR or user_cache_path("flappy-neat"))
+    return root / digest.hexdigest()[:16]

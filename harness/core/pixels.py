@@ -1,0 +1,117 @@
+"""A convolutional network as plain weights. It plays with numpy alone."""
+
+import base64
+import math
+from collections import deque
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field, model_validator
+
+from harness.schema import Settings
+
+Weights = NDArray[np.float32]
+Width = Annotated[int, Field(ge=1, le=4096)]
+MAX_PICTURE_SIDE = 512
+MAX_PATCH_VALUES = 20_000_000
+MAX_WEIGHTS = 2_500_000  # keeps champion.json within its size limit
+
+
+def pack(arrays: Sequence[Weights]) -> str:
+    """Little-endian 32-bit floats in base64."""
+    return base64.b64encode(b"".join(each.astype("<f4").tobytes() for each in arrays)).decode()
+
+
+def unpack(text: str, shapes: Sequence[Sequence[int]]) -> list[Weights]:
+    flat = np.frombuffer(base64.b64decode(text, validate=True), "<f4")
+    ends = np.cumsum([math.prod(shape) for shape in shapes])
+    if len(flat) != ends[-1] or not np.isfinite(flat).all():
+        raise ValueError(f"weights: expected {ends[-1]:,} finite numbers, found {len(flat):,}")
+    return [part.reshape(shape) for part, shape in zip(np.split(flat, ends), shapes, strict=False)]
+
+
+class Vision(Settings):
+    """What a network sees, and the layers that it sees with."""
+
+    side: int = Field(ge=8, le=MAX_PICTURE_SIDE)
+    frames: int = Field(ge=1, le=16)
+    convolutions: tuple[tuple[Width, Width, Width], ...] = Field(min_length=1, max_length=16)
+
+    def shapes(self, hidden: Sequence[int]) -> list[tuple[int, ...]]:
+        """Of each layer's weights and then its biases, ending in two Q-values."""
+        shapes: list[tuple[int, ...]] = []
+        channels, side = self.frames, self.side
+        for filters, size, stride in self.convolutions:
+            if size > side:
+                raise ValueError(
+                    f"convolutions: a filter of {size} is wider than its input, {side}"
+                )
+            shapes += [(filters, channels, size, size), (filters,)]
+            side = (side - size) // stride + 1
+            if channels * (size * side) ** 2 > MAX_PATCH_VALUES:
+                raise ValueError("convolutions: too large to compute; raise a stride")
+            channels = filters
+        width = channels * side * side
+        for units in (*hidden, 2):
+            shapes += [(units, width), (units,)]
+            width = units
+        if sum(map(math.prod, shapes)) > MAX_WEIGHTS:
+            raise ValueError(f"the network has more than {MAX_WEIGHTS:,} weights; shrink it")
+        return shapes
+
+
+class PixelNetwork(Vision):
+    hidden: tuple[Width, ...]
+    weights: str
+
+    @model_validator(mode="after")
+    def _weights_fit(self) -> Self:
+        _ = self.layers
+        return self
+
+    @cached_property
+    def layers(self) -> list[tuple[Weights, Weights]]:
+        arrays = unpack(self.weights, self.shapes(self.hidden))
+        return list(zip(arrays[::2], arrays[1::2], strict=True))
+
+    @cached_property
+    def patches(self) -> list[NDArray[np.intp]]:
+        """For each convolution, which of its flattened inputs each output pixel sees."""
+        found, channels, side = [], self.frames, self.side
+        for filters, size, stride in self.convolutions:
+            places = np.arange(channels * side * side).reshape(channels, side, side)
+            windows = sliding_window_view(places, (size, size), (1, 2))[:, ::stride, ::stride]
+            channels, side = filters, windows.shape[1]
+            found.append(windows.transpose(0, 3, 4, 1, 2).reshape(-1, side * side))
+        return found
+
+    def q_values(self, pictures: NDArray[np.uint8]) -> Weights:
+        """`pictures` is a stack of frames, the oldest first."""
+        signal: Any = pictures.astype(np.float32) / 255
+        for patches, (weight, bias) in zip(self.patches, self.layers, strict=False):
+            filtered = weight.reshape(len(weight), -1) @ signal.take(patches)
+            signal = np.maximum(filtered + bias[:, None], 0)
+        for weight, bias in self.layers[len(self.convolutions) : -1]:
+            signal = np.maximum(weight @ signal.ravel() + bias, 0)
+        weight, bias = self.layers[-1]
+        values: Weights = weight @ signal.ravel() + bias
+        return values
+
+    @cached_property
+    def seen(self) -> deque[NDArray[np.uint8]]:
+        return deque([np.zeros((self.side, self.side), np.uint8)] * self.frames, self.frames)
+
+    def __call__(self, picture: ArrayLike) -> list[float]:
+        self.seen.append(np.asarray(picture))
+        rest, act = self.q_values(np.stack(self.seen))
+        return [float(act - rest)]
+
+    def reset(self) -> None:
+        vars(self).pop("seen", None)
+
+    def as_data(self) -> dict[str, Any]:
+        return self.model_dump()

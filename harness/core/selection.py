@@ -1,0 +1,65 @@
+"""Rules for the champion. Each gives candidates a merit, and the first with the highest wins."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from harness.core.game import Scenario
+from harness.core.holdout import Holdout
+from harness.core.results import Individual
+from harness.core.task import Task
+
+Candidates = Iterator[tuple[Individual, tuple[float, ...]]]
+
+
+class Fittest:
+    """The paper's rule, but for putting a solver before any network that is not one."""
+
+    description = "the first with the highest fitness, solvers first"
+
+    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
+        yield ranked[0], (ranked[0].solved, ranked[0].fitness)
+        solver = next((each for each in ranked if each.solved), ranked[0])
+        if solver is not ranked[0]:
+            yield solver, (True, solver.fitness)
+
+
+class LatestFittest(Fittest):
+    """For DQN, whose fitness is a validation score. Of equals, the more experienced wins."""
+
+    description = "the last with the best score on validation courses"
+
+    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
+        yield ranked[0], (ranked[0].solved, ranked[0].fitness, generation)
+
+
+class FittestOnDraws(Fittest):
+    """For random scenarios, where the fitness of two generations cannot be compared."""
+
+    description = "the best on validation courses of each generation's fittest, solvers first"
+
+    def __init__(self, task: Task, draws: Sequence[Scenario]) -> None:
+        self.task = Task(task.game, task.fitness, engine=task.engine)
+        self.draws, self.has_goal = draws, bool(task.goal)
+
+    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
+        for each, _ in super().candidates(generation, ranked):
+            [again] = self.task.score(self.draws, {each.key: each.policy})
+            passed = np.reshape([one.passed for one in again.outcomes], (-1, len(each.outcomes)))
+            # Passing any whole draw is what solving a generation's scenarios means.
+            solves = each.solved or (not self.has_goal and bool(passed.all(axis=1).any()))
+            yield each, (solves, again.fitness)
+
+
+class ProvedOrBest(Fittest):
+    description = "the one proved, or else the best score on validation courses"
+    EVERY = 20  # generations, besides those in which a network passes
+
+    def __init__(self, holdout: Holdout) -> None:
+        self.holdout = holdout
+
+    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
+        if proved := next((each for each in ranked if each.solved), None):
+            yield proved, (True, 0.0)
+        elif generation % self.EVERY == 1 or any(each.passed for each in ranked):
+            yield ranked[0], (False, self.holdout.summary(ranked[0].policy)["mean_score"])

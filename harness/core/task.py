@@ -1,0 +1,54 @@
+"""A game and a fitness function: what turns networks into numbers."""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import fsum
+from operator import mul
+from typing import NamedTuple
+
+from harness.core.game import Game, Outcome, Policy, Scenario
+from harness.core.holdout import validation_draws
+from harness.core.results import Individual
+
+Fitness = Callable[[Outcome], float]  # of one scenario
+
+
+class _Played(NamedTuple):
+    score: float
+    outcomes: Sequence[Outcome]
+    passed: bool
+    solved: bool
+
+
+class Task:
+    def __init__(
+        self, game: Game, fitness: Fitness, goal: Sequence[Scenario] = (), engine: str = "fast"
+    ) -> None:
+        self.game, self.fitness, self.goal, self.engine = game, fitness, goal, engine
+        self._play_goal = game.engine(validation_draws(goal, 1), engine) if goal else None
+        self._scenarios: Sequence[Scenario] = ()
+        self._played: dict[int, _Played] = {}
+
+    def score(
+        self, scenarios: Sequence[Scenario], policies: Mapping[int, Policy]
+    ) -> list[Individual]:
+        """Play is deterministic, so a key that has just played these scenarios need not again."""
+        if scenarios != self._scenarios:
+            self._scenarios, self._played = scenarios, {}
+            self._play = self.game.engine(scenarios, self.engine)
+            self._weights = [scenario.weight for scenario in scenarios]
+        self._played = {key: self._played.get(key) or self._try(p) for key, p in policies.items()}
+        return [
+            Individual(key, policies[key], self._mean([*map(self.fitness, each.outcomes)]), *each)
+            for key, each in self._played.items()
+        ]
+
+    def _try(self, policy: Policy) -> _Played:
+        outcomes = self._play(policy)
+        passed = solved = all(each.passed for each in outcomes)
+        if self._play_goal:
+            solved = all(each.passed for each in self._play_goal(policy))
+        return _Played(self._mean([each.score for each in outcomes]), outcomes, passed, solved)
+
+    def _mean(self, values: Sequence[float]) -> float:
+        """Weighted by scenario: the paper's AFF."""
+        return fsum(map(mul, values, self._weights)) / fsum(self._weights)

@@ -1,0 +1,72 @@
+"""One round of DQN: learn for so many frames, then propose the greedy network."""
+
+from statistics import fmean
+from typing import Any
+
+import gymnasium
+
+from harness.core.pixels import pack, unpack
+from harness.core.randomness import Randomness
+from harness.core.seeds import Stream, derive
+from harness.core.trainer import Score, Step
+from harness.optimisers.dqn.model import (
+    build_model,
+    greedy_policy,
+    load_weights,
+    torch_threads,
+    weights_of,
+)
+from harness.optimisers.dqn.settings import DqnSettings
+
+
+class Dqn:
+    def __init__(
+        self, environment: gymnasium.Env[Any, Any], settings: DqnSettings, seed: int
+    ) -> None:
+        self.settings, self.seed, self.randomness = settings, seed, Randomness(0)
+        self.round, self.refill = 0, False
+        with self.randomness.owned():
+            self.model = build_model(environment, settings, self._round_seed())
+        self.networks = (self.model.q_net, self.model.q_net_target)
+
+    def step(self, score: Score) -> Step:
+        self.round += 1
+        if self.refill:  # after resuming: only play, until there is enough to learn from
+            self.model.gradient_steps, self.refill = 0, False
+            self._play(self.settings.learning_starts)
+            self.model.gradient_steps = 1
+        mean_score = self._play(self.settings.round_steps)
+        score({self.round: greedy_policy(weights_of(self.model.q_net), self.settings)})
+        return Step(own_play=(mean_score, self.model.num_timesteps))
+
+    def restart(self) -> None:
+        raise AssertionError("only counterexamples restart, and DQN refuses them")
+
+    def state(self) -> dict[str, Any]:
+        networks = [pack(weights_of(network)) for network in self.networks]
+        return {"totals": [self.round, self.model.num_timesteps], "networks": networks}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.round, self.model.num_timesteps = state["totals"]
+        for network, packed in zip(self.networks, state["networks"], strict=True):
+            load_weights(network, unpack(packed, [each.shape for each in network.parameters()]))
+        with self.randomness.owned():  # not the first courses again
+            self.model.set_random_seed(self._round_seed())
+        self.model.exploration_rate, self.refill = self.model.exploration_schedule(0), True
+
+    def _play(self, frames: int) -> float:
+        """Returns the mean score of the episodes played, the unfinished one included."""
+        scores = [0]
+
+        def note(step: dict[str, Any], _: object) -> bool:
+            scores[-1] = step["infos"][0]["score"]
+            if step["dones"][0]:
+                scores.append(0)
+            return True
+
+        with self.randomness.owned(), torch_threads(self.settings):
+            self.model.learn(frames, note, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        return fmean(scores)
+
+    def _round_seed(self) -> int:
+        return derive(Stream.TRAINING, self.seed, self.round) % 2**32

@@ -1,0 +1,39 @@
+"""NEAT: one generation of neat-python's own loop at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import neat
+
+from harness.core.network import Network
+from harness.core.trainer import Score, Step
+from harness.optimisers.genomes import network_of
+from harness.optimisers.population import Population
+
+
+class Neat:
+    def __init__(self, config: neat.Config, seed: int, reporters: Sequence[object] = ()) -> None:
+        self.population = Population(config, seed)
+        self.networks: dict[int, Network] = {}
+        for reporter in reporters:
+            self.population.add_reporter(reporter)
+
+    def step(self, score: Score) -> Step:
+        def eval_genomes(genomes: list[tuple[int, Any]], config: neat.Config) -> None:
+            self.networks = {
+                key: self.networks.get(key) or network_of(genome, config) for key, genome in genomes
+            }
+            for (_, genome), fitness in zip(genomes, score(self.networks), strict=True):
+                genome.fitness = fitness
+
+        sizes = {key: len(each.members) for key, each in self.population.species.species.items()}
+        return Step(sizes, self.population.advance(eval_genomes))
+
+    def restart(self) -> None:
+        self.population.restart()
+
+    def state(self) -> dict[str, Any]:
+        return self.population.state()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.population.restore(state)

@@ -1,0 +1,196 @@
+"""neat-python's population, made safe to run with any settings and to resume exactly."""
+
+import random
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from types import SimpleNamespace
+from typing import Any
+
+import neat
+from neat.genes import DefaultConnectionGene, DefaultNodeGene
+from neat.species import Species
+
+from harness.core.randomness import GLOBAL_STATE
+from harness.errors import RunError
+
+MAX_GROWTH = 50
+_NODE_VALUES = ("bias", "response", "activation", "aggregation", "time_constant")
+_SPECIES_VALUES = ("created", "last_improved", "fitness", "adjusted_fitness", "fitness_history")
+_UNCHECKED = SimpleNamespace(feed_forward=False)
+
+
+class ElasticReproduction(neat.DefaultReproduction):  # type: ignore[misc]
+    """Keeps the population's size where it can, and lets it grow where 2.0.0 would raise."""
+
+    def _adjust_spawn_exact(self, spawn: list[int], pop_size: int, minimum: int) -> Any:
+        if len(spawn) * minimum > pop_size:
+            # Every species is owed its elites. neat-python 0.92 paid them all.
+            if sum(spawn) > MAX_GROWTH * pop_size:
+                raise RunError(
+                    f"{len(spawn)} species of {minimum} genomes each would grow the population "
+                    f"past {MAX_GROWTH} times pop_size; lower elitism or min_species_size, or "
+                    "raise compatibility_threshold"
+                )
+            return spawn
+        # The library takes one genome from each species and gives up if that is not enough.
+        while sum(spawn) - pop_size > sum(size > minimum for size in spawn):
+            spawn = [size - (size > minimum) for size in spawn]
+        return super()._adjust_spawn_exact(spawn, pop_size, minimum)
+
+
+class QuickGenome(neat.DefaultGenome):  # type: ignore[misc]
+    """Breeds exactly as the default genome does, without work that cannot change the result."""
+
+    _compared: tuple[int, float] | None = None
+
+    def configure_crossover(self, first: Any, second: Any, config: Any) -> None:
+        # A child's connections all come from one parent, so the search for cycles finds none.
+        super().configure_crossover(first, second, _UNCHECKED)
+
+    def distance(self, other: "QuickGenome", config: Any) -> float:
+        # An elite is measured against the same representative generation after generation.
+        if other._compared is None or other._compared[0] != self.key:
+            other._compared = (self.key, super().distance(other, config))
+        return other._compared[1]
+
+
+class _Reporters(neat.reporting.ReporterSet):  # type: ignore[misc]
+    def end_generation(self, config: neat.Config, *others: Any) -> None:
+        # neat-python's Checkpointer pickles the config, which uses up a node id.
+        node = _peek(config.genome_config, "node_indexer")
+        super().end_generation(config, *others)
+        config.genome_config.node_indexer = None if node is None else count(node)
+
+    def found_solution(self, config: neat.Config, *others: Any) -> None:
+        if not config.no_fitness_termination:  # or it would be said after every generation
+            super().found_solution(config, *others)
+
+
+class Population(neat.Population):  # type: ignore[misc]
+    population: dict[int, neat.DefaultGenome]
+    generation: int
+
+    def __init__(self, config: neat.Config, seed: int) -> None:
+        config.genome_type, config.reproduction_type = QuickGenome, ElasticReproduction
+        self.random_state = random.Random(seed).getstate()
+        with self._own_randomness():
+            super().__init__(config)
+        self.reporters = _Reporters()
+        for part in (self.species, self.reproduction, self.reproduction.stagnation):
+            part.reporters = self.reporters
+
+    def advance(self, evaluate: Callable[[Any, Any], None]) -> str | None:
+        """Runs one generation of neat-python's loop, and says why if it must be the last."""
+        generation, evaluated = self.generation, self.population
+        try:
+            with self._own_randomness():
+                self.run(evaluate, 1)
+        except neat.CompleteExtinctionException:
+            self.population = evaluated
+            return (
+                "every species stagnated and died out; "
+                "species_elitism or reset_on_extinction would prevent that"
+            )
+        self.reproduction.ancestors.clear()  # unused, and grows without end
+        if self.generation == generation:
+            return (
+                f"the {self.config.fitness_criterion} fitness reached the INI's "
+                f"fitness_threshold of {self.config.fitness_threshold:g}"
+            )
+        return None
+
+    def restart(self) -> None:
+        """Replaces everyone, as neat-python does after an extinction."""
+        config, self.species.species = self.config, {}
+        with self._own_randomness():
+            self.population = self.reproduction.create_new(
+                config.genome_type, config.genome_config, config.pop_size
+            )
+            self.species.speciate(config, self.population, self.generation)
+
+    @contextmanager
+    def _own_randomness(self) -> Iterator[None]:
+        # neat-python draws on the global generator. Borrowing it keeps us and our caller apart.
+        with GLOBAL_STATE:
+            callers = random.getstate()
+            random.setstate(self.random_state)
+            try:
+                yield
+                self.random_state = random.getstate()
+            finally:
+                random.setstate(callers)
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "generation": self.generation,
+            "random": self.random_state,
+            "counters": [_peek(*place) for place in self._counters()],
+            "innovation": self.reproduction.innovation_tracker.global_counter,
+            "genomes": [_genome_state(genome) for genome in self.population.values()],
+            "species": [
+                {
+                    "key": species.key,
+                    "representative": species.representative.key,
+                    "members": list(species.members),
+                    **{name: getattr(species, name) for name in _SPECIES_VALUES},
+                }
+                for species in self.species.species.values()
+            ],
+        }
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        version, words, spare_gaussian = state["random"]
+        self.random_state = (version, tuple(words), spare_gaussian)
+        self.generation = state["generation"]
+        for (owner, name), value in zip(self._counters(), state["counters"], strict=True):
+            setattr(owner, name, None if value is None else count(value))
+        self.reproduction.innovation_tracker.global_counter = state["innovation"]
+        self.population = {genome.key: genome for genome in map(_genome, state["genomes"])}
+        self.species.species, self.species.genome_to_species = {}, {}
+        for saved in state["species"]:
+            species = self.species.species[saved["key"]] = Species(saved["key"], saved["created"])
+            vars(species).update({name: saved[name] for name in _SPECIES_VALUES})
+            members = {key: self.population[key] for key in saved["members"]}
+            species.update(members[saved["representative"]], members)
+            self.species.genome_to_species |= dict.fromkeys(members, species.key)
+
+    def _counters(self) -> list[tuple[Any, str]]:
+        return [
+            (self.config.genome_config, "node_indexer"),
+            (self.species, "indexer"),
+            (self.reproduction, "genome_indexer"),
+        ]
+
+
+def _peek(owner: Any, name: str) -> int | None:
+    """A counter's next value, without using it up as pickling would."""
+    if getattr(owner, name) is None:
+        return None
+    value: int = next(getattr(owner, name))
+    setattr(owner, name, count(value))
+    return value
+
+
+def _genome_state(genome: neat.DefaultGenome) -> list[Any]:
+    nodes = [
+        [key, *(getattr(gene, name) for name in _NODE_VALUES)] for key, gene in genome.nodes.items()
+    ]
+    connections = [
+        [*key, gene.innovation, gene.weight, gene.enabled]
+        for key, gene in genome.connections.items()
+    ]
+    return [genome.key, nodes, connections]
+
+
+def _genome(state: list[Any]) -> neat.DefaultGenome:
+    genome_key, nodes, connections = state
+    genome = QuickGenome(genome_key)
+    for key, *values in nodes:
+        node = genome.nodes[key] = DefaultNodeGene(key)
+        vars(node).update(zip(_NODE_VALUES, values, strict=True))
+    for source, target, innovation, weight, enabled in connections:
+        gene = DefaultConnectionGene((source, target), innovation)
+        gene.weight, gene.enabled = weight, enabled
+        genome.connections[gene.key] = gene
+    return genome

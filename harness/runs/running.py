@@ -1,0 +1,97 @@
+"""One run from start to finish, with or without a folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from harness.config.building import build_trainer, user_code
+from harness.config.experiment import Experiment
+from harness.core.holdout import Holdout
+from harness.core.results import Record, first_solved
+from harness.core.trainer import Observer
+from harness.errors import InputError, RunError
+from harness.files.writing import owning
+from harness.runs import locations
+from harness.runs.champion import FILE_NAME, Champion
+from harness.runs.folder import RunWriter, champion_of, require_free
+
+
+@dataclass(frozen=True)
+class RunResult:
+    experiment: Experiment = field(repr=False)
+    run_dir: Path | None
+    history: Sequence[Record] = field(repr=False)
+    best: Champion = field(repr=False)
+    champion_rule: str
+    ended: str
+
+    @property
+    def champion(self) -> Path | Champion:
+        """Its file, or the object itself if the run has no folder."""
+        return self.run_dir / FILE_NAME if self.run_dir else self.best
+
+    @property
+    def seed(self) -> int:
+        return self.experiment.plan.seed or 0
+
+    @property
+    def generations(self) -> int:
+        return len(self.history)
+
+    @property
+    def best_fitness(self) -> float:
+        return max(record.best_fitness for record in self.history)
+
+    @property
+    def solved_generation(self) -> int | None:
+        solved = first_solved(self.history)
+        return solved.generation if solved else None
+
+    @property
+    def champion_generation(self) -> int:
+        return int(self.best.origin["generation"])
+
+    @property
+    def sensors(self) -> Sequence[str]:
+        return self.best.game.sensors
+
+    @property
+    def peak_population(self) -> int:
+        return max(record.population for record in self.history)
+
+    @cached_property
+    def unseen_score(self) -> float:
+        return Holdout(self.best.game).summary(self.best.policy)["mean_score"]
+
+
+def run_experiment(
+    experiment: Experiment,
+    folder: Path | None,
+    resume: bool = False,
+    observers: Sequence[Observer] = (),
+    *,
+    reporters: Sequence[object] = (),
+    latest: bool = False,
+    recount: bool = False,
+) -> RunResult:
+    """The experiment has its seed, and is `prepared`. `recount` fills in an older history."""
+    code, planned = user_code(experiment), experiment.plan.generations
+    trainer = build_trainer(experiment, code, reporters)
+    if not folder:
+        ended = trainer.run(planned, observers)
+    else:
+        require_free(folder, resume)
+        with owning(folder):
+            require_free(folder, resume)  # another process may have got here first
+            writer = RunWriter(folder, experiment, trainer, code, recount)
+            if latest:
+                locations.remember(locations.LATEST_RUN, folder)
+            try:
+                ended = trainer.run(planned, [writer, *observers])
+            except (InputError, RunError):
+                writer.discard()
+                raise
+            writer.save(ended)
+    best, rule = champion_of(experiment, trainer), trainer.selection.description
+    return RunResult(experiment, folder, trainer.history, best, rule, ended)

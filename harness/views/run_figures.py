@@ -1,0 +1,92 @@
+"""The paper's four figures, for any run."""
+
+from collections.abc import Sequence
+
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+
+from harness.core.game import Game
+from harness.core.network import Network
+from harness.core.results import Record
+from harness.runs.champion import Champion
+from harness.views.figures import BEST, MEAN, chart
+from harness.views.layout import NEGATIVE, POSITIVE, node_positions
+
+MAX_LABELS = 16
+MAX_SPECIES = 200
+
+
+def run_figures(records: Sequence[Record], champion: Champion) -> dict[str, Figure]:
+    figures = {name: _progress(records, name) for name in ("fitness", "score")}
+    if records[0].species:
+        figures["speciation"] = _speciation(records)
+    if isinstance(champion.policy, Network):
+        figures["topology"] = _topology(champion.policy, champion.game)
+    return figures
+
+
+def _progress(records: Sequence[Record], measure: str) -> Figure:
+    figure, axes = chart(f"{measure.capitalize()} by generation", measure.capitalize())
+    generations = [record.generation for record in records]
+    labels = ("best", "mean") if records[0].population > 1 else ("validation", "training")
+    for kind, label, colour in zip(("best", "mean"), labels, (BEST, MEAN), strict=True):
+        values = [getattr(record, f"{kind}_{measure}") for record in records]
+        axes.plot(generations, values, "o-" if len(values) < 10 else "-", color=colour, label=label)
+    axes.legend(frameon=False)
+    return figure
+
+
+def _speciation(records: Sequence[Record]) -> Figure:
+    figure, axes = chart("Speciation: one colour a species", "Genomes")
+    bands: dict[int, list[int]] = {}
+    for index, record in enumerate(records):
+        for pair in record.species_sizes.split():
+            key, size = map(int, pair.split(":"))
+            if key % MAX_SPECIES not in bands:  # far-apart species share a band, to bound the work
+                bands[key % MAX_SPECIES] = [0] * len(records)
+            bands[key % MAX_SPECIES][index] += size
+    axes.stackplot([record.generation for record in records], *bands.values(), alpha=0.85)
+    return figure
+
+
+def _topology(network: Network, game: Game) -> Figure:
+    figure, axes = chart("The champion", "", "")
+    axes.set(xlim=(-0.32, 1.25), ylim=(1.08, -0.02))
+    axes.set_axis_off()
+    live = set(network.wiring.slots)
+    edges = [ends for ends, _, _ in network.connections]
+    places = node_positions(network, [node[0] for node in network.nodes], edges)
+    heaviest = max((abs(weight) for _, weight, _ in network.connections), default=0) or 1
+    labelled = network.live_connections <= MAX_LABELS
+    thickest = 5 if len(edges) < 200 else 1.5
+
+    lines, colours, widths, styles = [], [], [], []
+    for (source, target), weight, enabled in network.connections:
+        (x1, y1), (x2, y2) = places[source], places[target]
+        active, colour = enabled and target in live, POSITIVE if weight > 0 else NEGATIVE
+        loop = [(x1 - 0.03, y1 - 0.09), (x1 + 0.03, y1 - 0.09)] if source == target else []
+        lines.append([(x1, y1), *loop, (x2, y2)])
+        colours.append(to_rgba(colour, 0.9 if active else 0.2))
+        widths.append(thickest * (0.1 + abs(weight) / heaviest))
+        styles.append("solid" if enabled else "dashed")
+        if active and labelled:
+            box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": colour}
+            x, y = x1 + 0.4 * (x2 - x1), y1 + 0.4 * (y2 - y1) - 0.1 * bool(loop)
+            axes.text(x, y, f"{weight:.3f}", ha="center", va="center", size=8, bbox=box)
+    axes.add_collection(LineCollection(lines, colors=colours, linewidths=widths, linestyles=styles))
+
+    shades = ["#33415c" if node in live else "#c8ccd4" for node in places]
+    xs, ys = zip(*places.values(), strict=True)
+    axes.scatter(xs, ys, s=200 if labelled else 50, c=shades, zorder=3)
+    for index, name in enumerate(game.sensors):
+        axes.text(-0.04, places[-1 - index][1], name, ha="right", va="center")
+    for node, bias, *_ in network.nodes:
+        x, y = places[node]
+        if node < network.outputs:
+            axes.text(x + 0.04, y, f"{game.output_names[node]}\nbias {bias:.3f}", va="center")
+        elif node in live and labelled:
+            axes.text(x, y + 0.07, f"bias {bias:.3f}", ha="center", size=8)
+    key = "Blue: positive. Orange: negative. Width: weight. Faint: disabled, or leads nowhere."
+    axes.text(0.46, 1.07, key, ha="center", size=8, color="#555555")
+    return figure

@@ -1,0 +1,57 @@
+"""One champion at play."""
+
+from collections.abc import Iterator, Sequence
+
+from harness.core.extras import FRAME_RATE
+from harness.core.game import Scenario, play_frame, reset
+from harness.runs.champion import Champion
+from harness.views.show import Show
+from harness.views.stage import ALARM
+
+ENDING_FRAMES = 2 * FRAME_RATE
+
+
+class Solo(Show):
+    """One player. When an episode ends it shows why, and then starts the next."""
+
+    def __init__(
+        self,
+        champion: Champion,
+        scenarios: Iterator[Scenario],
+        engine: str,
+        caption: str,
+        keys: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        super().__init__(champion.game, keys)
+        self.champion, self.scenarios = champion, scenarios
+        self.engine, self.caption = engine, caption
+        self.skip()
+
+    def skip(self) -> None:
+        scenario = next(self.scenarios, None)
+        self.finished = scenario is None
+        if scenario:
+            self.episode = self.champion.game.start(scenario, self.engine)
+            self.lingering = ENDING_FRAMES
+            reset(self.champion.policy)
+
+    def steer(self, direction: int) -> None:
+        self.art.steer(self.episode, direction)
+
+    def step(self) -> bool:
+        if not self.episode.over:
+            play_frame(self.episode, self.champion.policy)
+        elif self.lingering:
+            self.lingering -= 1
+        else:
+            self.skip()
+        return not self.episode.over
+
+    def paint(self, status: str) -> None:
+        self.stage.draw_episode(self.episode)
+        if self.episode.over:
+            if not self.episode.outcome().passed:
+                self.stage.ring(self.art.pieces(self.episode)[0], ALARM)
+            self.stage.banner(self.art.ending(self.episode))
+        title = str(self.champion.origin.get("experiment", "Champion"))
+        self.panel.draw(title, self.caption, status, self.champion.policy)

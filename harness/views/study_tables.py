@@ -1,0 +1,60 @@
+"""The tables of `reproduce` and `compare`."""
+
+from collections.abc import Mapping, Sequence
+from statistics import median
+
+from harness.files.table import Table
+from harness.studies.claims import LONG_GAME
+from harness.studies.comparison import ComparisonFile, Scores
+from harness.studies.reproduction import TEST_COURSES, VALIDATION_COURSES, Reproduced
+from harness.views.table import describe, number
+
+
+def claims_table(found: Reproduced) -> Table:
+    header = ["The paper's claim", "Rule for a seed", "Measured", "Seeds", "Verdict"]
+    rows = [
+        [c.claim, c.rule, c.measured, f"{c.holds_in} of {c.seeds}", c.verdict] for c in found.claims
+    ]
+    notes = [
+        "A claim is reproduced if it holds in at least three quarters of the seeds, and partly "
+        "reproduced from one quarter. Unsolved and failed seeds count against it.",
+        f"Seeds that did not solve the scenarios: {', '.join(map(str, found.unsolved)) or 'none'}.",
+        f"The champion is seed {found.seed}'s, chosen on {VALIDATION_COURSES} validation "
+        f"courses. On {TEST_COURSES} others, stopped after {LONG_GAME:,} pipes, it scores a "
+        f"mean of {found.mean_score:,.0f} and a median of {found.median_score:,.0f}.",
+    ]
+    return Table("Cordeiro et al. 2019, claim by claim", header, rows, notes)
+
+
+def comparison_table(
+    plan: ComparisonFile, rows: Sequence[Scores], world: Mapping[str, object]
+) -> Table:
+    headings = [heading for condition in plan.conditions for heading in condition.columns.values()]
+    lines = []
+    for row in rows:
+        line = [row.name]
+        for heading in headings:
+            note = row.notes.get(heading)
+            line.append(_spread(row.scores.get(heading, [])) + (f" ({note})" if note else ""))
+        if row.runs:
+            line += [
+                f"{row.runs}" + f" ({row.failed} failed)" * bool(row.failed),
+                f"{row.budget:,}",
+            ]
+            line += [
+                number(median(each) if each else None) for each in (row.frames, row.cpu_seconds)
+            ]
+        lines.append(line + [""] * (len(headings) + 5 - len(line)))
+    header = ["Player", *headings, "Seeds", "Generations allowed", "Frames", "CPU-seconds"]
+    notes = [
+        "Figures are medians over seeds, with the lowest and highest in brackets.",
+        f"Unless a condition changes it, all play the same game: {describe(world)}.",
+    ]
+    return Table(plan.title, header, lines, [*notes, *plan.notes])
+
+
+def _spread(values: Sequence[float]) -> str:
+    if not values:
+        return "n/a"
+    middle, low, high = map(number, (median(values), min(values), max(values)))
+    return middle if low == high else f"{middle} ({low} to {high})"

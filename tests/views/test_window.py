@@ -1,0 +1,135 @@
+import math
+import os
+from pathlib import Path
+
+import av
+import pygame
+import pytest
+from PIL import Image, ImageChops
+
+from harness import InputError, train, watch
+from harness.games.flappy.flight import Flight
+from harness.views.flock import FlockShow
+from harness.views.solo import ENDING_FRAMES, Solo
+from harness.views.window import SPEEDS, Window, open_window
+from tests.support import champion_file, cli, quick_run, reference, results_of
+
+
+def solo(name="immortal", engine="fast", flight=None):
+    flights = [flight or Flight(pipes=10**6, seed=seed) for seed in range(5)]
+    return Solo(reference(name), iter(flights), engine, "caption")
+
+
+def frames_in(name):
+    with av.open(name) as video:
+        return sum(1 for _ in video.decode())
+
+
+def press(*keys):
+    for key in keys:
+        pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key))
+
+
+@pytest.fixture
+def at_each_picture(monkeypatch):
+    """Calls a function whenever a window shows a picture, and does not wait between them."""
+
+    def install(action):
+        monkeypatch.setattr(pygame.display, "flip", action)
+        monkeypatch.setattr("harness.views.window.FRAME_RATE", 1000)
+
+    return install
+
+
+def test_keys_pause_step_change_speed_and_course_and_quit(at_each_picture, engine):
+    show, frames = solo(engine=engine), []
+    keys = [pygame.K_SPACE, pygame.K_w, pygame.K_s, pygame.K_SPACE, pygame.K_RIGHT, pygame.K_RIGHT]
+    keys += [pygame.K_LEFT, pygame.K_n, pygame.K_q, pygame.K_q]
+    at_each_picture(lambda: (frames.append(show.episode.frames), press(keys.pop(0))))
+    with open_window() as window:
+        window.play(show)
+    assert frames[:9] == [1, 1, 1, 2, 3, 5, 9, 11, 2]
+    assert (window.closed, show.episode.flight.seed) == (True, 1)
+
+
+def test_flat_out_still_stops_to_show_a_death(at_each_picture):
+    show, seen = solo("printed", flight=Flight(gaps=(25, 25))), []
+    at_each_picture(lambda: seen.append(show.episode.over))
+    with open_window() as window:
+        window.speed = SPEEDS.index(math.inf)
+        window.play(show, frame_limit=77 + ENDING_FRAMES + 1)
+    assert sum(seen) == ENDING_FRAMES + 1
+    assert (show.episode.frames, show.episode.over) == (0, False)
+
+
+def test_a_death_says_what_was_hit_and_where(engine):
+    show = solo("printed", engine, Flight(gaps=(25, 25)))
+    while show.step():
+        pass
+    assert (
+        show.art.ending(show.episode) == "Hit the lower pipe at y 106 to 130; the gap was 25 to 125"
+    )
+
+
+@pytest.mark.parametrize("event", ["close", "interrupt"])
+def test_closing_the_window_or_ctrl_c_ends_quietly(at_each_picture, event):
+    def act():
+        if event == "interrupt":
+            raise KeyboardInterrupt
+        pygame.event.post(pygame.event.Event(pygame.QUIT))
+
+    at_each_picture(act)
+    watch()  # nothing has been trained here, so this is the bundled champion
+    assert not pygame.display.get_init()
+
+
+@pytest.mark.skipif(not Path("/proc").exists(), reason="only Linux can be without a display")
+@pytest.mark.parametrize("command", [["watch"], ["train", "--watch"]])
+def test_without_a_display_it_points_to_recording(command):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER")
+    result = cli(*command, env={key: os.environ[key] for key in os.environ if key not in hidden})
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "--record" in result.stderr
+
+
+def test_watching_the_flock_does_not_change_the_run(at_each_picture, monkeypatch, engine):
+    shown, begin = [], FlockShow.begin
+    monkeypatch.setattr(FlockShow, "begin", lambda *given: (shown.append(1), begin(*given)))
+    keys = [pygame.K_RIGHT] * 6 + [pygame.K_n]
+    at_each_picture(lambda: press(pygame.K_q if len(shown) == 3 else keys.pop(0) if keys else 0))
+    train(seed=0, generations=5, watch=True, out="watched", engine=engine)
+    quick_run("plain", generations=5)
+    assert len(shown) == 3
+    assert results_of("watched") == results_of("plain")
+
+
+def test_the_frame_limit_is_exact_at_any_speed(at_each_picture):
+    at_each_picture(lambda: None)
+    show, window = solo(), Window()
+    window.speed = SPEEDS.index(16)
+    with open_window():
+        window.play(show, frame_limit=21)
+    assert show.episode.frames == 21
+
+
+def test_recordings_hold_the_frames_asked_for(monkeypatch):
+    monkeypatch.delenv("SDL_VIDEODRIVER")
+    for name in ("a:b.gif", "-bird.MP4"):
+        watch(champion_file("immortal"), record=name, frames=20, seed=0)
+    assert frames_in("-bird.MP4") == 20
+    with Image.open("a:b.gif") as gif:
+        first = gif.convert("RGB")
+        gif.seek(19)
+        assert gif.n_frames == 20
+        assert ImageChops.difference(first, gif.convert("RGB")).getbbox()
+
+
+def test_a_recording_of_listed_gaps_runs_to_their_end():
+    watch(champion_file("printed"), record="death.mp4", gaps=[25, 25])
+    assert frames_in("death.mp4") == 77 + ENDING_FRAMES + 1
+
+
+@pytest.mark.parametrize(("name", "message"), [("a.avi", ".gif or .mp4"), ("no/a.gif", "folder")])
+def test_a_bad_recording_name_is_refused(name, message):
+    with pytest.raises(InputError, match=message):
+        watch(record=name)
