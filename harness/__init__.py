@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from harness.commands.studies import ablate, compare, reproduce
     from harness.commands.task import Task
     from harness.commands.training import train
-    from harness.runs.champion import Champion
+    from harness.config.champion import Champion
 
 # Imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
@@ -20,7 +20,7 @@ _HOMES = {
     "report": "commands.reporting",
     "train": "commands.training",
     "Task": "commands.task",
-    "Champion": "runs.champion",
+    "Champion": "config.champion",
 }
 __all__ = ["Champion", "InputError", "RunError", "Task", "ablate", "compare", "evaluate"]
 __all__ += ["prove", "report", "reproduce", "train", "watch"]

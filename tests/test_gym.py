@@ -23,7 +23,12 @@ def make(**arguments):
 
 @pytest.mark.parametrize(
     "arguments",
-    [{}, {"sensors": SENSORS, "course": "stock"}, {"pixels": True}, {"render_mode": "rgb_array"}],
+    [
+        {},
+        {"sensors": [*SENSORS, "abs(offset) / speed"], "course": "stock"},
+        {"pixels": True},
+        {"render_mode": "rgb_array"},
+    ],
 )
 def test_it_passes_gymnasiums_checker_without_warnings(arguments):
     with warnings.catch_warnings(record=True) as caught:
@@ -35,7 +40,11 @@ def test_it_passes_gymnasiums_checker_without_warnings(arguments):
 @pytest.mark.parametrize("course", ["authors", "stock"])
 def test_info_follows_the_traces_and_observations_stay_in_their_space(course):
     for trace in traces(course)[::3]:
-        environment = make(course=course, opening=trace["opening"], sensors=SENSORS)
+        environment = make(
+            course=course,
+            opening=trace["opening"],
+            sensors=[*SENSORS, "abs(offset) * min(speed, -height)"],
+        )
         environment.reset(options={"gaps": trace["gaps"]})
         for frame, flap in enumerate(trace["flap"]):
             observation, _, terminated, _, info = environment.step(flap)

@@ -49,6 +49,9 @@ def train(
     ] = None,
     neat_config: Annotated[str | None, Option(metavar="INI", help="A neat-python file.")] = None,
     fitness: Annotated[str | None, Option(help="module:function or file.py:function.")] = None,
+    from_: Annotated[
+        str | None, Option("--from", metavar="CHAMPION or RUN", help="Start from it.")
+    ] = None,
     assignments: options.Set = None,
     seed: Annotated[int | None, Option(help="Default: drawn and recorded.")] = None,
     generations: Annotated[int | None, Option(help="Default: the experiment's.")] = None,
@@ -71,6 +74,7 @@ def train(
             experiment,
             neat_config=neat_config,
             fitness=fitness,
+            from_=from_,
             settings=options.settings(assignments),
             seed=seed,
             generations=generations,

@@ -9,7 +9,10 @@ from harness.errors import InputError
 
 Champion = Annotated[
     str | None,
-    Argument(help="A champion.json or a run folder. Default: the latest made.", show_default=False),
+    Argument(
+        help="A champion.json, a run folder or neat-python's export. Default: the latest made.",
+        show_default=False,
+    ),
 ]
 Course = Annotated[str | None, Option(help="authors or stock. Default: the champion's own.")]
 Engine = Annotated[str | None, Option(help="fast (the default) or ple, the real game.")]

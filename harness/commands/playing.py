@@ -10,7 +10,8 @@ from pathlib import Path
 
 from harness.commands.checking import checked
 from harness.commands.results import Evaluation
-from harness.config.loading import apply_options
+from harness.config.champion import Champion
+from harness.config.loading import apply_options, options_layer
 from harness.core.extras import art_of, provable
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.core.proof import Progress, Proof
@@ -18,7 +19,6 @@ from harness.core.seeds import MAX_SEED, Stream
 from harness.errors import InputError, require_between
 from harness.files.writing import output_file, replacing
 from harness.runs import locations
-from harness.runs.champion import Champion
 
 BUNDLED_CHAMPION = Path(__file__).with_name("bundled_champion.json")
 RECORDED_FRAMES, MAX_FRAMES, ENDLESS = 300, 10**9, 10**12
@@ -152,6 +152,8 @@ def _open(
     champion: ChampionLike, settings: Mapping[str, object] | None, options: Mapping[str, object]
 ) -> tuple[Champion, dict[str, object]]:
     """The champion in its changed game, and the options that are for a scenario."""
-    chosen = locations.open_champion(champion)
-    game, scenario = apply_options(chosen.game, settings, **options)
-    return replace(chosen, game=game), scenario
+    given = options_layer(settings, **options)[0]
+    if not isinstance(champion, Champion):
+        champion = Champion.load(locations.champion_path(champion), given)
+    game, scenario = apply_options(champion.game, given)
+    return replace(champion, game=game), scenario

@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.commands.checking import checked
+from harness.config.champion import Champion
 from harness.core.extras import Drawable, provable
 from harness.core.holdout import Holdout
 from harness.core.proof import NoProofError
 from harness.errors import InputError
 from harness.files.writing import output_file, write_file
-from harness.runs.champion import Champion
 from harness.runs.flocks import Flock, Member, read_flocks
 from harness.runs.folder import read_run
 from harness.runs.history import read_history

@@ -24,7 +24,9 @@ class Run(RunResult):
     def notes(self) -> list[str]:
         """What the user did not ask for, and should know."""
         size, notes = self.experiment.neat.get("pop_size", 1), list(self.experiment.notes)
-        if self.peak_population > size:
+        if start := self.experiment.start:
+            notes += [f"It started from {start.origin}, with: {', '.join(self.sensors)}."]
+        if self.peak_population > max(size, self.history[0].population):
             notes += [
                 f"The population grew to {self.peak_population:,}, past its pop_size of {size:,}, "
                 "because every species keeps its elites and its minimum size."

@@ -6,10 +6,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from harness.config import champion
+from harness.config.champion import Champion
 from harness.files.table import Table
 from harness.files.writing import json_data, write_file
-from harness.runs import champion, locations
-from harness.runs.champion import Champion
+from harness.runs import locations
 from harness.runs.history import read_history
 from harness.studies.comparison import ComparisonFile, Scores, arm_scores
 from harness.studies.curves import curves

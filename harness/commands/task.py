@@ -1,6 +1,7 @@
 """`Task`: our game, scenarios and fitness, for anyone's own loop."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 
 from harness.commands.checking import checked
 from harness.config.building import build_task, user_code
+from harness.config.champion import Champion
 from harness.config.functions import gather
 from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
 from harness.core.curriculum import Curriculum
@@ -18,7 +20,6 @@ from harness.core.network import Network
 from harness.core.results import Individual
 from harness.errors import InputError
 from harness.optimisers.genomes import policy_of
-from harness.runs.champion import Champion
 
 
 class Task:
@@ -46,7 +47,16 @@ class Task:
     ) -> None:
         layer = options_layer(settings, fitness=fitness, engine=engine, seed=seed)
         loaded = load_experiment(experiment, layer, ini=False)
-        own = {*loaded.game.key_names(), "game", "name", "scenarios", "fitness", "engine", "seed"}
+        own = {
+            *loaded.game.key_names(),
+            "game",
+            "name",
+            "scenarios",
+            "fitness",
+            "combine",
+            "engine",
+            "seed",
+        }
         for key in [key for key in layer[0] if key.split(".")[0] not in own]:
             raise InputError(f"Task: {key} belongs to the training loop, which is yours; remove it")
         if not loaded.fitness:
@@ -66,7 +76,10 @@ class Task:
     @checked
     def fitness(self, policy: Policy) -> float:
         """The number that training would give it, on the latest generation's scenarios."""
-        return self._score([self._guarded(policy)])[0].fitness
+        memory = deepcopy(self._task.memory)  # asking must not count as a generation
+        [scored] = self._score([self._guarded(policy)])
+        self._task.memory = memory
+        return scored.fitness
 
     def eval_genomes(self, genomes: Iterable[tuple[int, Any]], config: Any) -> None:
         """Sets each genome's fitness. Give it to neat-python's `Population.run`."""

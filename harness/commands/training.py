@@ -31,6 +31,7 @@ def train(
     *,
     neat_config: str | Path | None = None,
     fitness: str | Path | Callable[..., float] | None = None,
+    from_: str | Path | None = None,
     settings: Mapping[str, object] | None = None,
     seed: int | None = None,
     generations: int | None = None,
@@ -49,6 +50,7 @@ def train(
         experiment: A shipped name or a YAML file. The default is "paper".
         neat_config: A neat-python INI file.
         fitness: A function of one outcome, or its name as "file.py:function".
+        from_: A champion or a run to start from. A run's settings are then the default.
         settings: Any other keys, as `--set` takes them.
         seed, generations, engine: Short for those settings.
         out: The run's folder. The default is a new one under runs/.
@@ -71,12 +73,17 @@ def train(
         seed=seed,
         generations=generations,
         engine=engine,
+        **{"from": from_},
     )
     folder = Path(out) if out else locations.recall(locations.LATEST_RUN) if resume else None
     if resume and folder and (folder / RUN_FILE).is_file():
         chosen = _resumed(folder, experiment, layer)
     elif resume and not (out and "seed" in layer[0]):  # with both, starting afresh is the same run
         raise InputError(f"there is no run to resume in {folder or locations.RUNS}; check --out")
+    elif not experiment and (source := Path(str(layer[0].get("from")), EXPERIMENT_FILE)).is_file():
+        chosen = load_experiment(source, layer)
+        chosen = chosen if "seed" in layer[0] else chosen.planned(seed=None)
+        _require_trust(chosen, layer[0], source.parent)
     else:
         chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
     if chosen.plan.seed is None:
@@ -118,15 +125,22 @@ def _resumed(
     before, (options, _) = read_run(folder), layer
     own = folder / EXPERIMENT_FILE  # absent if the run was killed as it began
     chosen = load_experiment(named or (own if own.exists() else DEFAULT_EXPERIMENT), layer)
-    vouched = named or "fitness" in options or "fitness.function" in options
-    if chosen.fitness and not is_shipped(str(chosen.fitness)) and not vouched:
-        raise InputError(
-            f"resuming {folder} would run the fitness function {chosen.fitness}. "
-            "If you trust it, name it again with --fitness"
-        )
+    if not named:
+        _require_trust(chosen, options, folder)
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=before.settings.get("seed"))
     if "generations" not in options:
         asked = chosen.plan.generations if named else 0
         chosen = chosen.planned(generations=max(asked, before.generations))
     return chosen
+
+
+def _require_trust(chosen: Experiment, options: Mapping[str, object], folder: Path) -> None:
+    """A folder may be someone else's, so its code runs only if the user names it."""
+    for each in chosen.functions:
+        if not is_shipped(str(each)) and not {each.role, f"{each.role}.function"} & {*options}:
+            option = "--fitness" if each.role == "fitness" else f"--set {each.role}=..."
+            raise InputError(
+                f"going on from {folder} would run the {each.title}. "
+                f"If you trust it, name it again with {option}"
+            )

@@ -5,15 +5,21 @@ from dataclasses import replace
 from operator import attrgetter
 
 from harness.config.experiment import Experiment
-from harness.config.functions import UserCode, gather
+from harness.config.functions import Function, UserCode, gather
 from harness.config.ini import neat_config
 from harness.core.curriculum import CounterexampleCurriculum, Curriculum
 from harness.core.extras import HasEnvironment, provable
 from harness.core.holdout import Holdout, validation_draws
 from harness.core.network import Network
 from harness.core.seeds import Stream
-from harness.core.selection import Fittest, FittestOnDraws, LatestFittest, ProvedOrBest
-from harness.core.task import Task
+from harness.core.selection import (
+    BestOnValidation,
+    Fittest,
+    FittestOnDraws,
+    LatestFittest,
+    ProvedOrBest,
+)
+from harness.core.task import Task, worst
 from harness.core.trainer import Trainer
 from harness.errors import InputError, import_extra
 from harness.optimisers.neat import Neat
@@ -46,7 +52,11 @@ def build_task(experiment: Experiment, code: UserCode) -> Task:
         fitness = (
             experiment.fitness.load(code.functions) if experiment.fitness else attrgetter("score")
         )
-    return Task(experiment.game, fitness, experiment.goal, experiment.plan.engine)
+        named = experiment.combine
+        combine = (
+            named.load(code.functions) if isinstance(named, Function) else worst if named else None
+        )
+    return Task(experiment.game, fitness, experiment.goal, experiment.plan.engine, combine)
 
 
 def build_trainer(
@@ -63,10 +73,18 @@ def build_trainer(
         return Trainer(task, dqn, Curriculum(draws, seed), LatestFittest())
 
     curriculum, selection = Curriculum(scenarios, seed, plan.stop_when_passing), Fittest()
+    courses = Holdout(game, {}, plan.validation_draws, Stream.VALIDATION)
     if plan.counterexamples:
         curriculum = CounterexampleCurriculum(scenarios, seed, game, plan.counterexamples)
-        selection = ProvedOrBest(Holdout(game, {}, plan.validation_draws, Stream.VALIDATION))
+        selection = ProvedOrBest(courses)
+    elif plan.champion == "validation":
+        selection = BestOnValidation(courses)
     elif not all(each.is_fixed for each in scenarios):
         selection = FittestOnDraws(task, draws)
-    optimiser = Neat(neat_config(experiment.neat), seed, reporters)
+    optimiser = Neat(
+        neat_config(experiment.neat),
+        seed,
+        reporters,
+        experiment.start.networks if experiment.start else (),
+    )
     return Trainer(task, optimiser, curriculum, selection, code.running)

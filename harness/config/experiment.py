@@ -3,19 +3,20 @@
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import Field
 
 from harness.config.functions import Function
 from harness.config.ini import ini_text
+from harness.config.start import START_FILE, Start
 from harness.config.user_code import Source, source_files
 from harness.core.curriculum import Counterexamples
 from harness.core.game import Game, Scenario, Seed
 from harness.files.reading import Loader
 from harness.optimisers.dqn.settings import DqnSettings
-from harness.schema import Settings
+from harness.schema import Settings, one_of
 
 MAX_GENERATIONS = 1_000_000
 EXPERIMENT_FILE, INI_FILE = "experiment.yaml", "neat.ini"
@@ -30,6 +31,7 @@ class Plan(Settings):
     seed: Seed | None = None
     stop_when_passing: int | None = Field(None, ge=1)
     validation_draws: int = Field(10, ge=1, le=1000)
+    champion: Annotated[str, one_of("rule", ("fittest", "validation"))] | None = None
     counterexamples: Counterexamples | None = None
     dqn: DqnSettings | None = None  # with it, DQN learns instead of NEAT
 
@@ -43,16 +45,18 @@ class Experiment:
     goal: Sequence[Scenario]  # what "solved" means, if not the scenarios
     fitness: Function | None
     neat: Mapping[str, Any]
+    combine: Function | Literal["min"] | None = None  # None is the weighted mean
+    start: Start | None = None
     code: Mapping[str, Source] = field(default_factory=dict, compare=False)  # once gathered
     given: Collection[str] = field(default=(), compare=False)  # the keys that the user set
     notes: Sequence[str] = field(default=(), compare=False)  # what loading chose for the user
 
     @property
     def functions(self) -> list[Function]:
-        return [self.fitness] if self.fitness else []
+        return [each for each in (self.fitness, self.combine) if isinstance(each, Function)]
 
     def portable(self) -> "Experiment":
-        return replace(self, fitness=self.fitness and self.fitness.portable())
+        return replace(self, **{each.role: each.portable() for each in self.functions})  # type: ignore[arg-type]
 
     def planned(self, **changes: Any) -> "Experiment":
         return replace(self, plan=self.plan.model_copy(update=changes))
@@ -62,8 +66,12 @@ class Experiment:
         for key, scenarios in (("scenarios", self.scenarios), ("goal", self.goal)):
             if scenarios:
                 data[key] = [each.model_dump(mode="json", exclude_none=True) for each in scenarios]
-        if self.fitness:
-            data["fitness"] = {"function": str(self.fitness), **self.fitness.parameters}
+        for each in self.functions:
+            data[each.role] = {"function": str(each), **each.parameters}
+        if self.combine == "min":
+            data["combine"] = "min"
+        if self.start:
+            data["from"] = START_FILE
         if self.neat:
             data["neat_config"] = INI_FILE
         return data | self.plan.model_dump(mode="json", exclude_none=True)
@@ -71,8 +79,9 @@ class Experiment:
     def files(self) -> dict[str, str | bytes]:
         """Files from which this same experiment loads again, the experiment file last."""
         files: dict[str, str | bytes] = dict(source_files(self.code))
-        if self.fitness and self.fitness.given:
-            files["fitness.txt"] = self.fitness.listing()
+        files |= {f"{each.role}.txt": each.listing() for each in self.functions if each.given}
+        if self.start:
+            files[START_FILE] = self.start.text(self.game)
         if self.neat:
             files[INI_FILE] = ini_text(self.neat)
         text = yaml.dump(self.as_data(), Dumper=_Dumper, sort_keys=False, default_flow_style=None)
@@ -85,8 +94,9 @@ class Experiment:
             is_main = self.fitness and file == self.fitness.module
             key = "fitness source" if is_main else f"{CODE}{file}"
             settings[key] = hashlib.sha256(text).hexdigest()[:12]
-        if self.fitness and self.fitness.given:
-            settings["fitness source"] = self.fitness.digest
+        settings |= {f"{each.role} source": each.digest for each in self.functions if each.given}
+        if self.start:
+            settings["from"] = self.start.description()
         return {key: settings[key] for key in settings if key not in ("name", "generations")}
 
 
@@ -101,7 +111,7 @@ def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
 def _flattened(data: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in data.items():
-        if isinstance(value, list) and value and isinstance(value[0], dict):
+        if isinstance(value, list) and value and isinstance(value[0], dict) and key != "sensors":
             value = dict(enumerate(value))
         if isinstance(value, dict):
             flat |= _flattened(value, f"{prefix}{key}.")

@@ -1,11 +1,11 @@
-"""Finds the fitness function that an experiment names, and guards its results."""
+"""Finds the functions that an experiment names, and guards their results."""
 
 import inspect
 import math
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -19,9 +19,11 @@ from harness.config.user_code import Gatherer, Modules, Source
 from harness.core.game import Outcome
 from harness.core.randomness import Randomness
 from harness.core.seeds import Stream, derive
+from harness.core.task import Member
 from harness.errors import InputError, unknown
 from harness.files.reading import read_bytes
 
+ARGUMENTS = {"fitness": ["an outcome"], "combine": ["a generation", "a memory"]}
 GIVEN = "<python>"
 LARGEST = 1e100  # so that sums of results stay finite
 
@@ -30,6 +32,7 @@ LARGEST = 1e100  # so that sums of results stay finite
 class Function:
     """A function's name and arguments. Nothing is imported or run until `load`."""
 
+    role: str  # the key that names it: fitness or combine
     module: str  # importable, or the name of the file that `source` came from
     name: str
     parameters: Mapping[str, Any]
@@ -39,10 +42,13 @@ class Function:
     digest: str = ""  # of that object, as it was given
 
     @classmethod
-    def locate(cls, function: object, parameters: Mapping[str, Any], folder: Path) -> "Function":
+    def locate(
+        cls, role: str, function: object, parameters: Mapping[str, Any], folder: Path
+    ) -> "Function":
         """Takes an object, or `module:function`, `file.py:function` or `file.py` in `folder`."""
         if callable(function):
             return cls(
+                role,
                 GIVEN,
                 name_of(function),
                 parameters,
@@ -52,20 +58,20 @@ class Function:
                 fingerprint(function),
             )
         if not isinstance(function, str):
-            raise InputError(f"fitness.function is {function!r}; write module:function")
+            raise InputError(f"{role}.function is {function!r}; write module:function")
         if function.startswith(GIVEN):
             raise InputError(f"the function {function} was given from Python; pass it again")
         if function.endswith(".py"):
-            function += ":fitness"
+            function += f":{role}"
         module, _, name = function.rpartition(":")
         if not module or not name.isidentifier():
-            raise InputError(f"fitness function {function!r}: write module:function or file.py")
+            raise InputError(f"{role} function {function!r}: write module:function or file.py")
         path = folder / Path(module if module.endswith(".py") else f"{module}.py").expanduser()
         is_file = module.endswith(".py") or path.is_file()
         if is_file:
-            return cls(path.name, name, parameters, read_bytes(path), path.parent.resolve())
+            return cls(role, path.name, name, parameters, read_bytes(path), path.parent.resolve())
         return cls(
-            module, name, parameters, None, None if is_shipped(function) else folder.resolve()
+            role, module, name, parameters, None, None if is_shipped(function) else folder.resolve()
         )
 
     def __str__(self) -> str:
@@ -90,28 +96,46 @@ class Function:
         """For other processes: a copy of what was given, from which every run starts afresh."""
         return replace(self, given=Pickled.of(self.given, self.listing())) if self.given else self
 
-    def load(self, loaded: list[object]) -> Callable[[Outcome], float]:
+    def load(self, loaded: list[object]) -> Callable[..., Any]:
         """To be called while the run's `UserCode` is running."""
         function, parameters = self._import(), dict(self.parameters)
         self._check_parameters(function)
         loaded.append(function)
 
-        def guarded(outcome: Outcome) -> float:
+        def fitness(outcome: Outcome) -> float:
             try:
                 result = function(outcome, **parameters)
-                is_number = type(result) is float or isinstance(result, Real)
-                if is_number and abs(result) <= LARGEST:
-                    return float(result)
             except (Exception, SystemExit) as error:
-                raise InputError(
-                    f"fitness function {self} raised {error!r} on {outcome}"
-                ) from error
-            raise InputError(
-                f"fitness function {self} returned {result!r} for {outcome}; "
-                f"it must return a finite number, no larger than {LARGEST:g}"
-            )
+                raise InputError(f"{self.title} raised {error!r} on {outcome}") from error
+            if type(result) is float and abs(result) <= LARGEST:  # most of the time
+                return result
+            return self._number(result, outcome)
 
-        return guarded
+        def combine(generation: Sequence[Member], memory: dict[Any, Any]) -> list[float]:
+            try:
+                result = function(generation, memory, **parameters)
+                results = [*result] if isinstance(result, Iterable) else []
+            except (Exception, SystemExit) as error:
+                raise InputError(f"{self.title} raised {error!r}") from error
+            if len(results) != len(generation) or isinstance(result, Mapping | Set):
+                raise InputError(
+                    f"{self.title} must return a list of {len(generation)} numbers, one a network"
+                )
+            return [self._number(each, "a network") for each in results]
+
+        return fitness if self.role == "fitness" else combine
+
+    @property
+    def title(self) -> str:
+        return f"{self.role} function {self}"
+
+    def _number(self, result: object, case: object) -> float:
+        if isinstance(result, Real) and -LARGEST <= result <= LARGEST:  # type: ignore[operator]
+            return float(result)
+        raise InputError(
+            f"{self.title} returned {result!r} for {case}; "
+            f"it must return a finite number, no larger than {LARGEST:g}"
+        )
 
     def _import(self) -> Callable[..., Any]:
         if self.given:
@@ -119,7 +143,7 @@ class Function:
         try:
             module = import_module(self.import_name)
         except (Exception, SystemExit) as error:
-            raise InputError(f"cannot load fitness function {self}: {error!r}") from error
+            raise InputError(f"cannot load {self.title}: {error!r}") from error
         function: Callable[..., Any] | None = getattr(module, self.name, None)
         if not callable(function):
             own = [
@@ -132,18 +156,20 @@ class Function:
 
     def _check_parameters(self, function: Callable[..., Any]) -> None:
         signature = inspect.signature(function)
-        declared = dict(list(signature.parameters.items())[1:])
+        declared = dict(list(signature.parameters.items())[len(ARGUMENTS[self.role]) :])
         takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
         for key, value in self.parameters.items():
             if key not in declared and not takes_any:
-                raise InputError(f"fitness function {self}: {unknown('parameter', key, declared)}")
+                raise InputError(f"{self.title}: {unknown('parameter', key, declared)}")
             wants_number = key in declared and type(declared[key].default) in (int, float)
             if wants_number and not (type(value) in (int, float) and math.isfinite(value)):
-                raise InputError(f"fitness.{key} is {value!r}; give a finite number")
+                raise InputError(f"{self.role}.{key} is {value!r}; give a finite number")
         try:
-            signature.bind(None, **self.parameters)
+            signature.bind(*ARGUMENTS[self.role], **self.parameters)
         except TypeError as error:
-            raise InputError(f"fitness function {self} must take an outcome: {error}") from None
+            raise InputError(
+                f"{self.title} must take {' and '.join(ARGUMENTS[self.role])}: {error}"
+            ) from None
 
 
 def gather(functions: Sequence[Function]) -> dict[str, Source]:
@@ -156,7 +182,8 @@ def gather(functions: Sequence[Function]) -> dict[str, Source]:
     for each in functions:
         if each.source is not None and each.home:
             source = Source(each.module, each.source, str(each.home / each.module))
-            gatherer.sources[each.import_name] = source
+            if gatherer.sources.setdefault(each.import_name, source).text != source.text:
+                raise InputError(f"two different files are both called {each.module}; rename one")
         elif each.home and not each.given:
             gatherer.add_package(each.module.partition(".")[0])
     with Randomness(0).owned(), gatherer.active():

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from harness.config.experiment import Experiment, Plan
 from harness.config.functions import Function
 from harness.config.ini import ini_key, load_ini
 from harness.config.ini_schema import SECTION_OF
+from harness.config.start import Start, merged_sensors, read_start
 from harness.core.game import Game, Scenario
 from harness.errors import InputError, unknown
 from harness.files.reading import MAX_NESTING, plain, printable, read_yaml, shipped
@@ -19,9 +20,26 @@ MAX_SCENARIOS = 1000
 SCENARIOS = shipped("scenarios")
 NEAT_CONFIGS = shipped("neat_configs")
 HERE = Path()
-_NEAT_KEYS = ("fitness", "neat_config", "goal", "stop_when_passing", "counterexamples")
-_MAY_BE_IDLE = ("goal", "stop_when_passing", "counterexamples", "validation_draws", "scenarios")
-_FILE_KEYS = ("name", "scenarios", "goal", "fitness", "neat_config")
+_NEAT_KEYS = (
+    "fitness",
+    "combine",
+    "from",
+    "champion",
+    "neat_config",
+    "goal",
+    "stop_when_passing",
+    "counterexamples",
+)
+_MAY_BE_IDLE = (
+    "champion",
+    "goal",
+    "stop_when_passing",
+    "counterexamples",
+    "validation_draws",
+    "scenarios",
+)
+_FILE_KEYS = ("name", "scenarios", "goal", "fitness", "combine", "from", "neat_config")
+_FUNCTIONS = ("fitness", "combine")
 
 
 def find_yaml(name: str | Path, kind: str, ours: Path, folder: Path = HERE) -> Path:
@@ -44,7 +62,9 @@ def load_experiment(
     draft.read(path)
     for settings, folder in layers:
         # A new function drops the old one's parameters, so it must be set before its own.
-        for key in sorted(settings, key=lambda key: key not in ("fitness", "fitness.function")):
+        for key in sorted(
+            settings, key=lambda key: key.removesuffix(".function") not in _FUNCTIONS
+        ):
             draft.set(key, plain(settings[key]), folder)
     source = f"{path} with your options" if any(given for given, _ in layers) else str(path)
 
@@ -63,13 +83,34 @@ def load_experiment(
         if plan.engine != "fast":
             raise InputError(f"{source}: a DQN trains on the fast engine; evaluate it on others")
         return Experiment(title, game, plan, scenarios, goal, None, {}, given=draft.users)
-    fitness = _fitness(rest["fitness"], draft.folders["fitness"], source)
+    fitness = _function("fitness", draft, source)
+    combine: Function | Literal["min"] | None = None
+    if rest.get("combine") not in (None, {"function": "mean"}, {"function": None}):
+        is_min = rest["combine"] == {"function": "min"}
+        combine = "min" if is_min else _function("combine", draft, source)
     if not ini:
-        return Experiment(title, game, plan, scenarios, goal, fitness, {}, given=draft.users)
+        return Experiment(
+            title, game, plan, scenarios, goal, fitness, {}, combine, given=draft.users
+        )
+    start = None
+    if rest.get("from"):
+        game, start = _fit_start(game, draft, is_named=str(name) != DEFAULT_EXPERIMENT)
     game, neat, notes = _fit_ini(game, draft)
+    if start and start.networks[0].recurrent == neat["feed_forward"]:
+        raise InputError(f"{source}: feed_forward must be as in {start.origin}; remove it")
     ini_seed = neat.pop("seed")
     experiment = Experiment(
-        title, game, plan, scenarios, goal, fitness, neat, notes=notes, given=draft.users
+        title,
+        game,
+        plan,
+        scenarios,
+        goal,
+        fitness,
+        neat,
+        combine,
+        start,
+        notes=notes,
+        given=draft.users,
     )
     return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
 
@@ -92,7 +133,10 @@ def apply_options(
 ) -> tuple[Game, dict[str, object]]:
     """The game with its own keys changed, and the keys that are for a scenario."""
     given, _ = options_layer(settings, **options)
-    own = set(game.key_names()) - {"sensors"}  # a network is wired to its sensors
+    wired: dict[str, object] = {key: given.pop(key) for key in ("game", "sensors") if key in given}
+    if wired.pop("game", game.name) != game.name or game.changed(wired) != game:
+        raise InputError(f"this network plays {game.name}, wired to: {', '.join(game.labels)}")
+    own = set(game.key_names()) - {"sensors"}
     valid = own | set(game.scenario_type.key_names()) - {"weight"}
     for key in given.keys() - valid:
         raise InputError(f"options for {game.name}: {unknown('option', key, valid)}")
@@ -103,8 +147,13 @@ def apply_options(
 def refuse_idle_settings(experiment: Experiment) -> None:
     """For new work only: a run that was started with one of these can still go on."""
     plan, scenarios = experiment.plan, experiment.scenarios
-    validates = plan.counterexamples or not all(each.is_fixed for each in scenarios)
+    validates = (
+        plan.counterexamples
+        or plan.champion == "validation"
+        or not all(each.is_fixed for each in scenarios)
+    )
     idle = {
+        "champion: under counterexamples a proof decides": plan.counterexamples and plan.champion,
         "goal: under counterexamples the goal is a proof": plan.counterexamples and experiment.goal,
         "stop_when_passing: under counterexamples a run stops at a proof": (
             plan.counterexamples and plan.stop_when_passing
@@ -136,10 +185,10 @@ class _Draft:
 
     def read(self, path: Path, depth: int = 0) -> None:
         data = read_yaml(path)
-        if "extends" in data:
+        if (extends := data.pop("extends", None)) is not None:
             if depth == MAX_NESTING:
                 raise InputError(f"{path}: extends goes round in a circle; break it")
-            parent = find_yaml(str(data.pop("extends")), "experiment", SCENARIOS, path.parent)
+            parent = find_yaml(str(extends), "experiment", SCENARIOS, path.parent)
             self.read(parent, depth + 1)
             self.data.pop("name", None)
         for key, value in data.items():
@@ -153,7 +202,7 @@ class _Draft:
             self.ini_overrides[key] = value
             return
         first, *path = (key or name).split(".")
-        if not path or name == "fitness.function":
+        if not path or name in [f"{each}.function" for each in _FUNCTIONS]:
             self._assign(first, plain(value), folder)
             return
         place, last = self.data.setdefault(first, {}), path.pop()
@@ -167,7 +216,7 @@ class _Draft:
             ) from None
 
     def _assign(self, key: str, value: Any, folder: Path) -> None:
-        if key == "fitness" and not isinstance(value, dict):
+        if key in _FUNCTIONS and not isinstance(value, dict):
             value = {"function": value}
         old = self.data.get(key)
         if isinstance(old, dict) and isinstance(value, dict):
@@ -184,11 +233,35 @@ def _scenarios(game: Game, data: Mapping[str, Any], key: str, source: str) -> li
     return [game.scenario(each, f"{source}: {key}.{index}") for index, each in enumerate(listed)]
 
 
-def _fitness(data: dict[str, Any], folder: Path, source: str) -> Function:
-    if "function" not in data:
-        raise InputError(f"{source}: fitness.function is missing; write module:function")
-    parameters = {key: value for key, value in data.items() if key != "function"}
-    return Function.locate(data["function"], parameters, folder)
+def _function(role: str, draft: _Draft, source: str) -> Function:
+    parameters = dict(draft.data[role])
+    if "function" not in parameters:
+        raise InputError(f"{source}: {role}.function is missing; write module:function")
+    function = parameters.pop("function")
+    if role == "combine" and isinstance(function, str) and function.isidentifier():
+        raise InputError(
+            f"{source}: combine is mean or min, with no parameters, or file.py:function"
+        )
+    return Function.locate(role, function, parameters, draft.folders[role])
+
+
+def _fit_start(game: Game, draft: _Draft, is_named: bool) -> tuple[Game, Start]:
+    """Where the user has not said otherwise, the game and the INI follow the starting networks."""
+    path = draft.folders["from"] / Path(str(draft.data["from"])).expanduser()
+    said = {key: v for key, v in game.as_data().items() if is_named or key in draft.users}
+    theirs, start = read_start(path, said)
+    if theirs.name != game.name:
+        raise InputError(f"{path} plays {theirs.name}; name an experiment for that game")
+    follow = {
+        key: getattr(theirs, key) for key in (game.network_keys if is_named else theirs.key_names())
+    }
+    follow["sensors"] = merged_sensors(game, theirs) if is_named else theirs.sensors
+    fixed = draft.users | ({"opening", "tops"} if "level" in draft.users else set())
+    game = game.changed({key: v for key, v in follow.items() if key not in fixed and v is not None})
+    draft.users.add("sensors")
+    draft.ini_overrides.setdefault("num_inputs", len(game.sensors))
+    draft.ini_overrides.setdefault("feed_forward", not start.networks[0].recurrent)
+    return game, start.rewired(theirs, game)
 
 
 def _find_ini(name: str, folder: Path) -> Path:
@@ -202,17 +275,17 @@ def _fit_ini(game: Game, draft: _Draft) -> tuple[Game, dict[str, Any], list[str]
     ini = _find_ini(str(draft.data["neat_config"]), draft.folders["neat_config"])
     neat, notes = load_ini(ini, draft.ini_overrides), []
     if neat["num_inputs"] != len(game.sensors):
-        inputs, order = neat["num_inputs"], game.sensor_names
+        inputs, order = neat["num_inputs"], [*game.shipped_sensors]
         if "sensors" not in draft.users and inputs <= len(order):
             game = game.changed({"sensors": order[:inputs]})
-            notes = [f"{ini.name} has {inputs} inputs, so they are: {', '.join(game.sensors)}."]
+            notes = [f"{ini.name} has {inputs} inputs, so they are: {', '.join(game.labels)}."]
         elif not {"neat_config", "num_inputs"} & draft.users:
             neat = load_ini(ini, draft.ini_overrides | {"num_inputs": len(game.sensors)})
     inputs, outputs = neat["num_inputs"], len(game.output_names)
     if inputs != len(game.sensors):
         raise InputError(
             f"{ini}: num_inputs is {inputs}, but the experiment has {len(game.sensors)} sensors "
-            f"({', '.join(game.sensors)}); name {inputs} with --set 'sensors=[...]', "
+            f"({', '.join(game.labels)}); name {inputs} with --set 'sensors=[...]', "
             f"or use --set num_inputs={len(game.sensors)}"
         )
     if neat["num_outputs"] != outputs:

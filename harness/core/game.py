@@ -2,10 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, ClassVar, Protocol, Self
+from functools import cached_property, lru_cache
+from typing import Annotated, Any, ClassVar, Protocol, Self, TypeVar
 
-from pydantic import Field
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
 
+from harness.core.formula import Program, compile_formulas
 from harness.core.seeds import MAX_SEED, Stream, derive
 from harness.errors import InputError, unknown
 from harness.schema import Settings, validate
@@ -53,11 +56,33 @@ class Episode(Protocol):
     frames: int
 
     def observe(self) -> Sequence[float]: ...
+    def quantities(self) -> Sequence[float]: ...
     def act(self, outputs: Sequence[float]) -> None: ...
     def outcome(self) -> Outcome: ...
 
 
+Played = TypeVar("Played", bound=Outcome)
 Engine = Callable[[Policy], Sequence[Outcome]]  # plays a policy through a list of scenarios
+
+
+class Labelled(Settings):
+    formula: str
+    label: str = Field(min_length=1, max_length=60)
+
+
+def _as_sensors(given: object) -> object:
+    """One alone is a list of one, and a number is a formula."""
+    listed = given if isinstance(given, list | tuple) else [given]
+    if not all(type(each) in (str, int, float, dict, Labelled) for each in listed):
+        raise ValueError("give a list of names or formulas")
+    return [
+        validate(Labelled, {"label": each.get("formula"), **each}, "")
+        if isinstance(each, dict)
+        else each
+        if isinstance(each, Labelled)
+        else str(each)
+        for each in listed
+    ]
 
 
 class Game(Settings):
@@ -65,11 +90,38 @@ class Game(Settings):
 
     name: ClassVar[str]
     scenario_type: ClassVar[type[Scenario]]
-    sensor_names: ClassVar[Sequence[str]]
+    quantities: ClassVar[Sequence[str]]  # what formulas read, besides the `constants`
+    shipped_sensors: ClassVar[Mapping[str, str]]  # formulas by name
     top_score: ClassVar[int]  # in its `unseen` scenarios, as studies play them
     network_keys: ClassVar[Sequence[str]] = ("sensors",)  # how a network is wired in
 
-    sensors: tuple[str, ...]
+    sensors: Annotated[
+        tuple[str | Labelled, ...], BeforeValidator(_as_sensors), Field(max_length=64)
+    ]
+
+    @model_validator(mode="after")
+    def _formulas_compile(self) -> Self:
+        try:
+            _ = self.program
+        except ValueError as error:
+            raise ValueError(f"sensors: {error}") from None
+        return self
+
+    @property
+    def constants(self) -> Mapping[str, float]:
+        return {}
+
+    @property
+    def formulas(self) -> list[str]:
+        return [each if isinstance(each, str) else each.formula for each in self.sensors]
+
+    @property
+    def labels(self) -> list[str]:
+        return [each if isinstance(each, str) else each.label for each in self.sensors]
+
+    @property
+    def program(self) -> Program:
+        return _program(self)
 
     @property
     @abstractmethod
@@ -86,7 +138,7 @@ class Game(Settings):
             reset(policy)
             while not episode.over:
                 play_frame(episode, policy)
-            return episode.outcome()
+            return traceable(episode.outcome(), self, scenario, policy)
 
         return lambda policy: [play(policy, scenario) for scenario in scenarios]
 
@@ -116,6 +168,13 @@ class Game(Settings):
         return {"game": self.name, **self.model_dump(mode="json", exclude_none=True)}
 
 
+@lru_cache(256)
+def _program(game: Game) -> Program:
+    return compile_formulas(
+        game.formulas, game.quantities, {**game.shipped_sensors, **game.constants}
+    )
+
+
 def reset(policy: Policy) -> None:
     """Blanks its memory, or that of the object whose method it is, as in `network.activate`."""
     if forget := getattr(getattr(policy, "__self__", policy), "reset", None):
@@ -127,3 +186,29 @@ def play_frame(episode: Episode, policy: Policy) -> None:
     if side and not hasattr(episode, "picture"):
         raise InputError("this game has no picture for a network to see")
     episode.act(policy(episode.picture(side) if side else episode.observe()))  # type: ignore[attr-defined]
+
+
+class Traced:
+    """Gives an outcome its `trace`, by playing the episode again if that is asked for."""
+
+    source: tuple[Game, Scenario, Policy]
+
+    @cached_property
+    def trace(self) -> np.recarray[Any, Any]:
+        """A row a frame: the quantities that the policy saw, then the `score` after its move."""
+        game, scenario, policy = self.source
+        episode, rows = game.start(scenario), []
+        reset(policy)
+        while not episode.over:
+            seen = tuple(episode.quantities())
+            play_frame(episode, policy)
+            rows.append((*seen, episode.score))
+        return np.array(rows, [(name, float) for name in (*game.quantities, "score")]).view(
+            np.recarray
+        )
+
+
+def traceable(outcome: Played, game: Game, scenario: Scenario, policy: Policy) -> Played:
+    if isinstance(outcome, Traced):
+        outcome.source = game, scenario, policy
+    return outcome

@@ -63,3 +63,28 @@ class ProvedOrBest(Fittest):
             yield proved, (True, 0.0)
         elif generation % self.EVERY == 1 or any(each.passed for each in ranked):
             yield ranked[0], (False, self.holdout.summary(ranked[0].policy)["mean_score"])
+
+
+class BestOnValidation(Fittest):
+    """Among networks that training cannot tell apart, the one that does best in a long game."""
+
+    description = "the best score on validation courses among the fittest, solvers first"
+    AT_LEAST, AT_MOST = 3, 50  # of a generation; between them, all that tie for first place
+
+    def __init__(self, holdout: Holdout) -> None:
+        self.game, self.play = holdout.game, holdout.game.engine(holdout.scenarios())
+        self.scores: dict[int, float] = {}
+
+    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
+        tied = sum(each.fitness == ranked[0].fitness for each in ranked[: self.AT_MOST])
+        fittest = [
+            *ranked[: max(tied, self.AT_LEAST)],
+            *[each for each in ranked if each.solved][:1],
+        ]
+        self.scores = {
+            each.key: self.scores[each.key] for each in ranked if each.key in self.scores
+        }
+        for each in fittest:
+            if each.key not in self.scores:
+                self.scores[each.key] = self.game.summarise(self.play(each.policy))["mean_score"]
+            yield each, (each.solved, self.scores[each.key])

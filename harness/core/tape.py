@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from harness.core.jit import compiled, shared
 
 Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
 
 ACTIVATIONS = (
     *("sigmoid", "tanh", "relu", "identity", "sin", "gauss", "elu", "lelu", "selu"),

@@ -67,7 +67,10 @@ def read_json(path: Path, limit: int) -> dict[str, Any]:
 
 def read_versioned(path: Path, newest: int, limit: int = 2**30) -> tuple[int, dict[str, Any]]:
     """One of our own JSON files: its format, and the rest."""
-    data = read_json(path, limit)
+    return without_format(read_json(path, limit), path, newest)
+
+
+def without_format(data: dict[str, Any], path: Path, newest: int) -> tuple[int, dict[str, Any]]:
     found = data.pop("format", None)
     if type(found) is int and found > newest:
         raise NewerFormatError(f"{path} has format {found}; upgrade flappy-neat to open it")

@@ -1,11 +1,14 @@
 """Between neat-python's genomes and our networks."""
 
+from itertools import count
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import Any
 
 import neat
 from neat.activations import ActivationFunctionSet
 from neat.aggregations import AggregationFunctionSet
+from neat.genes import DefaultConnectionGene, DefaultNodeGene
 
 from harness.core.game import Policy
 from harness.core.network import Network
@@ -52,3 +55,32 @@ def policy_of(genome: Any, config: Any, inputs: int, outputs: int) -> Policy:
     kind = neat.nn.FeedForwardNetwork if shape.feed_forward else neat.nn.RecurrentNetwork
     policy: Policy = kind.create(genome, config).activate
     return policy
+
+
+def genome_of(network: Network, config: neat.Config | None = None, key: int = 0) -> Any:
+    """With a config, the genome is of its class, and can breed in its population."""
+    shape = config.genome_config if config else None
+    genome = (config.genome_type if config else neat.DefaultGenome)(key)
+    innovations = (shape and shape.innovation_tracker) or neat.InnovationTracker()
+    for node, *values in network.nodes:
+        gene = genome.nodes[node] = (shape.node_gene_type if shape else DefaultNodeGene)(node)
+        gene.time_constant = getattr(shape, "time_constant_init_mean", 1.0)
+        gene.bias, gene.response, gene.activation, gene.aggregation = values
+    for ends, weight, enabled in network.connections:
+        number = innovations.get_innovation_number(*ends, "initial_connection")
+        gene = (shape.connection_gene_type if shape else DefaultConnectionGene)(ends, number)
+        gene.weight, gene.enabled, genome.connections[ends] = weight, enabled, gene
+    if shape:  # later nodes must not take these ids
+        shape.node_indexer = count(max(next(shape.node_indexer or count()), max(genome.nodes) + 1))
+    return genome
+
+
+def neat_network_of(network: Network) -> Any:
+    shape = SimpleNamespace(
+        input_keys=[-1 - index for index in range(network.inputs)],
+        output_keys=[*range(network.outputs)],
+        activation_defs=ActivationFunctionSet(),
+        aggregation_function_defs=AggregationFunctionSet(),
+    )
+    kind = neat.nn.RecurrentNetwork if network.recurrent else neat.nn.FeedForwardNetwork
+    return kind.create(genome_of(network), SimpleNamespace(genome_config=shape))

@@ -12,8 +12,16 @@ from harness.optimisers.population import Population
 
 
 class Neat:
-    def __init__(self, config: neat.Config, seed: int, reporters: Sequence[object] = ()) -> None:
+    def __init__(
+        self,
+        config: neat.Config,
+        seed: int,
+        reporters: Sequence[object] = (),
+        start: Sequence[Network] = (),
+    ) -> None:
         self.population = Population(config, seed)
+        if start:
+            self.population.start_from(start)
         self.networks: dict[int, Network] = {}
         for reporter in reporters:
             self.population.add_reporter(reporter)

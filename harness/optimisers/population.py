@@ -1,7 +1,7 @@
 """neat-python's population, made safe to run with any settings and to resume exactly."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from types import SimpleNamespace
@@ -11,8 +11,10 @@ import neat
 from neat.genes import DefaultConnectionGene, DefaultNodeGene
 from neat.species import Species
 
+from harness.core.network import Network
 from harness.core.randomness import GLOBAL_STATE
 from harness.errors import RunError
+from harness.optimisers.genomes import genome_of, network_of
 
 MAX_GROWTH = 50
 _NODE_VALUES = ("bias", "response", "activation", "aggregation", "time_constant")
@@ -109,6 +111,17 @@ class Population(neat.Population):  # type: ignore[misc]
             )
             self.species.speciate(config, self.population, self.generation)
 
+    def start_from(self, networks: Sequence[Network]) -> None:
+        """Replaces everyone by these networks, and fills the room left with mutants of them."""
+        config, self.species.species, self.population = self.config, {}, {}
+        with self._own_randomness():
+            for index in range(max(len(networks), config.pop_size)):
+                key = next(self.reproduction.genome_indexer)
+                self.population[key] = genome_of(networks[index % len(networks)], config, key)
+            for genome in [*self.population.values()][len(networks) :]:
+                genome.mutate(config.genome_config)
+            self.species.speciate(config, self.population, self.generation)
+
     @contextmanager
     def _own_randomness(self) -> Iterator[None]:
         # neat-python draws on the global generator. Borrowing it keeps us and our caller apart.
@@ -194,3 +207,13 @@ def _genome(state: list[Any]) -> neat.DefaultGenome:
         gene.weight, gene.enabled = weight, enabled
         genome.connections[gene.key] = gene
     return genome
+
+
+def saved_networks(state: Mapping[str, Any], like: Network) -> list[Network]:
+    """The population in a checkpoint, whose inputs, outputs and kind are those of `like`."""
+    shape = SimpleNamespace(
+        num_inputs=like.inputs, num_outputs=like.outputs, feed_forward=not like.recurrent
+    )
+    return [
+        network_of(_genome(each), SimpleNamespace(genome_config=shape)) for each in state["genomes"]
+    ]

@@ -1,21 +1,32 @@
 """Reads checkpoint.json, whichever release wrote it."""
 
+from ast import literal_eval
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from harness.config.champion import Champion
+from harness.config.fingerprint import fingerprint
+from harness.config.start import CHECKPOINT_FORMAT
 from harness.core.results import Record
 from harness.errors import DamagedError, as_damage
 from harness.files.reading import read_versioned
-from harness.runs.champion import Champion
-
-CHECKPOINT_FORMAT = 2
 
 
 class Checkpoint(NamedTuple):
     generations: int
     hidden_state: bool | None  # whether the user's code had any; format 1 does not say
     trainer: dict[str, Any]
+    memory: str = "{}"  # a `combine` function's, as a Python literal
+
+
+def memory_text(memory: dict[Any, Any]) -> str | None:
+    """None unless reading it back, which runs no code, gives exactly what it is now."""
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        if fingerprint(literal_eval(text := repr(memory))) == fingerprint(memory):
+            return text
+    return None
 
 
 def read_checkpoint(path: Path, history: Sequence[Record]) -> Checkpoint:

@@ -1,7 +1,9 @@
 """Starts, saves and reopens a run folder."""
 
 import platform
+import shlex
 import time
+from ast import literal_eval
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -10,15 +12,17 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from harness.config import champion
 from harness.config.experiment import Experiment, differences
 from harness.config.functions import UserCode
+from harness.config.start import CHECKPOINT_FILE, CHECKPOINT_FORMAT
 from harness.core.results import Generation, Record
 from harness.core.trainer import Trainer
 from harness.errors import BusyError, DamagedError, InputError, as_damage
 from harness.files.reading import read_versioned
 from harness.files.writing import is_unused, write_file, write_json
-from harness.runs import champion, history
-from harness.runs.checkpoint import CHECKPOINT_FORMAT, read_checkpoint
+from harness.runs import history
+from harness.runs.checkpoint import memory_text, read_checkpoint
 from harness.runs.flocks import FlockLog, has_flocks
 from harness.runs.history import read_history, write_history
 from harness.schema import Settings, validate
@@ -26,7 +30,7 @@ from harness.schema import Settings, validate
 FORMAT = 1
 CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.04  # slow saves are spaced out so as to take no more of the run than this
-RUN_FILE, CHECKPOINT_FILE = "run.json", "checkpoint.json"
+RUN_FILE = "run.json"
 
 
 class RunInfo(Settings):
@@ -109,12 +113,14 @@ class RunWriter:
         write_history(self.folder, self.trainer.history)
         self.flocks.save()
         champion_of(self.experiment, self.trainer).save(self.folder / champion.FILE_NAME)
-        self.hidden_state = self.hidden_state or self.code.has_hidden_state()
+        memory = None if self.hidden_state else memory_text(self.trainer.task.memory)
+        self.hidden_state = memory is None or self.code.has_hidden_state()
         checkpoint = {
             "format": CHECKPOINT_FORMAT,
             "generations": len(self.trainer.history),
             "hidden_state": self.hidden_state,
             "trainer": self.trainer.state(),
+            "memory": memory or "{}",
         }
         write_file(self.folder / CHECKPOINT_FILE, to_json(checkpoint))
         spent, self.cpu = time.process_time() - self.cpu, time.process_time()
@@ -133,7 +139,8 @@ class RunWriter:
         if changes := differences(before.settings, self.info.settings):
             raise InputError(
                 f"{self.folder} was started with other settings: {changes}. "
-                "Use the same ones, or choose another --out"
+                "Use the same ones, or start a new run from its population with "
+                f"--from {shlex.quote(str(self.folder))}"
             )
         now, planned = (
             self.info.model_dump(include={"generations", "settings"}),
@@ -161,7 +168,8 @@ class RunWriter:
         if is_dqn or not (uncounted or (hidden and done < planned) or not has_flocks(self.folder)):
             try:
                 self.trainer.restore(self.to_repeat, checkpoint.trainer)
-            except (LookupError, TypeError, ValueError) as error:
+                self.trainer.task.memory = literal_eval(checkpoint.memory)
+            except (SyntaxError, LookupError, TypeError, ValueError) as error:
                 raise DamagedError(f"{path} is damaged: {error!r}") from None
             self.to_repeat, self.hidden_state = [], hidden
             self.info = self.info.model_copy(update={"cpu_seconds": before.cpu_seconds})
@@ -188,6 +196,8 @@ def champion_of(experiment: Experiment, trainer: Trainer) -> champion.Champion:
     assert trainer.champion
     policy, generation, fitness, _ = trainer.champion
     origin = {"experiment": experiment.name, "seed": experiment.plan.seed}
+    if experiment.start:
+        origin["from"] = experiment.start.origin
     return champion.Champion(
         experiment.game, policy, origin | {"generation": generation, "fitness": fitness}
     )

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from harness.errors import InputError, RunError
 from harness.files.writing import write_file
-from harness.runs.champion import Champion
 
 RUNS = Path("runs")
 LATEST_CHAMPION, LATEST_RUN = RUNS / ".latest-champion", RUNS / ".latest-run"
@@ -52,7 +51,3 @@ def champion_path(place: str | Path | None) -> Path:
     if place is None:
         raise InputError("no champion was made here yet; name one, or run 'flappy-neat train'")
     return Path(place)
-
-
-def open_champion(place: str | Path | Champion | None) -> Champion:
-    return place if isinstance(place, Champion) else Champion.load(champion_path(place))

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from harness.config.building import build_trainer, user_code
+from harness.config.champion import FILE_NAME, Champion
 from harness.config.experiment import Experiment
 from harness.core.holdout import Holdout
 from harness.core.results import Record, first_solved
@@ -13,7 +14,6 @@ from harness.core.trainer import Observer
 from harness.errors import InputError, RunError
 from harness.files.writing import owning
 from harness.runs import locations
-from harness.runs.champion import FILE_NAME, Champion
 from harness.runs.folder import RunWriter, champion_of, require_free
 
 
@@ -54,7 +54,7 @@ class RunResult:
 
     @property
     def sensors(self) -> Sequence[str]:
-        return self.best.game.sensors
+        return self.best.game.labels
 
     @property
     def peak_population(self) -> int:

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from harness.config import champion
+from harness.config.start import CHECKPOINT_FILE
 from harness.errors import InputError, RunError, import_extra
 from harness.files.writing import owning, write_file
-from harness.runs import champion
-from harness.runs.folder import CHECKPOINT_FILE, RUN_FILE
+from harness.runs.folder import RUN_FILE
 from harness.studies import measurement
 from harness.studies.measurement import Job, Reply, Runner, complete
 from harness.studies.workers import Workers

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
+from harness.config.champion import Champion
 from harness.config.experiment import Experiment
+from harness.config.start import CHECKPOINT_FILE
 from harness.core.extras import provable
 from harness.core.game import Game, Policy, Summary
 from harness.core.holdout import Holdout
@@ -17,9 +19,8 @@ from harness.core.results import first_solved
 from harness.errors import DamagedError, InputError, RunError, as_damage
 from harness.files.reading import read_versioned
 from harness.files.writing import write_json
-from harness.runs.champion import Champion
 from harness.runs.flocks import FILE_NAME as FLOCKS_FILE
-from harness.runs.folder import CHECKPOINT_FILE, read_run
+from harness.runs.folder import read_run
 from harness.runs.history import read_history
 from harness.runs.running import run_experiment
 from harness.schema import Settings, validate

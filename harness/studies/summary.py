@@ -95,7 +95,7 @@ def share_fitness(arm: Arm, other: Arm) -> bool:
         return {
             key: v
             for key, v in settings
-            if key.startswith(("fitness.", "fitness ", "scenarios.", CODE))
+            if key.startswith(("fitness.", "fitness ", "combine", "scenarios.", CODE))
         }
 
     growing = arm.experiment.plan.counterexamples or other.experiment.plan.counterexamples

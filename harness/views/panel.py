@@ -64,7 +64,7 @@ class Panel:
             pygame.draw.circle(self.surface, _shade(value), (x, y), radius)
             pygame.draw.circle(self.surface, PAPER, (x, y), radius, 2 if named else 1)
             if node < 0:
-                write(self.surface, self.game.sensors[-1 - node], 14, bottomright=(x - 20, y))
+                write(self.surface, self.game.labels[-1 - node], 14, bottomright=(x - 20, y))
                 write(self.surface, f"{value:.2f}", 13, DIM, topright=(x - 20, y))
             elif named:
                 write(self.surface, self.game.output_names[node], 14, bottomleft=(x + 18, y))

@@ -6,11 +6,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
+from harness.config.champion import Champion
 from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.results import Record
-from harness.runs.champion import Champion
-from harness.views.figures import BEST, MEAN, chart
+from harness.views.figures import BEST, MEAN, chart, plain
 from harness.views.layout import NEGATIVE, POSITIVE, node_positions
 
 MAX_LABELS = 16
@@ -79,7 +79,7 @@ def _topology(network: Network, game: Game) -> Figure:
     shades = ["#33415c" if node in live else "#c8ccd4" for node in places]
     xs, ys = zip(*places.values(), strict=True)
     axes.scatter(xs, ys, s=200 if labelled else 50, c=shades, zorder=3)
-    for index, name in enumerate(game.sensors):
+    for index, name in enumerate(map(plain, game.labels)):
         axes.text(-0.04, places[-1 - index][1], name, ha="right", va="center")
     for node, bias, *_ in network.nodes:
         x, y = places[node]

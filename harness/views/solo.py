@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from harness.config.champion import Champion
 from harness.core.extras import FRAME_RATE
 from harness.core.game import Scenario, play_frame, reset
-from harness.runs.champion import Champion
 from harness.views.show import Show
 from harness.views.stage import ALARM
 

@@ -6,3 +6,5 @@ arms:
     neat_config: low-elitism.ini
   - name: fixed topology
     neat_config: fixed-topology.ini
+  - name: champion by validation # the same runs, with another rule for the champion
+    set: {champion: validation}

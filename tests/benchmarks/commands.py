@@ -6,8 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import evaluate, prove
+from harness.config.champion import Champion
 from harness.core.network import Network
-from harness.runs.champion import Champion
 from tests.benchmarks.measuring import stopwatch, timed_command
 from tests.support import champion_file, reference
 

@@ -9,8 +9,8 @@ import pytest
 
 from harness import InputError, evaluate, prove, report, train, watch
 from harness.config.building import build_trainer, user_code
+from harness.config.champion import Champion
 from harness.games.flappy.flight import Flight
-from harness.runs.champion import Champion
 from harness.runs.history import read_history
 from tests.support import DATA, experiment, quick_run, write
 

@@ -5,10 +5,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from harness import RunError, report
+from harness import Champion, RunError, report
 from harness.core.game import play_frame
 from harness.runs.flocks import read_flocks
-from harness.runs.locations import open_champion
 from harness.views.page import replay
 from tests.support import quick_run
 
@@ -91,7 +90,7 @@ def test_every_generations_replay_gives_the_outcomes_that_training_scored(name):
     watching = [lambda generation, _: seen.append(generation)]
     quick_run("run", name, generations=2, observers=watching)
     quick_run("run", name, generations=5, observers=watching, resume=True)
-    flocks = list(read_flocks(Path("run"), open_champion("run").game))
+    flocks = list(read_flocks(Path("run"), Champion.load("run").game))
     recording = replay.record_replay(flocks)
     for generation, recorded in zip(seen, recording["generations"], strict=True):
         for index, scene in enumerate(recorded["scenes"]):
@@ -105,7 +104,7 @@ def test_every_generations_replay_gives_the_outcomes_that_training_scored(name):
 def test_long_episodes_are_cut_to_the_budget_and_say_so(monkeypatch):
     quick_run("run", "endless", generations=4)
     monkeypatch.setattr(replay, "FRAME_BUDGET", 1)
-    tracks = replay.record_replay(list(read_flocks(Path("run"), open_champion("run").game)))
+    tracks = replay.record_replay(list(read_flocks(Path("run"), Champion.load("run").game)))
     longest = max(tracks["tracks"], key=lambda track: track["frames"])
     assert longest["ending"].startswith("Shown: the first 300 of")
 

@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array, eye_array
 
 from harness.core.proof import HeatMap
-from harness.core.tape import Floats
+from harness.core.tape import Floats, Ints
 from harness.games.flappy.search import DIED
-from harness.games.flappy.sensors import Ints
 
 CYCLE = 3  # pipes after which the spacings repeat
 WORST_ERROR = 1e-4  # relative

@@ -1,7 +1,6 @@
 """Flappy Bird as a Gymnasium environment."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
 from typing import Any
 
 import gymnasium
@@ -9,12 +8,12 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
+from harness.core.formula import bounds
 from harness.core.pixels import MAX_PICTURE_SIDE
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, require_between, unknown
 from harness.games.flappy.game import Flappy
-from harness.games.flappy.rules import ENTRY_X, FLAP_POWER, HEIGHT, TOP_SPEED, Sight
-from harness.games.flappy.sensors import sense, sensor_codes
+from harness.games.flappy.rules import ENTRY_X, FLAP_POWER, HEIGHT, TOP_SPEED
 from harness.schema import Settings, validate
 
 DEFAULT_SENSORS = ("offset", "speed", "distance", "thrusting", "gap_height")
@@ -37,7 +36,7 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
 
     def __init__(
         self,
-        sensors: Sequence[str] | None = None,
+        sensors: Sequence[object] | None = None,
         pixels: int | bool | None = None,
         rewards: Mapping[str, float] | None = None,
         pipes: int = 10_000,
@@ -99,13 +98,8 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
 
 
 def _sensor_space(game: Flappy) -> Box:
-    """Sensors are linear, so their extremes lie at the corners of what a bird can see."""
     tops, speeds = (0, game.lowest_top), (-FLAP_POWER, TOP_SPEED)
-    corners = product((-2 * FLAP_POWER, HEIGHT), speeds, (False, True), (0, ENTRY_X), tops, tops)
-    codes = sensor_codes(game.sensors)
-    values = np.array(
-        [[sense(code, Sight(*corner), game.opening) for code in codes] for corner in corners],
-        np.float32,
-    )
-    low, high = values.min(axis=0), values.max(axis=0)
+    ranges = [(-2 * FLAP_POWER, HEIGHT), speeds, (0, 1), (0, ENTRY_X), tops, tops]
+    largest = float(np.finfo(np.float32).max)
+    low, high = np.clip(bounds(game.program, ranges), -largest, largest).astype(np.float32).T
     return Box(low, high + (high == low))  # Gymnasium warns about a constant's empty range

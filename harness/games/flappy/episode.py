@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from harness.games.flappy import rules
 from harness.games.flappy.flight import Flight, Outcome, Tops
-from harness.games.flappy.sensors import sense, sensor_codes
+from harness.games.flappy.sensors import sense
 from harness.games.flappy.silhouette import silhouette
 from harness.games.flappy.stepping import Moment, advance, flatten, unflatten
 
@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 class FlappyEpisode:
     def __init__(self, game: "Flappy", flight: Flight) -> None:
         self.flight, self.course, self.threshold = flight, game.layout, game.threshold
-        self.sensors, self.readings = sensor_codes(game.sensors), np.zeros(len(game.sensors))
+        self.readings = np.zeros(len(game.sensors))
+        self.sensors = game.program.rows, game.program.blank_work(), self.readings
         self.goal = flight.goal
         self.tops = Tops(flight, *game.top_range)
         self.over = self.died = False
-        self.score = self.frames = 0
+        self.score = self.frames = self.flaps = 0
         self.now = self.before = self._begin()
 
     def _begin(self) -> Moment:
@@ -33,14 +34,14 @@ class FlappyEpisode:
 
     def _advance(self, flap: bool) -> Moment:
         """Plays a frame and updates `readings`."""
-        moment, used = advance(self.packed, flap, self.new_top, self.sensors, self.readings)
+        moment, used = advance(self.packed, flap, self.new_top, *self.sensors)
         if used:
             self.new_top = next(self.tops)
         return moment
 
     def _read(self, sight: rules.Sight, score: int, behind: int, died: bool) -> Moment:
-        opening = self.course.opening
-        self.readings[:] = [sense(sensor, sight, opening) for sensor in self.sensors.tolist()]
+        with np.errstate(all="ignore"):
+            sense(sight, *self.sensors)
         return (*sight, score, behind, died)
 
     def pipes(self) -> list[tuple[float, int]]:
@@ -54,8 +55,11 @@ class FlappyEpisode:
     def play(self, flap: bool) -> None:
         self.before, self.now = self.now, self._advance(flap)
         self.score, behind, self.died = self.now[6:]
-        self.frames += 1
+        self.frames, self.flaps = self.frames + 1, self.flaps + bool(flap)
         self.over = self.died or (self.score >= self.goal[0] and behind >= self.goal[1])
+
+    def quantities(self) -> Sequence[float]:
+        return self.now[:6]
 
     def observe(self) -> list[float]:
         readings: list[float] = self.readings.tolist()
@@ -69,4 +73,4 @@ class FlappyEpisode:
 
     def outcome(self) -> Outcome:
         place = (self.sight.y, self.sight.top, self.course.opening)
-        return Outcome(self.score, self.frames, self.died, self.flight.length, *place)
+        return Outcome(self.score, self.frames, self.died, self.flight.length, *place, self.flaps)

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from harness.core.game import Scenario
-from harness.games.flappy.sensors import Ints
+from harness.core.game import Scenario, Traced
+from harness.core.tape import Ints
 
 MAX_PIPES = 10**12
 MAX_GAPS = 10_000
@@ -64,7 +64,7 @@ class Tops:
         return self.waiting.pop()
 
 
-class Outcome(NamedTuple):
+class _Outcome(NamedTuple):
     score: int
     frames: int
     died: bool
@@ -72,7 +72,10 @@ class Outcome(NamedTuple):
     y: int  # this and the next two describe the moment after the last frame
     gap_top: int
     opening: int
+    flaps: int = 0  # frames on which it chose to flap
 
+
+class Outcome(_Outcome, Traced):
     @property
     def passed(self) -> bool:
         return not self.died

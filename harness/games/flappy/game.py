@@ -17,7 +17,7 @@ from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import FastEngine
 from harness.games.flappy.flight import MAX_PIPES, Flight
 from harness.games.flappy.rules import COURSES, GROUND, Course, usual_tops
-from harness.games.flappy.sensors import SENSORS
+from harness.games.flappy.sensors import QUANTITIES, SENSORS
 from harness.schema import one_of, validate
 
 # Li's three levels of difficulty, as we read them. A fixed top is the middle of its usual range.
@@ -31,11 +31,10 @@ LEVELS: dict[str, dict[str, Any]] = {
 class Flappy(Game):
     name = "flappy"
     scenario_type = Flight
-    sensor_names = SENSORS
+    quantities, shipped_sensors = QUANTITIES, SENSORS
     top_score = 1000
     network_keys = ("sensors", "threshold")
 
-    sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(max_length=64)
     threshold: float = 0.4
     course: Annotated[str, one_of("course", COURSES)] = "authors"
     opening: int = Field(100, ge=30, le=300)
@@ -63,6 +62,10 @@ class Flappy(Game):
     @property
     def output_names(self) -> Sequence[str]:
         return ("flap",)
+
+    @property
+    def constants(self) -> Mapping[str, float]:
+        return {"opening": self.opening}
 
     @property
     def layout(self) -> Course:
@@ -136,10 +139,15 @@ class Flappy(Game):
         frame_by_frame = super().engine(scenarios, name)
         if name != "fast":
             return frame_by_frame
-        fast = FastEngine(scenarios, self.layout, self.top_range, self.sensors, self.threshold)
+        fast = FastEngine(scenarios, self.layout, self.top_range, self.program, self.threshold)
 
         def play(policy: Policy) -> Sequence[Outcome]:
-            return fast.play(policy) if isinstance(policy, Network) else frame_by_frame(policy)
+            if not isinstance(policy, Network):
+                return frame_by_frame(policy)
+            outcomes = fast.play(policy)
+            for outcome, flight in zip(outcomes, scenarios, strict=True):
+                outcome.source = self, flight, policy
+            return outcomes
 
         return play
 

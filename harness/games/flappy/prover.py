@@ -7,8 +7,8 @@ import numpy as np
 from harness.core.game import Policy
 from harness.core.network import Network
 from harness.core.proof import NoProofError, Progress, Proof
+from harness.core.tape import Ints
 from harness.games.flappy.search import Search
-from harness.games.flappy.sensors import LOOKING_AHEAD, Ints
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
@@ -57,10 +57,11 @@ def _search(game: "Flappy", policy: Policy, tops: Ints) -> Search:
         )
     if policy.recurrent:
         raise NoProofError("a recurrent network has a memory, so its states cannot be listed")
-    if ahead := LOOKING_AHEAD.intersection(game.sensors):
-        raise NoProofError(f"the sensor {min(ahead)} sees beyond the next pipe")
+    for sensor, label in zip(game.sensors, game.labels, strict=True):
+        if "following_top" in game.model_copy(update={"sensors": (sensor,)}).program.reads:
+            raise NoProofError(f"the sensor {label} sees beyond the next pipe")
     if (work := policy.work) > MAX_WORK:
         raise NoProofError(
             f"the network costs as much as {work:,} connections, over the limit of {MAX_WORK:,}"
         )
-    return Search(policy, game.layout, tops, game.sensors, game.threshold)
+    return Search(policy, game.layout, tops, game.program, game.threshold)

@@ -5,15 +5,16 @@ depends on the bird's y, velocity and thrust and on where the pipes stand, and a
 finitely many values. From each such state, the search plays every possible next pipe.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.core.formula import Program, Rows, run_program_in_lanes, sensor_count
 from harness.core.jit import allow_interrupt, compiled, shared
 from harness.core.network import Network
-from harness.core.tape import Floats, run_tape
+from harness.core.tape import Floats, Ints, run_tape
 from harness.games.flappy.rules import (
     FLAP_POWER,
     HEIGHT,
@@ -26,7 +27,7 @@ from harness.games.flappy.rules import (
     start,
     step,
 )
-from harness.games.flappy.sensors import Ints, sense, sensor_codes
+from harness.games.flappy.sensors import quantities
 
 DIED, DIED_AFTER_POINT = -1, -2
 # A cell is a bird's y, velocity and thrust as one number. A live bird can overshoot the ceiling.
@@ -72,11 +73,17 @@ class Search:
         network: Network,
         course: Course,
         tops: Ints,
-        sensors: Sequence[str],
+        sensors: Program,
         threshold: float,
     ) -> None:
         self.course, self.tops = course, tops
-        self.bird = (sensor_codes(sensors), threshold, network.tape, len(network.wiring.slots))
+        self.bird = (
+            sensors.rows,
+            sensors.start,
+            threshold,
+            network.tape,
+            len(network.wiring.slots),
+        )
         self.phases, self.recurring = phases(course)
         self.crossed: dict[tuple[float, bool], tuple[NDArray[Any], NDArray[Any]]] = {}
         self.origins = [-1]  # for each state, a move that led to it: state * len(tops) + top
@@ -130,7 +137,8 @@ def _cross(
     phase: State,
     tops: Ints,
     course: Course,
-    sensors: Ints,
+    sensors: Rows,
+    constants: Floats,
     threshold: float,
     tape: Floats,
     slots: int,
@@ -142,20 +150,19 @@ def _cross(
     leader, flying = np.empty(len(cells), np.uint32), np.empty(len(cells), np.uint32)
     now, values = np.empty(len(cells), np.uint32), np.zeros(slots * len(cells))
     occupant, occupied_at = np.zeros(CELLS, np.uint32), np.zeros(CELLS, np.uint32)
-    tick = 0
+    tick, work = 0, constants.repeat(len(cells)).reshape(len(constants), len(cells))
     for column, top in enumerate(tops):
         for bird in range(len(cells)):
             leader[bird], flying[bird], now[bird] = bird, bird, cells[bird]
         count, pipes, scored = len(cells), phase, False
         while count:
             allow_interrupt()
-            for slot, sensor in enumerate(sensors):
-                inputs = values[slot * count :]
-                for index in range(count):
-                    sight = look(state_in(now[index], pipes, top))
-                    inputs[index] = sense(sensor, sight, course.opening)
+            for index in range(count):
+                for slot, value in enumerate(quantities(look(state_in(now[index], pipes, top)))):
+                    work[slot, index] = value
+            run_program_in_lanes(sensors, work, values, count)
             run_tape(tape, values, count)
-            outputs = values[len(sensors) * count :]
+            outputs = values[sensor_count(sensors) * count :]
             tick += 1
             kept, ahead, point = 0, pipes, False
             for index in range(count):

@@ -1,61 +1,42 @@
-"""What a bird can be told. To add a sensor, add its name and its line in `sense`."""
+"""What a bird can be told."""
 
-from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import NDArray
-
+from harness.core.formula import Rows, run_program
 from harness.core.jit import shared
-from harness.core.tape import Floats, run_tape
-from harness.games.flappy.rules import HEIGHT, Sight
+from harness.core.tape import Floats
+from harness.games.flappy.rules import Sight
 
-Ints = NDArray[np.int64]
-
-SENSORS = (
-    *("offset", "speed", "distance", "thrusting", "height", "gap_height", "gap_size"),
-    *("following_offset", "bird_y", "gap_bottom", "gap_centre", "half_opening"),
-)
-OFFSET, SPEED, DISTANCE, THRUSTING, BIRD_HEIGHT, GAP_HEIGHT, GAP_SIZE = range(7)
-FOLLOWING_OFFSET, BIRD_Y, GAP_BOTTOM, GAP_CENTRE, HALF_OPENING = range(7, 12)
-LOOKING_AHEAD = {"following_offset"}
-
-
-def sensor_codes(names: Sequence[str]) -> Ints:
-    return np.array([SENSORS.index(name) for name in names], np.int64)
-
-
-@shared
-def sense(sensor: int, sight: Sight, opening: int) -> float:
-    centre = sight.top + opening / 2
-    if sensor == OFFSET:
-        return (sight.y - centre) / 50
-    if sensor == SPEED:
-        return sight.velocity / 10
-    if sensor == DISTANCE:
-        return sight.distance / 144
-    if sensor == THRUSTING:
-        return 1.0 if sight.thrusting else 0.0
-    if sensor == BIRD_HEIGHT:
-        return 1 - sight.y / (HEIGHT / 2)
-    if sensor == GAP_HEIGHT:
-        return (160 - centre) / 80
-    if sensor == GAP_SIZE:
-        return opening / 100
-    if sensor == FOLLOWING_OFFSET:
-        return (sight.y - sight.following_top - opening / 2) / 50
-    if sensor == BIRD_Y:
-        return float(sight.y)
-    if sensor == GAP_BOTTOM:
-        return float(sight.top + opening)
-    return centre if sensor == GAP_CENTRE else opening / 2
+# Sight's fields, as formulas call them.
+QUANTITIES = ("bird_y", "bird_velocity", "thrusting", "pipe_distance", "gap_top", "following_top")
+SENSORS = {
+    "offset": "(bird_y - gap_centre) / 50",
+    "speed": "bird_velocity / 10",
+    "distance": "pipe_distance / 144",
+    "thrusting": "thrusting",
+    "height": "1 - bird_y / 256",
+    "gap_height": "(160 - gap_centre) / 80",
+    "gap_size": "opening / 100",
+    "following_offset": "(bird_y - following_top - opening / 2) / 50",
+    "bird_y": "bird_y",
+    "gap_bottom": "gap_top + opening",
+    "gap_centre": "gap_top + opening / 2",
+    "half_opening": "opening / 2",
+}
 
 
 @shared
-def flaps(
-    sight: Sight, opening: int, sensors: Ints, threshold: float, tape: Floats, values: Floats
-) -> bool:
-    """A network's decision, inside a compiled loop."""
-    for slot in range(len(sensors)):
-        values[slot] = sense(sensors[slot], sight, opening)
-    run_tape(tape, values, 1)
-    return bool(values[len(sensors)] >= threshold)
+def quantities(sight: Sight) -> tuple[float, ...]:
+    y, velocity, thrusting, distance, top, following_top = sight
+    return (
+        float(y),
+        float(velocity),
+        1.0 * thrusting,
+        float(distance),
+        float(top),
+        float(following_top),
+    )
+
+
+@shared
+def sense(sight: Sight, sensors: Rows, work: Floats, inputs: Floats) -> None:
+    work[0], work[1], work[2], work[3], work[4], work[5] = quantities(sight)
+    run_program(sensors, work, inputs)

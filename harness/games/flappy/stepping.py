@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from harness.core.formula import Rows
 from harness.core.jit import compiled, shared
 from harness.core.tape import Floats
 from harness.games.flappy.rules import NOTHING, Course, State, look, step
-from harness.games.flappy.sensors import Ints, sense
+from harness.games.flappy.sensors import sense
 
 # Sight's fields, then the score, the pipes behind, and whether the bird has died.
 Moment = tuple[int, int, bool, float, int, int, int, int, bool]
@@ -31,7 +32,7 @@ def unflatten(flat: Any) -> State:
 
 @compiled
 def advance(
-    packed: Floats, flap: bool, new_top: int, sensors: Ints, readings: Floats
+    packed: Floats, flap: bool, new_top: int, sensors: Rows, work: Floats, readings: Floats
 ) -> tuple[Moment, bool]:
     """Steps a flat state that is followed by its course. Also says whether `new_top` was used."""
     before, course = unflatten(packed), Course(packed[-3], packed[-2], int(packed[-1]))
@@ -39,8 +40,7 @@ def advance(
     for index, value in enumerate(flatten(after)):
         packed[index] = value
     sight = look(after)
-    for slot, sensor in enumerate(sensors):
-        readings[slot] = sense(sensor, sight, course.opening)
+    sense(sight, sensors, work, readings)
     y, velocity, thrusting, distance, top, following_top = sight
     progress = (after.score, after.behind, after.hit != NOTHING)
     return (

@@ -54,13 +54,8 @@ class PongArt(Art[PongEpisode]):
             return super().trajectory(episode, policy, frames, scenery)
         trail, state = np.zeros((frames + 1, 5)), episode.state
         trail[0] = 0, state.paddle, state.opponent, *state.ball[:2]
-        player = (
-            np.array(episode.sensors, np.int64),
-            policy.outputs > 1,
-            policy.tape,
-            policy.blank_values(),
-        )
-        episode.reach(*play_match(episode.table, episode.match.serves(), *player, trail))
+        serves = episode.match.serves()
+        episode.reach(*play_match(episode.table, serves, episode.sensors, policy, trail))
         score, *places = trail[: episode.frames + 1].T
         columns = trajectory_row(score, self.scenery(episode) if scenery else _pieces(*places))
         return np.column_stack(np.broadcast_arrays(*columns))

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from harness.core.formula import Program, sensor_count
 from harness.games.pong import rules
 from harness.games.pong.match import Match, Outcome, Tally, outcome_of, tallied
 from harness.games.pong.rules import PADDLE_SPEED, Table
-from harness.games.pong.sensors import sense
+from harness.games.pong.sensors import quantities, sense
 
 
 class PongEpisode:
-    def __init__(self, match: Match, table: Table, sensors: Sequence[int]) -> None:
+    def __init__(self, match: Match, table: Table, sensors: Program) -> None:
         self.match, self.table, self.sensors = match, table, sensors
         self.serves = [(vx, vy) for vx, vy in match.serves().tolist()]
         self.state, self.tally = rules.start(self.serves[0]), Tally()
@@ -17,7 +20,13 @@ class PongEpisode:
         self.steering: int | None = None  # None until a person takes the opponent's paddle
 
     def observe(self) -> list[float]:
-        return [sense(sensor, self.state, self.table) for sensor in self.sensors]
+        rows, inputs = self.sensors.rows, np.zeros(sensor_count(self.sensors.rows))
+        with np.errstate(all="ignore"):
+            sense(self.state, self.table, True, rows, self.sensors.blank_work(), inputs)
+        return [*inputs.tolist()]
+
+    def quantities(self) -> Sequence[float]:
+        return quantities(self.state, self.table, True)
 
     def act(self, outputs: Sequence[float]) -> None:
         before, table = self.state, self.table

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from harness.core.formula import Program, Rows, sensor_count
 from harness.core.jit import allow_interrupt, compiled
+from harness.core.network import Network
 from harness.core.tape import Floats, run_tape
 from harness.games.pong.match import Tally, tallied
 from harness.games.pong.rules import (
@@ -23,8 +24,12 @@ from harness.games.pong.sensors import sense
 NO_TRAIL = np.empty((0, 5))
 
 
-def play_match(table: Table, *others: Any) -> tuple[State, Tally]:
-    ball, state, tally = _play(table, *others)
+def play_match(
+    table: Table, serves: Floats, sensors: Program, network: Network, trail: Floats = NO_TRAIL
+) -> tuple[State, Tally]:
+    reading = ("landing_y" in sensors.reads, sensors.rows, sensors.blank_work())
+    player = (network.outputs > 1, network.tape, network.blank_values())
+    ball, state, tally = _play(table, serves, *reading, *player, trail)
     return State(Ball(*ball), *state), Tally(*tally)
 
 
@@ -32,7 +37,9 @@ def play_match(table: Table, *others: Any) -> tuple[State, Tally]:
 def _play(
     table: Table,
     serves: Floats,
-    sensors: NDArray[np.int64],
+    lands: bool,
+    sensors: Rows,
+    work: Floats,
     predicts: bool,
     tape: Floats,
     values: Floats,
@@ -40,10 +47,9 @@ def _play(
 ) -> tuple[Any, Any, Any]:
     """If `trail` has rows, it notes each frame in one, and stops when they run out."""
     state, tally = start((serves[0, 0], serves[0, 1])), Tally(0, 0.0, 0.0, 0, 0, 0.0, 0.0)
-    output = len(sensors)
+    output = sensor_count(sensors)
     while not is_over(state, table):
-        for slot in range(len(sensors)):
-            values[slot] = sense(sensors[slot], state, table)
+        sense(state, table, lands, sensors, work, values)
         run_tape(tape, values, 1)
         serve = (serves[state.serves + 1, 0], serves[state.serves + 1, 1])
         after = step(state, paddle_move(values[output]), opponent_move(state, table), table, serve)

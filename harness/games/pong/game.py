@@ -2,30 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from harness.core.extras import Art, Baseline
-from harness.core.game import Engine, Game, Policy, Scenario, Summary
+from harness.core.game import Engine, Game, Policy, Scenario, Summary, traceable
 from harness.core.network import Network
 from harness.games.pong.episode import PongEpisode
-from harness.games.pong.fast import NO_TRAIL, play_match
+from harness.games.pong.fast import play_match
 from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
 from harness.games.pong.rules import HEIGHT, WINNING_SCORE, Table
-from harness.games.pong.sensors import SENSORS
-from harness.schema import one_of
+from harness.games.pong.sensors import QUANTITIES, SENSORS
 
 
 class Pong(Game):
     name = "pong"
     scenario_type = Match
-    sensor_names = SENSORS
+    quantities, shipped_sensors = QUANTITIES, SENSORS
     top_score = WINNING_SCORE
     network_keys = ("sensors", "predicts")
 
-    sensors: tuple[Annotated[str, one_of("sensor", SENSORS)], ...] = Field(max_length=64)
     ball: int = Field(60, ge=4, le=200)
     paddle: int = Field(150, ge=20, le=HEIGHT)
     predicts: bool = False  # two more outputs, which guess where the ball will be next
@@ -34,21 +32,26 @@ class Pong(Game):
     def output_names(self) -> Sequence[str]:
         return ("move", "next x", "next y") if self.predicts else ("move",)
 
+    @property
+    def constants(self) -> Mapping[str, float]:
+        return {"ball_size": self.ball, "paddle_size": self.paddle}
+
     def start(self, scenario: Match, engine: str = "fast") -> PongEpisode:
-        return PongEpisode(scenario, self._table(scenario), [*map(SENSORS.index, self.sensors)])
+        return PongEpisode(scenario, self._table(scenario), self.program)
 
     def engine(self, scenarios: Sequence[Match], name: str = "fast") -> Engine:
         matches = [(match, self._table(match), match.serves()) for match in scenarios]
-        sensors = np.array([*map(SENSORS.index, self.sensors)], np.int64)
-        frame_by_frame = super().engine(scenarios)
+        frame_by_frame, sensors = super().engine(scenarios), self.program
 
         def play(policy: Policy) -> Sequence[Any]:
             if not isinstance(policy, Network):
                 return frame_by_frame(policy)
-            player = (sensors, self.predicts, policy.tape)
             return [
-                outcome_of(
-                    match, *play_match(table, serves, *player, policy.blank_values(), NO_TRAIL)
+                traceable(
+                    outcome_of(match, *play_match(table, serves, sensors, policy)),
+                    self,
+                    match,
+                    policy,
                 )
                 for match, table, serves in matches
             ]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from harness.core.game import Scenario
+from harness.core.game import Scenario, Traced
 from harness.core.jit import shared
 from harness.core.tape import Floats
 from harness.games.pong.rules import HEIGHT, WIDTH, WINNING_SCORE, State, Table
@@ -76,7 +76,7 @@ def tallied(
     )
 
 
-class Outcome(NamedTuple):
+class _Outcome(NamedTuple):
     score: int
     frames: int
     died: bool  # missed a ball and did not win
@@ -92,6 +92,8 @@ class Outcome(NamedTuple):
     reversals: int  # frames on which the paddle moved against its move of the frame before
     prediction_error: float  # mean, in the sensors' units; a network with one output guesses 0, 0
 
+
+class Outcome(_Outcome, Traced):
     @property
     def passed(self) -> bool:
         return not self.died

@@ -1,10 +1,23 @@
-"""What a paddle can be told. The first five are the paper's."""
+"""What a paddle can be told. The first five sensors are the paper's."""
 
+from harness.core.formula import Rows, run_program
 from harness.core.jit import shared
-from harness.games.pong.rules import HEIGHT, WIDTH, State, Table, face
+from harness.core.tape import Floats
+from harness.games.pong.rules import HEIGHT, State, Table, face
 
-SENSORS = ("paddle_y", "ball_x", "ball_y", "ball_vx", "ball_vy", "aim", "landing")
-PADDLE_Y, BALL_X, BALL_Y, BALL_VX, BALL_VY, AIM, LANDING = range(7)
+QUANTITIES = (
+    *("paddle_centre", "opponent_centre", "ball_centre_x", "ball_centre_y"),
+    *("ball_velocity_x", "ball_velocity_y", "aim_y", "landing_y"),
+)
+SENSORS = {
+    "paddle_y": "2 * paddle_centre / 768 - 1",
+    "ball_x": "2 * ball_centre_x / 1366 - 1",
+    "ball_y": "2 * ball_centre_y / 768 - 1",
+    "ball_vx": "ball_velocity_x / 10",
+    "ball_vy": "ball_velocity_y / 10",
+    "aim": "(2 * aim_y / 768 - 1) / 5",
+    "landing": "2 * landing_y / 768 - 1",
+}
 
 
 @shared
@@ -13,23 +26,20 @@ def scaled(position: float, extent: float) -> float:
 
 
 @shared
-def sense(sensor: int, state: State, table: Table) -> float:
-    ball = state.ball
-    if sensor == PADDLE_Y:
-        return scaled(state.paddle, HEIGHT)
-    if sensor == BALL_X:
-        return scaled(ball.x, WIDTH)
-    if sensor == BALL_Y:
-        return scaled(ball.y, HEIGHT)
-    if sensor == BALL_VX:
-        return ball.vx / 10
-    if sensor == BALL_VY:
-        return ball.vy / 10
-    if ball.vx <= 0:
-        return 0.0
-    # Where the ball would arrive if there were no walls, and then where it will.
-    aim = ball.y + ball.vy * (face(table) - ball.x) / ball.vx
-    if sensor == AIM:
-        return scaled(aim, HEIGHT) / 5
-    room = HEIGHT - 2 * table.radius
-    return scaled(HEIGHT - table.radius - abs((aim - table.radius) % (2 * room) - room), HEIGHT)
+def quantities(state: State, table: Table, lands: bool) -> tuple[float, ...]:
+    """The landing is slow to work out, and is skipped unless it is wanted."""
+    ball, aim, landing = state.ball, HEIGHT / 2, HEIGHT / 2
+    if ball.vx > 0:  # where the ball would arrive if there were no walls, and then where it will
+        aim, room = ball.y + ball.vy * (face(table) - ball.x) / ball.vx, HEIGHT - 2 * table.radius
+        if lands:
+            landing = HEIGHT - table.radius - abs((aim - table.radius) % (2 * room) - room)
+    return state.paddle, state.opponent, ball.x, ball.y, ball.vx, ball.vy, aim, landing
+
+
+@shared
+def sense(
+    state: State, table: Table, lands: bool, sensors: Rows, work: Floats, inputs: Floats
+) -> None:
+    for slot, value in enumerate(quantities(state, table, lands)):
+        work[slot] = value
+    run_program(sensors, work, inputs)

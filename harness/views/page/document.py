@@ -8,10 +8,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from harness.config.champion import Champion
 from harness.core.proof import Proof
 from harness.core.results import Record, first_solved
 from harness.files.table import Table
-from harness.runs.champion import Champion
 from harness.runs.flocks import Flock
 from harness.runs.folder import RunInfo
 from harness.studies.study import StudyRecord

@@ -73,7 +73,7 @@ def test_reference_champions_on_the_papers_scenarios(name, expected, engine):
 @pytest.mark.parametrize("feed_forward", [True, False])
 def test_compiled_play_equals_frame_by_frame_play_with_every_sensor(feed_forward, engine):
     config = neat_config(sensors=list(SENSORS), num_inputs=len(SENSORS), feed_forward=feed_forward)
-    game = Flappy(sensors=SENSORS, course="stock", opening=160)
+    game = Flappy(sensors=[*SENSORS], course="stock", opening=160)
     flights = [Flight(pipes=6, seed=1), Flight(gaps=(40, 90), until="behind"), Flight(gaps=(99,))]
     for genome in mutated_genomes(config, 1, 8):
         network = network_of(genome, config)

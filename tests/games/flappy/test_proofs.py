@@ -8,12 +8,12 @@ import pytest
 
 from harness import InputError, evaluate, prove, report, train
 from harness.commands.playing import BUNDLED_CHAMPION
+from harness.config.champion import Champion
 from harness.core.network import Network
 from harness.games.flappy.chain import Chain
 from harness.games.flappy.flight import Flight
 from harness.games.flappy.search import DIED, DIED_AFTER_POINT
 from harness.optimisers.genomes import network_of
-from harness.runs.champion import Champion
 from tests.support import (
     champion_file,
     cli_json,

@@ -6,14 +6,14 @@ import pytest
 
 import harness
 from harness import InputError, ablate, evaluate, prove, report, watch
+from harness.config.champion import Champion
 from harness.core.extras import Art
 from harness.games.pong import fitness, rules
 from harness.games.pong.game import Pong
 from harness.games.pong.match import Match, Outcome
 from harness.games.pong.rules import Ball, Table
-from harness.games.pong.sensors import LANDING, SENSORS, sense
+from harness.games.pong.sensors import SENSORS, quantities
 from harness.optimisers.genomes import network_of
-from harness.runs.champion import Champion
 from harness.views.solo import Solo
 from harness.views.window import open_window
 from tests.support import mutated_genomes, neat_config, quick_run, results_of
@@ -69,18 +69,18 @@ def test_serves_and_endless_matches_are_capped():
 
 def test_landing_is_where_the_ball_arrives():
     state = rules.start((2.0, -9.0))
-    foretold = sense(LANDING, state, TABLE)
+    foretold = quantities(state, TABLE, True)[-1]
     while not state.hits + state.misses:
         state = rules.step(state, 0, 0, TABLE, SERVE)
-    assert (foretold + 1) * 384 == pytest.approx(state.ball.y, abs=9)
+    assert foretold == pytest.approx(state.ball.y, abs=9)
 
 
 @pytest.mark.parametrize("predicts", [False, True])
 def test_compiled_play_equals_frame_by_frame_play(predicts):
-    game = Pong(sensors=SENSORS, predicts=predicts, ball=20)
+    game = Pong(sensors=[*SENSORS], predicts=predicts, ball=20)
     config = neat_config(
         name="pong-trial-1",
-        sensors=SENSORS,
+        sensors=[*SENSORS],
         num_inputs=7,
         predicts=predicts,
         num_outputs=1 + 2 * predicts,

@@ -8,18 +8,21 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from harness.config.exported import HOW_TO_EXPORT, from_exported, is_exported
 from harness.core.game import Game, Policy
 from harness.core.network import Network
 from harness.core.pixels import PixelNetwork
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.errors import InputError
-from harness.files.reading import read_versioned
+from harness.files.reading import read_bytes, read_json, without_format
 from harness.files.writing import write_json
 from harness.games import split_game
+from harness.optimisers.genomes import genome_of, neat_network_of
 from harness.schema import Settings, one_of, validate
 
 FORMAT = 1
 FILE_NAME = "champion.json"
+PICKLES = (b"\x80", b"\x1f\x8b", b"ccopy", b"(c", b"(dp", b"(lp")  # how they begin
 MAX_BYTES = 16 * 1024 * 1024
 
 
@@ -78,11 +81,31 @@ class Champion:
             Path(path), {"format": FORMAT, **self.game.as_data(), "origin": self.origin, **contents}
         )
 
+    def to_genome(self, config: object = None) -> Any:
+        """A neat-python genome. With the `config` of a population, it can breed there."""
+        return genome_of(self._network(), config)
+
+    def to_network(self) -> Any:
+        """A neat-python `FeedForwardNetwork` or `RecurrentNetwork`."""
+        return neat_network_of(self._network())
+
+    def _network(self) -> Network:
+        if not isinstance(self.policy, Network):
+            raise InputError("this champion is not a network of neat-python's own nodes")
+        return self.policy
+
     @classmethod
-    def load(cls, path: str | Path) -> "Champion":
-        """Reads a champion.json, or the one in a folder. It raises InputError if it cannot."""
+    def load(cls, path: str | Path, settings: Mapping[str, object] | None = None) -> "Champion":
+        """Reads a champion.json, the one in a folder, or a network that neat-python exported.
+
+        Args:
+            settings: An export's `sensors` and `threshold`, and its `game` if not Flappy Bird.
+
+        Raises:
+            InputError: The file is none of those, or an export lacks its settings.
+        """
         path = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
-        _, data = read_versioned(path, FORMAT, MAX_BYTES)
+        data = _read(path, settings or {})
         if "pixels" in data:
             game, rest = split_game(data, _Pixels.key_names(), path)
             seeing = validate(_Pixels, rest, path)
@@ -99,9 +122,36 @@ class Champion:
             ],
             contents.recurrent,
         )
-        if problem := _wiring_problem(network):
+        if problem := wiring_problem(network):
             raise InputError(f"{path}: {problem}")
         return cls(game, network, contents.origin)
+
+
+def _read(path: Path, settings: Mapping[str, object]) -> dict[str, Any]:
+    if read_bytes(path, MAX_BYTES).startswith(PICKLES):
+        raise InputError(
+            f"{path} is a pickle, or a checkpoint made of one. Loading it would run its author's "
+            f"code, so we never do. {HOW_TO_EXPORT}"
+        )
+    data = read_json(path, MAX_BYTES)
+    if not is_exported(data):
+        return without_format(data, path, FORMAT)[1]
+    data, inputs, outputs = from_exported(data, path)
+    data |= {key: settings[key] for key in settings if key == "game"}
+    keys = split_game({**data, "sensors": []}, _Contents.key_names(), path)[0].network_keys
+    data |= {key: settings[key] for key in keys if key in settings}
+    game, _ = split_game({"sensors": [], **data}, _Contents.key_names(), path)
+    if missing := [key for key in ("sensors", "threshold") if key in keys and key not in data]:
+        raise InputError(
+            f"{path} is a network from neat-python, with {inputs} inputs, and does not say how it "
+            f"plays; add {' and '.join(f'--set {key}=...' for key in missing)}"
+        )
+    if (len(game.sensors), len(game.output_names)) != (inputs, outputs):
+        raise InputError(
+            f"{path} has {inputs} inputs and {outputs} outputs, but there are {len(game.sensors)} "
+            f"sensors, and {game.name} takes: {', '.join(game.output_names)}"
+        )
+    return data
 
 
 def _genes(network: Network) -> dict[str, Any]:
@@ -115,7 +165,7 @@ def _genes(network: Network) -> dict[str, Any]:
     }
 
 
-def _wiring_problem(network: Network) -> str | None:
+def wiring_problem(network: Network) -> str | None:
     nodes = {node[0] for node in network.nodes}
     if len(nodes) < len(network.nodes):
         return "nodes: two have the same id; remove one"

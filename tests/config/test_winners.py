@@ -1,0 +1,153 @@
+import gzip
+import pickle
+import random
+import shutil
+from pathlib import Path
+
+import neat
+import pytest
+from neat.export import export_network_json
+
+from harness import Champion, InputError, Task, evaluate, prove, train
+from harness.core.tape import AGGREGATIONS
+from tests.support import (
+    DATA,
+    champion_file,
+    cli_json,
+    mutated_genomes,
+    neat_config,
+    reference,
+    results_of,
+    write,
+)
+
+EXPORTED = DATA / "faults" / "own-winner" / "exported.json"
+SENSORS = ["bird_y", "abs(bird_y - gap_top)", "abs(bird_y - gap_bottom)"]
+WIRING = {"sensors": SENSORS, "threshold": 0.5}
+
+
+def first_generation(*arguments, **options):
+    seen = []
+    run = train(
+        *arguments, generations=1, on_generation=lambda each, _: seen.append(each), **options
+    )
+    return run, [each.policy for each in sorted(seen[0].ranked, key=lambda each: each.key)]
+
+
+def test_an_export_plays_and_is_proved_as_its_equivalent():
+    equivalent = EXPORTED.with_name("equivalent-champion.json")
+    options = ["--set", f"sensors=[{','.join(SENSORS)}]", "--set", "threshold=0.5"]
+    played = cli_json("evaluate", EXPORTED, *options)
+    assert played["episodes"] == cli_json("evaluate", equivalent)["episodes"]
+    assert played["mean_score"] > 10
+    assert prove(EXPORTED, **WIRING).expected_score == prove(equivalent).expected_score
+
+
+@pytest.mark.parametrize("feed_forward", [True, False])
+@pytest.mark.parametrize("seed", range(3))
+def test_exports_and_conversions_give_neat_pythons_outputs(feed_forward, seed):
+    config = neat_config(
+        feed_forward=feed_forward,
+        activation_default="random",
+        activation_options="sigmoid tanh relu sin gauss abs clamped hat identity",
+        aggregation_default="random",
+        aggregation_options=[each for each in AGGREGATIONS if each != "product"],
+        conn_delete_prob=0.6,
+    )
+    kind = neat.nn.FeedForwardNetwork if feed_forward else neat.nn.RecurrentNetwork
+    generator = random.Random(seed)
+    for genome in mutated_genomes(config, seed, 20):
+        theirs = kind.create(genome, config)
+        export_network_json(theirs, "net.json", metadata=WIRING)
+        ours = Champion.load("net.json")
+        again = [
+            ours.policy,
+            ours.to_network().activate,
+            kind.create(ours.to_genome(config), config).activate,
+        ]
+        for _ in range(4):
+            inputs = [generator.uniform(-2, 2) for _ in range(3)]
+            assert [each(inputs) for each in again] == [pytest.approx(theirs.activate(inputs))] * 3
+
+
+def test_a_converted_champion_breeds_in_a_stock_population():
+    config, task = (
+        neat_config(elitism=2),
+        Task(settings={"sensors": reference("immortal").game.sensors, "threshold": 0.5}),
+    )
+    population = neat.Population(config, seed=0)
+    genome = population.population[1] = reference("immortal").to_genome(config)
+    genome.key = 1
+    population.species.speciate(config, population.population, 0)
+    assert population.run(task.eval_genomes, 5).fitness == pytest.approx(1 + 167 / 195)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "settings", "message"),
+    [
+        ('"feedforward"', '"ctrnn"', WIRING, "network_type is 'ctrnn'"),
+        ('"custom": false', '"custom": true', WIRING, "custom activation 'tanh'"),
+        ('"1.0"', '"2.0"', WIRING, "format_version"),
+        ("", "", {}, r"--set sensors=\.\.\. and --set threshold"),
+        ("", "", WIRING | {"sensors": SENSORS[:2]}, "3 inputs.*2 sensors"),
+    ],
+)
+def test_an_export_that_cannot_play_is_refused_by_name(old, new, settings, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(write("net.json", EXPORTED.read_text().replace(old, new, 1)), settings=settings)
+
+
+@pytest.mark.parametrize("protocol", [0, 2, 5, "checkpoint"])
+def test_a_pickle_is_named_and_never_loaded(protocol):
+    genome = neat.DefaultGenome(1)
+    content = (
+        gzip.compress(pickle.dumps(genome))
+        if protocol == "checkpoint"
+        else pickle.dumps(genome, protocol)
+    )
+    with pytest.raises(InputError, match=r"(?s)is a pickle.*export_network_json"):
+        evaluate(write("winner", content))
+
+
+def test_a_run_starts_from_a_champion_intact_and_repeats_from_its_own_folder():
+    source = shutil.copy(champion_file("immortal"), "bird.json")
+    run, (first, *mutants) = first_generation(
+        from_=source, seed=0, settings={"course": "stock"}, out="run"
+    )
+    assert first == reference("immortal").policy
+    assert (len(mutants), first in mutants) == (29, False)
+    assert (run.best.game.threshold, run.best.game.course) == (
+        reference("immortal").game.threshold,
+        "stock",
+    )
+    assert run.best.origin["from"] == "bird.json"
+    Path(source).unlink()
+    train(out="run", resume=True, generations=5)
+    train("run/experiment.yaml", out="again")
+    assert results_of("again") == results_of("run")
+
+
+def test_sensors_are_matched_by_name_and_new_ones_start_unconnected():
+    bird = reference("immortal")
+    sensors = ["height", *reversed(bird.game.sensors)]
+    run, (first, *_) = first_generation(
+        from_=champion_file("immortal"), settings={"sensors": sensors}
+    )
+    assert first([99, 0.3, 0.2, 0.1]) == bird.policy([0.1, 0.2, 0.3])
+    assert evaluate(Champion(run.best.game, first), pipes=50).mean_score == 50
+    with pytest.raises(InputError, match="uses the sensor"):
+        train(from_=champion_file("immortal"), settings={"sensors": ["offset"]})
+    run, _ = first_generation("immortal", from_=EXPORTED, settings=WIRING)
+    assert run.sensors == SENSORS
+
+
+def test_a_run_starts_from_anothers_last_population_with_its_settings():
+    seen = []
+    train("authors-code", seed=0, generations=4, on_generation=lambda each, _: seen.append(each))
+    train("authors-code", seed=0, generations=3, out="old")
+    with pytest.raises(InputError, match="--from old"):
+        train(out="old", resume=True, settings={"course": "stock"})
+    run, networks = first_generation(from_="old", settings={"course": "stock"})
+    assert sorted(map(repr, networks)) == sorted(repr(each.policy) for each in seen[-1].ranked)
+    assert (run.experiment.fitness.name, run.best.game.course) == ("authors_code", "stock")
+    assert first_generation(from_=DATA / "format-1" / "run")[0].history[0].population >= 2
