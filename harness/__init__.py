@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from harness.commands.studies import ablate, compare, reproduce
     from harness.commands.task import Task
     from harness.commands.training import train
+    from harness.commands.tuning import tune
     from harness.config.champion import Champion
 
 # Imported on first use, so that `--help` does not wait for numba.
@@ -19,11 +20,12 @@ _HOMES = {
     **dict.fromkeys(("ablate", "compare", "reproduce"), "commands.studies"),
     "report": "commands.reporting",
     "train": "commands.training",
+    "tune": "commands.tuning",
     "Task": "commands.task",
     "Champion": "config.champion",
 }
 __all__ = ["Champion", "InputError", "RunError", "Task", "ablate", "compare", "evaluate"]
-__all__ += ["prove", "report", "reproduce", "train", "watch"]
+__all__ += ["prove", "report", "reproduce", "train", "tune", "watch"]
 
 
 def __getattr__(name: str) -> object:

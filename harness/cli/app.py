@@ -25,7 +25,7 @@ _RERUN = "run the same command again"
 
 @app.command()
 def reproduce(
-    seeds: Annotated[int, Option(metavar="N", help="Run seeds 0 to N-1.")] = 20,
+    seeds: Annotated[str, Option(metavar="N or A..B", help="Seeds 0 to N-1, or A to B.")] = "20",
     jobs: options.Jobs = None,
     engine: options.Engine = None,
     out: options.Out = None,
@@ -220,7 +220,9 @@ def ablate(
         Argument(help="INI files or experiments, the baseline first; or one study."),
     ] = None,
     experiment: Annotated[str | None, Option(help="What the INIs run. Default: paper.")] = None,
-    seeds: Annotated[int | None, Option(metavar="N", help="Default: the study's, or 20.")] = None,
+    seeds: Annotated[
+        str | None, Option(metavar="N or A..B", help="Default: the study's, or 20.")
+    ] = None,
     assignments: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=A,B", help="One arm for each value, or one value for all."),
@@ -231,7 +233,7 @@ def ablate(
     ] = None,
     jobs: options.Jobs = None,
     proofs: Annotated[int, Option(metavar="N", help="Prove the first N seeds' champions.")] = 50,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")] = None,
+    scheduler: options.Scheduler = None,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
@@ -253,9 +255,50 @@ def ablate(
 
 
 @app.command()
+def tune(
+    experiment: Annotated[str, Argument(help="A shipped experiment or a YAML file.")] = "paper",
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=LOW..HIGH", help="A range, choices as A,B, or a fixed value."),
+    ] = None,
+    objective: Annotated[str, Option(help="networks played to solve, or score.")] = "networks",
+    trials: Annotated[int, Option(help="How many settings to try.")] = 50,
+    seeds: Annotated[str, Option(metavar="N or A..B", help="What each trial runs.")] = "1000..1019",
+    confirm: Annotated[
+        str | None, Option(metavar="N or A..B", help="Default: 100 other seeds.")
+    ] = None,
+    seed: Annotated[int, Option(help="Of the search itself.")] = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Search for better settings, and test them on fresh seeds."""
+    with progress_bar("runs", "run the same command with its folder as --out") as update:
+        found = harness.tune(
+            experiment,
+            space=options.alternatives(assignments),
+            objective=objective,
+            trials=trials,
+            seeds=seeds,
+            confirm=confirm,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            out=out,
+            progress=update,
+        )
+    show_study(
+        as_json, found, f"Train with it: {command('train', found.folder.parent / 'tuned.yaml')}"
+    )
+
+
+@app.command()
 def compare(
     comparison: Annotated[str, Argument(help="A shipped comparison or a YAML file.")],
-    seeds: Annotated[int | None, Option(metavar="N", help="Default: each arm's own.")] = None,
+    seeds: Annotated[
+        str | None, Option(metavar="N or A..B", help="Default: each arm's own.")
+    ] = None,
     generations: Annotated[int | None, Option(help="Default: each arm's own.")] = None,
     jobs: options.Jobs = None,
     out: options.Out = None,

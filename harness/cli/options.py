@@ -21,6 +21,7 @@ Level = Annotated[str | None, Option(help="easy, medium or hard. Default: the ch
 Jobs = Annotated[int | None, Option(help="Runs at once. Default: one a core.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
 Out = Annotated[str | None, Option(metavar="DIR", help="Default: a new folder under runs/.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the named file if it exists.")]
 Set = Annotated[
     list[str] | None,

@@ -67,7 +67,7 @@ def command(*words: object) -> str:
 
 
 def show_study(as_json: bool, study: "StudyResult", *next_steps: str) -> None:
-    place = f"\nTables, figures and runs are in {study.folder}"
+    place = f"Tables, figures and runs are in {study.folder}"
     show(as_json, study.as_data(), *study.record.tables, place, *next_steps)
     failures = study.record.failures
     for arm, run in failures[:10]:
@@ -88,6 +88,8 @@ def _print_table(table: Table) -> None:
     grid = rich_table.Table(*columns, title=table.title, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in table.rows:
         grid.add_row(*row)
-    console.print(grid)
+    console.print(grid if table.rows else table.title)
     for note in table.notes:
         console.print(note)
+    if table.notes:
+        console.print()

@@ -1,5 +1,6 @@
 """`report`: reads a folder, and has its page made. It runs none of the run's own code."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from harness.files.writing import output_file, write_file
 from harness.runs.flocks import Flock, Member, read_flocks
 from harness.runs.folder import read_run
 from harness.runs.history import read_history
-from harness.studies import study
+from harness.studies import study, tuning
 from harness.views.page.document import run_page, study_page
 
 
@@ -34,6 +35,8 @@ def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = 
     path = folder / "report.html"
     if out and Path(out).resolve() != path.resolve():
         path = output_file("--out", out, (".html", ".htm"), overwrite)
+    if (folder / tuning.FILE_NAME).is_file():  # its result is its latest comparison
+        folder = max(folder.glob("trial-*/"), key=os.path.getmtime, default=folder)
     write_file(path, _study(folder) if (folder / study.FILE_NAME).is_file() else _run(folder))
     return path
 

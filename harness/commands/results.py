@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from harness.core.game import Game, Outcome, Summary
+from harness.files.table import Table
 from harness.files.writing import json_data
 from harness.runs.running import RunResult
+from harness.views.table import as_html
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,6 +21,15 @@ class Run(RunResult):
         from harness.views.run_figures import run_figures
 
         return run_figures(self.history, self.best)
+
+    @property
+    def rows(self) -> list[dict[str, object]]:
+        """As in history.csv, ready for `pandas.DataFrame`."""
+        return [record._asdict() for record in self.history]
+
+    def _repr_html_(self) -> str:
+        rows = [[key.replace("_", " "), str(value)] for key, value in self.as_data().items()]
+        return as_html(Table(self.experiment.name, [], rows))
 
     @property
     def notes(self) -> list[str]:

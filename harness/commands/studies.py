@@ -9,7 +9,7 @@ from harness.commands.checking import checked
 from harness.commands.study_results import Ablation, Comparison, Reproduction, StudyResult
 from harness.core.proof import Progress
 from harness.studies.comparison import baseline_scores, design_comparison
-from harness.studies.design import DEFAULT_PROOFS, Design, design_study
+from harness.studies.design import DEFAULT_PROOFS, Design, Seeds, design_study
 from harness.studies.reproduction import design_reproduction
 from harness.studies.study import Study, run_study
 
@@ -22,7 +22,7 @@ def ablate(
     experiment: str | Path | None = None,
     grid: Mapping[str, object] | None = None,
     test: Mapping[str, object] | None = None,
-    seeds: int | None = None,
+    seeds: Seeds | None = None,
     proofs: int = DEFAULT_PROOFS,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -36,7 +36,8 @@ def ablate(
         experiment: What the INI files run. The default is "paper".
         grid: For each key, a value or a list of them to try. `fitness` takes functions.
         test: Changes to the first arm's game, on which every champion is tested.
-        seeds, proofs: How many seeds, and how many of them have their champion proved.
+        seeds: How many from 0, a `range`, or the first and last as "100..199".
+        proofs: How many of the first seeds have their champion proved.
         jobs, scheduler: Runs at once, and the address of a Dask cluster for them.
         out: The study's folder. Given again, only what is unfinished is run.
         progress: Called with the runs done and the runs in all.
@@ -46,14 +47,14 @@ def ablate(
         RunError: A file cannot be written, or the cluster has gone.
     """
     design = design_study(files, experiment, grid or {}, seeds, test or {}, proofs)
-    return _study(design, Ablation, out, jobs, progress, scheduler)
+    return run_design(design, Ablation, out, jobs, progress, scheduler)
 
 
 @checked
 def compare(
     comparison: str | Path,
     *,
-    seeds: int | None = None,
+    seeds: Seeds | None = None,
     generations: int | None = None,
     jobs: int | None = None,
     out: str | Path | None = None,
@@ -68,13 +69,15 @@ def compare(
     """
     design, plan = design_comparison(comparison, seeds, generations)
     baselines = baseline_scores(design.arms[0].experiment.game, plan.conditions)  # checks them too
-    return _study(design, partial(Comparison, plan=plan, baselines=baselines), out, jobs, progress)
+    return run_design(
+        design, partial(Comparison, plan=plan, baselines=baselines), out, jobs, progress
+    )
 
 
 @checked
 def reproduce(
     *,
-    seeds: int = 20,
+    seeds: Seeds = 20,
     jobs: int | None = None,
     engine: str | None = None,
     out: str | Path | None = None,
@@ -86,10 +89,10 @@ def reproduce(
         engine: "fast" or "ple".
         seeds, jobs, out, progress: As for `ablate`, whose errors it also raises.
     """
-    return _study(design_reproduction(seeds, engine), Reproduction, out, jobs, progress)
+    return run_design(design_reproduction(seeds, engine), Reproduction, out, jobs, progress)
 
 
-def _study(
+def run_design(
     design: Design,
     conclude: Callable[[Study], Result],
     out: str | Path | None,

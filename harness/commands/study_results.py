@@ -8,22 +8,30 @@ from matplotlib.figure import Figure
 
 from harness.config import champion
 from harness.config.champion import Champion
+from harness.core.extras import Drawable
+from harness.errors import InputError, unknown
 from harness.files.table import Table
 from harness.files.writing import json_data, write_file
 from harness.runs import locations
 from harness.runs.history import read_history
-from harness.studies.comparison import ComparisonFile, Scores, arm_scores
+from harness.studies.comparison import ComparisonFile, Scores, arm_scores, contrasts
 from harness.studies.curves import curves
 from harness.studies.measurement import UNSEEN
 from harness.studies.reproduction import conclude_reproduction
-from harness.studies.study import Study
+from harness.studies.study import Study, tidy_rows, varying_settings
 from harness.studies.summary import share_fitness, summarise
+from harness.views.conclusions import (
+    ablation_conclusion,
+    comparison_conclusion,
+    reproduction_conclusion,
+)
 from harness.views.figures import save_figures
+from harness.views.latex import as_latex
 from harness.views.run_figures import run_figures
-from harness.views.study_figures import arm_figures, seed_figures
+from harness.views.study_figures import AXES, arm_figures, difference_figure, seed_figures
 from harness.views.study_tables import claims_table, comparison_table
 from harness.views.summary_tables import summary_tables
-from harness.views.table import as_markdown
+from harness.views.table import as_html, as_markdown
 
 
 class StudyResult(ABC):
@@ -38,11 +46,23 @@ class StudyResult(ABC):
     @abstractmethod
     def tables(self) -> list[Table]: ...
 
-    def figures(self) -> dict[str, Figure]:
+    @property
+    def rows(self) -> list[dict[str, object]]:
+        """As in runs.csv, ready for `pandas.DataFrame`."""
+        return tidy_rows(self.record)
+
+    def figures(self, axis: str | None = None) -> dict[str, Figure]:
+        """Curves are by "networks" where generations differ in size, or else by "generations"."""
         arms = [each.arm for each in self.results]
-        return arm_figures(
-            [*map(curves, self.results)], all(share_fitness(a, arms[0]) for a in arms)
-        )
+        unlike = {"optimiser", "pop_size"} & varying_settings(self.record).keys()
+        axis = axis or ("networks" if unlike or arms[0].experiment.plan.networks else "generations")
+        if axis not in AXES:
+            raise InputError(unknown("axis", axis, AXES))
+        same_fitness = all(share_fitness(arm, arms[0]) for arm in arms)
+        return arm_figures([curves(each, axis) for each in self.results], axis, same_fitness)
+
+    def _repr_html_(self) -> str:
+        return "".join(map(as_html, self.tables()))
 
     def as_data(self) -> dict[str, Any]:
         return {"out": str(self.folder), **self.conclusions()}
@@ -51,13 +71,14 @@ class StudyResult(ABC):
         self.record.conclusions.update(self.conclusions())
         self.record.tables[:] = self.tables()
         write_file(self.folder / "summary.md", "\n".join(map(as_markdown, self.record.tables)))
+        write_file(self.folder / "summary.tex", as_latex(self.record.tables))
         save_figures(self.figures(), self.folder)
 
 
 class Ablation(StudyResult):
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self.arms = [summarise(each, self.results[0]) for each in self.results]
+        self.arms = summarise(self.results)
         self.tested_on = self.results[0].arm.holdouts[UNSEEN].as_data()
 
     def conclusions(self) -> dict[str, Any]:
@@ -65,7 +86,16 @@ class Ablation(StudyResult):
 
     def tables(self) -> list[Table]:
         notes = dict.fromkeys(note for each in self.results for note in each.arm.experiment.notes)
-        return summary_tables(self.arms, self.tested_on, [*notes])
+        game = self.results[0].arm.experiment.game
+        unit = game.art().score_noun if isinstance(game, Drawable) else "points"
+        tables = summary_tables(
+            self.arms, self.tested_on, f"{unit} of {game.top_score:,}", [*notes]
+        )
+        return [ablation_conclusion(self.arms, varying_settings(self.record)), *tables]
+
+    def figures(self, axis: str | None = None) -> dict[str, Figure]:
+        differences = {"differences": difference_figure(self.arms)} if len(self.arms) > 1 else {}
+        return differences | super().figures(axis)
 
 
 class Comparison(StudyResult):
@@ -78,7 +108,9 @@ class Comparison(StudyResult):
         return {"arms": json_data(self.arms)}
 
     def tables(self) -> list[Table]:
-        return [comparison_table(self.plan, self.arms, self.results[0].arm.experiment.game.world)]
+        table = comparison_table(self.plan, self.arms, self.results[0].arm.experiment.game.world)
+        names = [each.arm.name for each in self.results]
+        return [comparison_conclusion(names, contrasts(self.arms)), table]
 
 
 class Reproduction(StudyResult):
@@ -93,11 +125,13 @@ class Reproduction(StudyResult):
         return {"claims": self.claims, **{name: getattr(self.found, name) for name in names}}
 
     def tables(self) -> list[Table]:
-        return [claims_table(self.found)]
+        return [reproduction_conclusion(self.found.claims), claims_table(self.found)]
 
-    def figures(self) -> dict[str, Figure]:
+    def figures(self, axis: str | None = None) -> dict[str, Figure]:
         own = run_figures(read_history(self.best_run), Champion.load(self.best_run))
-        return own | seed_figures(curves(self.results[0]))
+        return own | seed_figures(
+            curves(self.results[0], axis or "generations"), axis or "generations"
+        )
 
     def as_data(self) -> dict[str, Any]:
         runs = [

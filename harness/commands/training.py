@@ -92,7 +92,7 @@ def train(
         refuse_idle_settings(chosen)
     chosen = prepared(chosen)
     if reporters and (
-        chosen.plan.dqn or not all(hasattr(each, "post_evaluate") for each in reporters)
+        not chosen.plan.is_neat or not all(hasattr(each, "post_evaluate") for each in reporters)
     ):
         raise InputError("reporters must be neat-python's, and only NEAT calls them")
     with ExitStack() as stack:

@@ -20,7 +20,7 @@ from harness.core.selection import (
     ProvedOrBest,
 )
 from harness.core.task import Task, worst
-from harness.core.trainer import Trainer
+from harness.core.trainer import Optimiser, Trainer
 from harness.errors import InputError, import_extra
 from harness.optimisers.neat import Neat
 
@@ -34,6 +34,8 @@ def prepared(experiment: Experiment) -> Experiment:
         provable(game).counterexample(
             Network(len(game.sensors), len(outputs), outputs, [], recurrent), 0
         )
+    if plan.optimiser == "cma":
+        _optimiser(experiment)
     if plan.dqn:
         import_extra("stable_baselines3", "dqn")
         if not isinstance(game, HasEnvironment):
@@ -81,10 +83,16 @@ def build_trainer(
         selection = BestOnValidation(courses)
     elif not all(each.is_fixed for each in scenarios):
         selection = FittestOnDraws(task, draws)
-    optimiser = Neat(
-        neat_config(experiment.neat),
-        seed,
-        reporters,
-        experiment.start.networks if experiment.start else (),
-    )
-    return Trainer(task, optimiser, curriculum, selection, code.running)
+    return Trainer(task, _optimiser(experiment, reporters), curriculum, selection, code.running)
+
+
+def _optimiser(experiment: Experiment, reporters: Sequence[object] = ()) -> Optimiser:
+    config, seed = neat_config(experiment.neat), experiment.plan.seed or 0
+    start = experiment.start.networks if experiment.start else []
+    if experiment.plan.is_neat:
+        return Neat(config, seed, reporters, start)
+    from harness.optimisers.baselines import CmaEs, RandomSearch
+
+    if experiment.plan.optimiser == "random":
+        return RandomSearch(config, seed)
+    return CmaEs(config, seed, start[0] if start else None)

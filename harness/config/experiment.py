@@ -28,12 +28,18 @@ class Plan(Settings):
 
     engine: str = "fast"
     generations: int = Field(100, ge=1, le=MAX_GENERATIONS)
+    networks: int | None = Field(None, ge=1)  # a budget in networks played
+    optimiser: Annotated[str, one_of("optimiser", ("neat", "random", "cma"))] | None = None
     seed: Seed | None = None
     stop_when_passing: int | None = Field(None, ge=1)
     validation_draws: int = Field(10, ge=1, le=1000)
     champion: Annotated[str, one_of("rule", ("fittest", "validation"))] | None = None
     counterexamples: Counterexamples | None = None
     dqn: DqnSettings | None = None  # with it, DQN learns instead of NEAT
+
+    @property
+    def is_neat(self) -> bool:
+        return not self.dqn and self.optimiser in (None, "neat")
 
 
 @dataclass(frozen=True)
@@ -76,16 +82,17 @@ class Experiment:
             data["neat_config"] = INI_FILE
         return data | self.plan.model_dump(mode="json", exclude_none=True)
 
-    def files(self) -> dict[str, str | bytes]:
+    def files(self, name: str = EXPERIMENT_FILE, ini: str = INI_FILE) -> dict[str, str | bytes]:
         """Files from which this same experiment loads again, the experiment file last."""
         files: dict[str, str | bytes] = dict(source_files(self.code))
         files |= {f"{each.role}.txt": each.listing() for each in self.functions if each.given}
         if self.start:
             files[START_FILE] = self.start.text(self.game)
         if self.neat:
-            files[INI_FILE] = ini_text(self.neat)
-        text = yaml.dump(self.as_data(), Dumper=_Dumper, sort_keys=False, default_flow_style=None)
-        return {**files, EXPERIMENT_FILE: text}
+            files[ini] = ini_text(self.neat)
+        data = self.as_data() | ({"neat_config": ini} if self.neat else {})
+        text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, default_flow_style=None)
+        return {**files, name: text}
 
     def identity(self) -> dict[str, Any]:
         """The settings that must not change when a run goes on, under their `--set` names."""
@@ -100,9 +107,16 @@ class Experiment:
         return {key: settings[key] for key in settings if key not in ("name", "generations")}
 
 
+# What a key means when it is left out, as it is from older folders.
+UNSTATED: dict[str, Any] = {"optimiser": "neat", "combine": "mean", "champion": "fittest"}
+
+
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
+    before, now = {**UNSTATED, **before}, {**UNSTATED, **now}
     if not any(key.startswith(CODE) for key in before):  # release 0.1 did not record helpers
         now = {key: now[key] for key in now if not key.startswith(CODE)}
+    if 0 < before.get("networks", 0) <= now.get("networks", 0):  # a budget may grow
+        now = {**now, "networks": before["networks"]}
     changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
     named = [f"{key} was {before.get(key)} and is now {now.get(key)}" for key in changed[:5]]
     return "; ".join(named + [f"and {len(changed) - 5} more"] * (len(changed) > 5))

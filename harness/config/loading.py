@@ -1,10 +1,12 @@
 """From an experiment's name or file, plus the user's options, to a checked `Experiment`."""
 
+import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from harness.config.experiment import Experiment, Plan
+from harness.config.experiment import MAX_GENERATIONS, Experiment, Plan
 from harness.config.functions import Function
 from harness.config.ini import ini_key, load_ini
 from harness.config.ini_schema import SECTION_OF
@@ -25,10 +27,16 @@ _NEAT_KEYS = (
     "combine",
     "from",
     "champion",
+    "optimiser",
+    "networks",
     "neat_config",
     "goal",
     "stop_when_passing",
     "counterexamples",
+)
+# The INI keys that shape a first generation, or end a run.
+_STARTING = re.compile(
+    "^(pop|num|feed|initial|fitness|no_fit|seed)|_init_|_(value|default|options)$"
 )
 _MAY_BE_IDLE = (
     "champion",
@@ -70,6 +78,8 @@ def load_experiment(
 
     game, rest = split_game(draft.data, [*_FILE_KEYS, *Plan.key_names(), *SECTION_OF], source)
     plan = validate(Plan, {key: rest[key] for key in rest if key not in _FILE_KEYS}, source)
+    if plan.networks and "generations" not in draft.users and "networks" in draft.users:
+        plan = plan.model_copy(update={"generations": min(plan.networks, MAX_GENERATIONS)})
     game.check_engine(plan.engine)
     title = printable(str(rest.get("name") if rest.get("name") not in (None, "") else path.stem))
 
@@ -165,6 +175,20 @@ def refuse_idle_settings(experiment: Experiment) -> None:
         "scenarios: a seed is given where nothing is random": any(map(_idle_seed, scenarios)),
         "goal: a seed is given where nothing is random": any(map(_idle_seed, experiment.goal)),
     }
+    if (plan.networks or math.inf) < experiment.neat.get("pop_size", 1):
+        raise InputError(f"{experiment.name}: networks is below pop_size; raise it")
+    if plan.optimiser in ("random", "cma"):
+        unused = {
+            key for key in experiment.given if key in SECTION_OF and not _STARTING.search(key)
+        }
+        if experiment.start and plan.optimiser == "cma":  # its steps are as large as a mutation's
+            unused -= {"weight_mutate_power", "bias_mutate_power"}
+        for key in sorted(unused) + ["from"] * bool(
+            experiment.start and plan.optimiser == "random"
+        ):
+            raise InputError(
+                f"{experiment.name}: {key} has no effect on {plan.optimiser}; remove it"
+            )
     for problem, found in idle.items():
         if found and any(key in problem for key in {*experiment.given} & set(_MAY_BE_IDLE)):
             raise InputError(f"{experiment.name}: {problem}, so it would have no effect; remove it")
@@ -193,7 +217,9 @@ class _Draft:
             self.data.pop("name", None)
         for key, value in data.items():
             self.set(key, value, path.parent)
-        if path.parent == SCENARIOS or path.with_name("run.json").exists():
+        if path.parent == SCENARIOS or any(
+            path.with_name(each).exists() for each in ("run.json", "tuning.json")
+        ):
             self.users.clear()
 
     def set(self, name: str, value: Any, folder: Path) -> None:
@@ -249,7 +275,7 @@ def _fit_start(game: Game, draft: _Draft, is_named: bool) -> tuple[Game, Start]:
     """Where the user has not said otherwise, the game and the INI follow the starting networks."""
     path = draft.folders["from"] / Path(str(draft.data["from"])).expanduser()
     said = {key: v for key, v in game.as_data().items() if is_named or key in draft.users}
-    theirs, start = read_start(path, said)
+    theirs, start = read_start(path, said, alone=draft.data.get("optimiser") == "cma")
     if theirs.name != game.name:
         raise InputError(f"{path} plays {theirs.name}; name an experiment for that game")
     follow = {

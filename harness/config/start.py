@@ -58,8 +58,8 @@ class Start(NamedTuple):
         return self._replace(networks=networks)
 
 
-def read_start(path: Path, settings: Mapping[str, object]) -> tuple[Game, Start]:
-    """A champion, a run's last population, or a start.json. `settings` are for an export."""
+def read_start(path: Path, settings: Mapping[str, object], alone: bool) -> tuple[Game, Start]:
+    """A champion, a run's last population unless `alone`, or a start.json."""
     try:
         if path.name == START_FILE:
             game, rest = split_game(read_versioned(path, FORMAT)[1], ["origin", "networks"], path)
@@ -68,7 +68,10 @@ def read_start(path: Path, settings: Mapping[str, object]) -> tuple[Game, Start]
             champion = Champion.load(path, settings)
             if not isinstance(champion.policy, Network):
                 raise InputError(f"{path} sees pixels, so evolution cannot start from it")
-            game, networks = champion.game, _last_population(path, champion.policy)
+            game, networks = (
+                champion.game,
+                [champion.policy] if alone else _last_population(path, champion.policy),
+            )
             start = Start(printable(str(path)), networks)
         if problem := next(filter(None, map(wiring_problem, start.networks)), not start.networks):
             raise InputError(f"{path}: {problem}")

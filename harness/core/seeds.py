@@ -12,6 +12,7 @@ class Stream(IntEnum):
     VALIDATION = 2
     TEST = 3
     USER_CODE = 4
+    OPTIMISER = 5
 
 
 def derive(stream: Stream, *numbers: int) -> int:

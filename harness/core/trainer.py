@@ -1,6 +1,6 @@
 """The training loop. It owns the curriculum, the champion and stopping."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
 from statistics import fmean
@@ -29,6 +29,10 @@ class Step(NamedTuple):
 
 
 class Optimiser(Protocol):
+    @property
+    def upcoming(self) -> Iterable[int]:
+        """The keys of the networks that it will propose next."""
+
     def step(self, score: Score) -> Step:
         """Calls `score` once, and learns from it. A key always means the same network."""
 
@@ -54,12 +58,25 @@ class Trainer:
         self.ended: str | None = None  # for good, unlike a budget or a stop
         self._known: set[int] = set()  # keys that have played the coming scenarios
 
-    def run(self, generations: int, observers: Sequence[Observer] = ()) -> str:
-        """Trains until there are so many generations in all, and says why it stopped."""
+    def run(
+        self, generations: int, observers: Sequence[Observer] = (), networks: int | None = None
+    ) -> str:
+        """Trains up to a budget of generations and of networks played, and says why it stopped."""
         while len(self.history) < generations and not self.ended:
+            played = self.history[-1].played or 0 if self.history else 0
+            if (
+                networks
+                and played
+                and played + len({*self.optimiser.upcoming} - self._known) > networks
+            ):
+                return f"played {played:,} networks, and another generation would pass {networks:,}"
             with self.scope(len(self.history) + 1):
                 generation = self._advance(len(self.history) + 1)
-            answers = [observer(generation, generations) for observer in observers]
+            pace = (generation.record.played or 1) / len(self.history)
+            planned = min(generations, int(networks / pace)) if networks else generations
+            answers = [
+                observer(generation, max(planned, len(self.history))) for observer in observers
+            ]
             if any(answer is True or answer is np.True_ for answer in answers):
                 return self.ended or "stopped by on_generation"
         return self.ended or f"ran all {generations} generations"

@@ -1,6 +1,6 @@
 """NEAT: one generation of neat-python's own loop at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import neat
@@ -25,6 +25,10 @@ class Neat:
         self.networks: dict[int, Network] = {}
         for reporter in reporters:
             self.population.add_reporter(reporter)
+
+    @property
+    def upcoming(self) -> Iterable[int]:
+        return self.population.population
 
     def step(self, score: Score) -> Step:
         def eval_genomes(genomes: list[tuple[int, Any]], config: neat.Config) -> None:

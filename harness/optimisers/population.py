@@ -96,10 +96,7 @@ class Population(neat.Population):  # type: ignore[misc]
             )
         self.reproduction.ancestors.clear()  # unused, and grows without end
         if self.generation == generation:
-            return (
-                f"the {self.config.fitness_criterion} fitness reached the INI's "
-                f"fitness_threshold of {self.config.fitness_threshold:g}"
-            )
+            return threshold_reached(self.config)
         return None
 
     def restart(self) -> None:
@@ -174,6 +171,13 @@ class Population(neat.Population):  # type: ignore[misc]
             (self.species, "indexer"),
             (self.reproduction, "genome_indexer"),
         ]
+
+
+def threshold_reached(config: neat.Config) -> str:
+    return (
+        f"the {config.fitness_criterion} fitness reached the INI's "
+        f"fitness_threshold of {config.fitness_threshold:g}"
+    )
 
 
 def _peek(owner: Any, name: str) -> int | None:

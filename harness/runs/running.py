@@ -79,7 +79,7 @@ def run_experiment(
     code, planned = user_code(experiment), experiment.plan.generations
     trainer = build_trainer(experiment, code, reporters)
     if not folder:
-        ended = trainer.run(planned, observers)
+        ended = trainer.run(planned, observers, experiment.plan.networks)
     else:
         require_free(folder, resume)
         with owning(folder):
@@ -88,7 +88,7 @@ def run_experiment(
             if latest:
                 locations.remember(locations.LATEST_RUN, folder)
             try:
-                ended = trainer.run(planned, [writer, *observers])
+                ended = trainer.run(planned, [writer, *observers], experiment.plan.networks)
             except (InputError, RunError):
                 writer.discard()
                 raise

@@ -1,11 +1,13 @@
 """Completes many runs, on this machine's cores or on a cluster."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 from harness.core.proof import Progress
 from harness.errors import DamagedError, require_between
@@ -16,6 +18,7 @@ from harness.studies.measurement import Job, Measurement, Runner, complete, fail
 from harness.studies.workers import Workers
 
 MAX_JOBS = 1024
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -29,13 +32,20 @@ def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
     usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
     at_once = jobs or (len(usable) if usable else os.cpu_count() or 1)
     with closing(Workers()) as workers:
-        yield Runner(lambda job: workers.call(complete, job), lambda: at_once)
+        yield Runner(lambda job: workers.call(complete, job), workers.call, lambda: at_once)
 
 
 def run_batch(jobs: Sequence[Job], how: Runner, progress: Progress | None) -> list[Measurement]:
     """One measurement a job, in order. Runs that an earlier attempt finished are only read."""
-    futures: list[Future[Measurement]] = []
-    running: set[Future[Measurement]] = set()
+    return run_all([partial(_attempt, job, how) for job in jobs], how, progress)
+
+
+def run_all(
+    jobs: Sequence[Callable[[], Result]], how: Runner, progress: Progress | None
+) -> list[Result]:
+    """Each job waits on a worker, so it needs only a thread here."""
+    futures: list[Future[Result]] = []
+    running: set[Future[Result]] = set()
     threads = ThreadPoolExecutor(MAX_JOBS)
     try:
         while True:
@@ -45,7 +55,7 @@ def run_batch(jobs: Sequence[Job], how: Runner, progress: Progress | None) -> li
                 return [future.result() for future in futures]
             free = max(0, how.capacity() - len(running))
             for job in jobs[len(futures) : len(futures) + free]:
-                futures.append(threads.submit(_attempt, job, how))
+                futures.append(threads.submit(job))
                 running.add(futures[-1])
             running = wait(running, timeout=1, return_when=FIRST_COMPLETED).not_done
     finally:

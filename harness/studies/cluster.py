@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,9 @@ def cluster_runner(address: str, jobs: int | None) -> Iterator[Runner]:
             _write(job.folder, answer[1])
         return answer[0]
 
+    def call(*arguments: object) -> object:
+        return client.submit(_call_here, *arguments, pure=False).result()
+
     last_seen = time.monotonic()
 
     def capacity() -> int:
@@ -55,7 +58,11 @@ def cluster_runner(address: str, jobs: int | None) -> Iterator[Runner]:
         return jobs or max(1, 2 * threads)
 
     with client:
-        yield Runner(run, capacity)
+        yield Runner(run, call, capacity)
+
+
+def _call_here(function: Callable[..., object], *arguments: object) -> object:
+    return _workers.call(function, *arguments)
 
 
 def _complete_here(job: Job, files: Mapping[str, bytes]) -> tuple[Reply, dict[str, bytes]]:

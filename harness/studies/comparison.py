@@ -20,10 +20,13 @@ from harness.studies.design import (
     Arm,
     ArmEntry,
     Design,
+    Seeds,
     experiment_path,
     require_comparable,
+    seed_range,
     standard_holdouts,
 )
+from harness.studies.statistics import Contrast, holm, unpaired_difference
 from harness.studies.study import ArmResult
 
 COMPARISONS = SCENARIOS / "comparisons"
@@ -31,7 +34,7 @@ COMPARISONS = SCENARIOS / "comparisons"
 
 class SeededArmEntry(ArmEntry):
     experiment: str
-    seeds: int = 5
+    seeds: int | str = 5
 
 
 class Condition(Settings):
@@ -70,7 +73,7 @@ class Scores:
 
 
 def design_comparison(
-    name: str | Path, seeds: int | None, generations: int | None
+    name: str | Path, seeds: Seeds | None, generations: int | None
 ) -> tuple[Design, ComparisonFile]:
     path = find_yaml(name, "comparison", COMPARISONS)
     plan, loaded, arms = validate(ComparisonFile, read_yaml(path), path), [], []
@@ -83,7 +86,9 @@ def design_comparison(
         game = experiment.game.changed(loaded[0][1].game.world)
         holdouts = standard_holdouts(game, game)
         holdouts |= {str(at): each.holdout(game) for at, each in enumerate(plan.conditions)}
-        arms.append(Arm(label, experiment, entry.seeds if seeds is None else seeds, holdouts, 0))
+        arms.append(
+            Arm(label, experiment, seed_range(entry.seeds if seeds is None else seeds), holdouts, 0)
+        )
     return Design("comparison", printable(path.stem), arms), plan
 
 
@@ -114,3 +119,14 @@ def arm_scores(result: ArmResult, conditions: Sequence[Condition]) -> Scores:
         frames=[run.frames or 0 for run, _ in result.done],
         cpu_seconds=[read_run(folder).cpu_seconds for _, folder in result.done],
     )
+
+
+def contrasts(arms: Sequence[Scores]) -> dict[tuple[str, str], Contrast]:
+    """For each later arm and heading, how it differs from the first arm."""
+    first, *others = (arm for arm in arms if arm.runs)
+    found = {
+        (arm.name, heading): unpaired_difference(values, first.scores.get(heading, []))
+        for arm in others
+        for heading, values in arm.scores.items()
+    }
+    return holm({key: each for key, each in found.items() if each})

@@ -20,21 +20,31 @@ class Curves(NamedTuple):
     solved: tuple[Floats, Floats]  # when runs solved, and the percentage that had by then
 
 
-def curves(result: ArmResult) -> Curves:
-    longest = max((run.generations or 1 for run in result.runs), default=1)
+def curves(result: ArmResult, axis: str = "generations") -> Curves:
+    """`axis` is "generations" or "networks"."""
+    networks = axis == "networks"
+    longest = max((run.played if networks else run.generations) or 1 for run in result.runs)
+    histories = (read_history(folder) for _, folder in result.done)
     times = np.unique(np.linspace(1, longest, MAX_POINTS).round())
     values = np.empty((len(MEASURES), len(result.done), len(times)), np.float32)
-    for seed, (_, folder) in enumerate(result.done):
-        history = read_history(folder)
+    for seed, history in enumerate(histories):
+        clock = [
+            each.played or each.evaluations if networks else each.generation for each in history
+        ]
         # A run that ended early keeps its last value, or the band would show only the others.
-        picked = [history[min(int(at), len(history)) - 1] for at in times]
-        values[:, seed] = [[getattr(record, name) for record in picked] for name in MEASURES]
+        rows = np.searchsorted(clock, times, "right") - 1
+        table = np.array([[getattr(each, name) for each in history] for name in MEASURES])
+        values[:, seed] = np.where(rows < 0, np.nan, table[:, rows])
     bands = zip(MEASURES, values, strict=True) if result.done else ()
-    solved = sorted(run.solved_generation for run in result.runs if run.solved_generation)
+    solved = sorted(
+        filter(
+            None, (run.solved_played if networks else run.solved_generation for run in result.runs)
+        )
+    )
     shares = 100 * np.array([*range(len(solved) + 1), len(solved)]) / len(result.runs)
     return Curves(
         result.arm.name,
         times,
         {name: np.percentile(each, [10, 50, 90], axis=0) for name, each in bands},
-        (np.array([0, *solved, result.arm.experiment.plan.generations]), shares),
+        (np.array([0, *solved, longest]), shares),
     )

@@ -1,6 +1,7 @@
 """Turns the arguments of `ablate`, or a study file, into arms."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from harness.config.loading import (
 from harness.config.pickling import name_of
 from harness.core.game import Game
 from harness.core.holdout import Holdout
+from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, require_between, unknown
 from harness.files.reading import plain, printable, read_yaml
 from harness.schema import Settings, validate
@@ -31,6 +33,7 @@ STUDIES = SCENARIOS / "studies"
 DEFAULT_SEEDS = 20
 MAX_ARMS, MAX_RUNS = 200, 100_000
 DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's experiment
+Seeds = int | str | range
 Grid = Mapping[str, Any]
 
 
@@ -50,7 +53,7 @@ class ArmEntry(Settings):
 
 class StudyFile(Settings):
     experiment: str = DEFAULT_EXPERIMENT
-    seeds: int = DEFAULT_SEEDS
+    seeds: int | str = DEFAULT_SEEDS
     settings: dict[str, Any] = Field(default_factory=dict, alias="set")
     arms: list[ArmEntry] = Field(default_factory=list)
     grid: dict[str, Any] = Field(default_factory=dict)
@@ -61,7 +64,7 @@ class StudyFile(Settings):
 class Arm:
     name: str
     experiment: Experiment
-    seeds: int
+    seeds: range
     holdouts: Mapping[str, Holdout]  # what its champions are scored on
     proofs: int  # how many of the first seeds have their champion proved
 
@@ -76,7 +79,7 @@ def design_study(
     files: Sequence[str | Path],
     experiment: str | Path | None,
     grid: Grid,
-    seeds: int | None,
+    seeds: Seeds | None,
     test: Mapping[str, Any],
     proofs: int,
 ) -> Design:
@@ -116,12 +119,29 @@ def design_study(
         loaded.append((printable(name), experiment_of_arm))
     require_comparable(loaded)
     common = _common_game(loaded[0][1].game, {**study.test, **plain(test)})
-    seeds = study.seeds if seeds is None else seeds
+    seeds = seed_range(study.seeds if seeds is None else seeds)
     arms = [
         Arm(name, each, seeds, standard_holdouts(each.game, common), proofs)
         for name, each in loaded
     ]
     return Design("ablation", title, arms)
+
+
+def seed_range(seeds: Seeds, option: str = "--seeds") -> range:
+    """N means 0 to N-1, and "100..199" includes both ends."""
+    given = seeds
+    if found := re.fullmatch(r"\s*(\d{1,18})\s*(?:\.\.\s*(\d{1,18})\s*)?", str(seeds)):
+        seeds = range(int(found[1]), int(found[2]) + 1) if found[2] else range(int(found[1]))
+    if (
+        not isinstance(seeds, range)
+        or seeds.step != 1
+        or not 0 <= seeds.start < seeds.stop <= min(seeds.start + MAX_RUNS, MAX_SEED)
+    ):
+        raise InputError(
+            f"{option} is {given}; give a number from 1 to {MAX_RUNS:,}, or the first and last "
+            "of so many, as in 100..199"
+        )
+    return seeds
 
 
 def _common_game(first: Game, changes: Mapping[str, Any]) -> Game:

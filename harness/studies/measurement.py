@@ -80,6 +80,7 @@ Reply = Measurement | DamagedError
 
 class Runner(NamedTuple):
     run: Callable[[Job], Reply]
+    call: Callable[..., Any]  # any function of ours, with its arguments, in a worker
     capacity: Callable[[], int]  # how many runs at once, just now
 
 
@@ -95,7 +96,7 @@ def finished(job: Job) -> Measurement | None:
     try:
         with as_damage():
             measurement = validate(Measurement, read_versioned(path, FORMAT)[1], path)
-            planned = {measurement.planned_generations, read_run(job.folder).generations}
+            info = read_run(job.folder)
             length = len(read_history(job.folder))
             keeps_flocks = isinstance(Champion.load(job.folder).policy, Network)
     except DamagedError:
@@ -103,7 +104,8 @@ def finished(job: Job) -> Measurement | None:
     others = [*job.experiment.files(), CHECKPOINT_FILE, *[FLOCKS_FILE] * keeps_flocks]
     paths = [job.folder / name for name in others if not name.endswith("__init__.py")]
     is_current = (
-        planned == {job.experiment.plan.generations}
+        {measurement.planned_generations, info.generations} == {job.experiment.plan.generations}
+        and info.settings.get("networks") == job.experiment.plan.networks
         and length == measurement.generations
         and measurement.holdouts == job.holdouts_as_data()
         and (measurement.verdict or not job.prove)

@@ -10,7 +10,7 @@ from harness.core.seeds import Stream
 from harness.errors import RunError
 from harness.runs.history import read_history
 from harness.studies.claims import LONG_GAME, SeedResult, Verdict, judge_claims
-from harness.studies.design import Arm, Design, standard_holdouts
+from harness.studies.design import Arm, Design, Seeds, seed_range, standard_holdouts
 from harness.studies.study import ArmResult
 
 VALIDATION_COURSES, TEST_COURSES = 30, 20
@@ -26,13 +26,14 @@ class Reproduced:
     median_score: float
 
 
-def design_reproduction(seeds: int, engine: str | None) -> Design:
+def design_reproduction(given: Seeds, engine: str | None) -> Design:
     paper = load_experiment("paper", options_layer({}, engine=engine))
     holdouts = standard_holdouts(paper.game, paper.game) | {
         "long": Holdout(paper.game, {}, TEST_COURSES, length=LONG_GAME + 1),
         "validation": Holdout(paper.game, {}, VALIDATION_COURSES, Stream.VALIDATION, 0, LONG_GAME),
     }
-    return Design("reproduction", "reproduce", [Arm("paper", paper, seeds, holdouts, seeds)])
+    seeds = seed_range(given)
+    return Design("reproduction", "reproduce", [Arm("paper", paper, seeds, holdouts, len(seeds))])
 
 
 def conclude_reproduction(result: ArmResult) -> Reproduced:

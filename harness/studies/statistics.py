@@ -1,21 +1,32 @@
 """Estimates with 95% intervals. Pure functions over scipy; nothing here is random."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
 CONFIDENCE = 0.95
+Key = TypeVar("Key")
 
 
 class Estimate(NamedTuple):
     value: float
     low: float = -math.inf  # one observation gives no bounds
     high: float = math.inf
+
+
+class Contrast(NamedTuple):
+    """An estimate of a difference, and the chance of one so large if there were none."""
+
+    value: float
+    low: float
+    high: float
+    p: float
+    established: bool = False  # after `holm`
 
 
 def share(successes: Sequence[bool]) -> Estimate:
@@ -25,8 +36,8 @@ def share(successes: Sequence[bool]) -> Estimate:
     return Estimate(float(test.statistic), float(low), float(high))
 
 
-def paired_share_difference(arm: Sequence[bool], baseline: Sequence[bool]) -> Estimate:
-    """With Newcombe's interval, which keeps its width when every pair agrees."""
+def paired_share_difference(arm: Sequence[bool], baseline: Sequence[bool]) -> Contrast:
+    """Newcombe's interval, which keeps its width when every pair agrees, and McNemar's test."""
     (p, p_low, p_high), (q, q_low, q_high) = share(arm), share(baseline)
     n, both = len(arm), sum(a and b for a, b in zip(arm, baseline, strict=True))
     association: float = n * both - sum(arm) * sum(baseline)
@@ -38,9 +49,10 @@ def paired_share_difference(arm: Sequence[bool], baseline: Sequence[bool]) -> Es
     def combined(a: float, b: float) -> float:
         return math.sqrt(max(0.0, a * a - 2 * correlation * a * b + b * b))
 
-    return Estimate(
-        p - q, p - q - combined(p - p_low, q_high - q), p - q + combined(p_high - p, q - q_low)
-    )
+    ours, theirs = sum(arm) - both, sum(baseline) - both
+    chance = float(stats.binomtest(ours, ours + theirs).pvalue) if ours + theirs else 1.0
+    below, above = combined(p - p_low, q_high - q), combined(p_high - p, q - q_low)
+    return Contrast(p - q, p - q - below, p - q + above, chance)
 
 
 def bounded_mean(values: Sequence[float], least: float, most: float) -> Estimate | None:
@@ -53,17 +65,18 @@ def bounded_mean(values: Sequence[float], least: float, most: float) -> Estimate
         return None
     span, tail = most - least, (1 - CONFIDENCE) / 2
     scaled = (np.array(values) - least) / span
-    low, high = _lower_end(scaled, tail), 1 - _lower_end(1 - scaled, tail)
-    return Estimate(fmean(values), least + span * low, least + span * high)
+    low, high = (float(_lower_end(each).ppf(tail)) for each in (scaled, 1 - scaled))
+    return Estimate(fmean(values), least + span * low, most - span * high)
 
 
-def _lower_end(values: NDArray[np.float64], tail: float) -> float:
+def _lower_end(values: NDArray[np.float64]) -> Any:
+    """The distribution of which the interval's lower end is a quantile."""
     sample = np.append(values, 0)
     centre, variance = sample.mean(), sample.var() / (len(sample) + 1)
     if not variance:
-        return 0.0
+        return stats.randint(0, 1)  # always 0
     size = centre * (1 - centre) / variance - 1
-    return float(stats.beta.ppf(tail, centre * size, (1 - centre) * size))
+    return stats.beta(centre * size, (1 - centre) * size)
 
 
 def mean(values: Sequence[float]) -> Estimate | None:
@@ -80,11 +93,48 @@ def mean(values: Sequence[float]) -> Estimate | None:
 
 def paired_difference(
     arm: Sequence[float | None], baseline: Sequence[float | None], span: float | None = None
-) -> Estimate | None:
-    """Over the seeds for which both have a value. No two values are more than `span` apart."""
+) -> Contrast | None:
+    """Over the seeds for which both have a value. No two values are more than `span` apart.
+
+    Its p is the level at which its interval would just reach zero.
+    """
     pairs = zip(arm, baseline, strict=True)
     differences = [a - b for a, b in pairs if a is not None and b is not None]
-    return mean(differences) if span is None else bounded_mean(differences, -span, span)
+    estimate = mean(differences) if span is None else bounded_mean(differences, -span, span)
+    if estimate is None:
+        return None
+    if span:
+        towards = np.array(differences) * math.copysign(1, estimate.value)
+        p = 2 * _lower_end((towards + span) / (2 * span)).cdf(0.5)
+    elif estimate.value and math.isfinite(estimate.low):
+        count, margin = len(differences), estimate.high - estimate.value
+        t = (
+            abs(estimate.value) / margin * stats.t.ppf((1 + CONFIDENCE) / 2, count - 1)
+            if margin
+            else math.inf
+        )
+        p = max(2 * stats.t.sf(t, count - 1), 2 * 0.5**count)  # no surer than all signs agreeing
+    else:
+        p = 1
+    return Contrast(*estimate, min(1.0, float(p)))
+
+
+def unpaired_difference(arm: Sequence[float], baseline: Sequence[float]) -> Contrast | None:
+    """In medians, with Mann and Whitney's test and no interval."""
+    if not arm or not baseline:
+        return None
+    p = 1.0 if len({*arm, *baseline}) == 1 else float(stats.mannwhitneyu(arm, baseline).pvalue)
+    return Contrast(median(arm) - median(baseline), -math.inf, math.inf, p)
+
+
+def holm(contrasts: Mapping[Key, Contrast]) -> dict[Key, Contrast]:
+    """Marks those that hold when the chance of any false one among them all is kept to 5%."""
+    marked = dict(contrasts)
+    for rank, key in enumerate(sorted(contrasts, key=lambda key: contrasts[key].p)):
+        if contrasts[key].p * (len(contrasts) - rank) > 1 - CONFIDENCE:
+            break
+        marked[key] = contrasts[key]._replace(established=True)
+    return marked
 
 
 class Waits(NamedTuple):
@@ -98,6 +148,13 @@ class Waits(NamedTuple):
         middle = median(self.times)
         return None if middle == math.inf else middle
 
+    @property
+    def interval(self) -> tuple[float, float]:
+        """For the median, from the order of the times alone. It needs six runs."""
+        ordered = [0, *sorted(self.times), math.inf]
+        rank = int(stats.binom.ppf((1 - CONFIDENCE) / 2, len(self.times), 0.5))
+        return ordered[rank], ordered[-1 - rank]
+
 
 def cut_off(arm: Waits, baseline: Waits) -> float:
     """The time up to which both arms were watched: the smaller budget that a run used up."""
@@ -105,7 +162,7 @@ def cut_off(arm: Waits, baseline: Waits) -> float:
     return min(used_up) if used_up else max(*arm.times, *baseline.times)
 
 
-def paired_wait_difference(arm: Waits, baseline: Waits) -> Estimate | None:
+def paired_wait_difference(arm: Waits, baseline: Waits) -> Contrast | None:
     """The difference in restricted means. None if no run solved before the cut-off."""
     limit = cut_off(arm, baseline)
     if min(*arm.times, *baseline.times) > limit:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.config.building import prepared
-from harness.config.experiment import differences
+from harness.config.experiment import UNSTATED, differences
 from harness.config.loading import refuse_idle_settings
 from harness.core.proof import Progress
 from harness.errors import InputError, require_between
@@ -31,6 +31,7 @@ class ArmRecord(Settings):
     name: str
     folder: str
     seeds: int
+    first_seed: int = 0
     generations: int
     settings: dict[str, Any]
     findings: list[Measurement] = []  # noqa: RUF012 (pydantic copies it)
@@ -92,10 +93,9 @@ def run_study(
 ) -> Iterator[Study]:
     """Runs whatever is unfinished. The caller adds its conclusions while the folder is locked."""
     for arm in design.arms:
-        require_between("--seeds", arm.seeds, 1, MAX_RUNS)
         if not (out and Path(out, FILE_NAME).is_file()):
             refuse_idle_settings(arm.experiment)
-    require_between("the number of runs", sum(arm.seeds for arm in design.arms), 1, MAX_RUNS)
+    require_between("the number of runs", sum(len(arm.seeds) for arm in design.arms), 1, MAX_RUNS)
     arms = [replace(arm, experiment=prepared(arm.experiment.portable())) for arm in design.arms]
     record = StudyRecord(kind=design.kind, title=design.title, arms=[*map(_record, count(1), arms)])
     with runner(jobs, scheduler) as how:
@@ -112,7 +112,8 @@ def run_study(
             for arm, stored, batch in zip(arms, record.arms, batches, strict=True):
                 stored.findings.extend(islice(measured, len(batch)))
                 results.append(ArmResult(arm, stored.findings, [job.folder for job in batch]))
-            write_csv(folder / "runs.csv", tidy_rows(record))
+            rows = tidy_rows(record)
+            write_csv(folder / "runs.csv", [rows[0], *(row.values() for row in rows)])
             yield Study(folder, record, results)
             record.save(folder)
 
@@ -123,31 +124,43 @@ def _jobs(arm: Arm, stored: ArmRecord, folder: Path) -> list[Job]:
             arm.experiment.planned(seed=seed),
             stored.run_folder(folder, seed),
             arm.holdouts,
-            seed < arm.proofs,
+            seed in arm.seeds[: arm.proofs],
         )
-        for seed in range(arm.seeds)
+        for seed in arm.seeds
     ]
 
 
-def tidy_rows(study: StudyRecord) -> Iterator[Sequence[object]]:
-    runs = [(arm, run) for arm in study.arms for run in arm.findings]
-    fields = [
-        name for name in Measurement.key_names() if name not in ("unseen", "others", "holdouts")
-    ]
-    measures = list({measure: None for _, run in runs for measure in run.unseen})
-    own = ["own_game_mean_score"] * any(OWN_GAME in run.others for _, run in runs)
-    yield ["arm", *fields, *(f"unseen_{measure}" for measure in measures), *own, "folder"]
-    for arm, run in runs:
-        values = [*(getattr(run, name) for name in fields), *map(run.unseen.get, measures)]
-        values += [run.others.get(OWN_GAME, run.unseen).get("mean_score") for _ in own]
-        yield [arm.name, *values, arm.run_folder(Path(), run.seed).as_posix()]
+def varying_settings(study: StudyRecord) -> dict[str, list[object]]:
+    """Each setting that differs between the arms, with its value in each."""
+    arms = [UNSTATED | arm.settings | {"generations": arm.generations} for arm in study.arms]
+    values = {key: [arm.get(key) for arm in arms] for settings in arms for key in settings}
+    return {key: each for key, each in values.items() if each.count(each[0]) < len(each)}
+
+
+def tidy_rows(study: StudyRecord) -> list[dict[str, object]]:
+    """A row a run: its arm, the settings that vary, and what was measured."""
+    varying, rows = varying_settings(study), []
+    varying.pop("generations", None)  # it is planned_generations
+    runs = [run for arm in study.arms for run in arm.findings]
+    measures = {measure: None for run in runs for measure in run.unseen}
+    has_own_games = any(OWN_GAME in run.others for run in runs)
+    for index, arm in enumerate(study.arms):
+        for run in arm.findings:
+            row: dict[str, object] = {"arm": arm.name, **{k: v[index] for k, v in varying.items()}}
+            row |= run.model_dump(exclude={"unseen", "others", "holdouts"})
+            row |= {f"unseen_{measure}": run.unseen.get(measure) for measure in measures}
+            if has_own_games:
+                row["own_game_mean_score"] = run.others.get(OWN_GAME, run.unseen).get("mean_score")
+            rows.append(row | {"folder": arm.run_folder(Path(), run.seed).as_posix()})
+    return rows
 
 
 def _record(number: int, arm: Arm) -> ArmRecord:
     return ArmRecord(
         name=arm.name,
         folder=slug(f"{number}-{arm.name}"),
-        seeds=arm.seeds,
+        seeds=len(arm.seeds),
+        first_seed=arm.seeds.start,
         generations=arm.experiment.plan.generations,
         settings=arm.experiment.planned(seed=None).identity(),
     )
@@ -184,9 +197,15 @@ def _change(before: StudyRecord, now: StudyRecord) -> str:
     if change := differences(outline(before), outline(now)):
         return change
     for old, new in zip(before.arms, now.arms, strict=True):
-        grown = asked = {"seeds": new.seeds, "generations": new.generations}
-        if old.findings:
-            grown = {key: max(getattr(old, key), value) for key, value in asked.items()}
-        if change := differences(old.settings | grown, new.settings | asked):
+        was, asked = dict(old.settings), dict(new.settings)
+        ends = [each.first_seed + each.seeds for each in (old, new)]
+        if old.findings and (new.first_seed > old.first_seed or ends[1] < ends[0]):
+            was["seeds"], asked["seeds"] = (
+                f"{each.first_seed}..{end - 1}" if each.first_seed else end
+                for each, end in zip((old, new), ends, strict=True)
+            )
+        if old.findings and new.generations < old.generations:
+            was["generations"], asked["generations"] = old.generations, new.generations
+        if change := differences(was, asked):
             return f"in {new.name}, {change}"
     return ""

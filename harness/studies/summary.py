@@ -1,8 +1,8 @@
 """What each arm of an ablation measured, and how it differs from the first."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean, median
 from typing import Any
 
@@ -11,7 +11,7 @@ from harness.files.writing import json_data
 from harness.studies import statistics
 from harness.studies.design import Arm
 from harness.studies.measurement import OWN_GAME, Measurement
-from harness.studies.statistics import Estimate, Waits
+from harness.studies.statistics import Contrast, Estimate, Waits
 from harness.studies.study import ArmResult
 
 
@@ -19,13 +19,18 @@ from harness.studies.study import ArmResult
 class Difference:
     """An arm less the first. None where they define a measure differently, or no pair has it."""
 
-    solve_rate: Estimate | None
-    generations_to_solve: Estimate | None
-    networks_to_solve: Estimate | None
-    unseen_score: Estimate | None
-    best_fitness: Estimate | None
+    solve_rate: Contrast | None
+    generations_to_solve: Contrast | None
+    networks_to_solve: Contrast | None
+    unseen_score: Contrast | None
+    immortal_rate: Contrast | None
+    best_fitness: Contrast | None
     generations_cut_off: float
     networks_cut_off: float
+
+    @property
+    def contrasts(self) -> dict[str, Contrast]:
+        return {key: each for key, each in vars(self).items() if isinstance(each, Contrast)}
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,8 @@ class ArmSummary:
     generations_run: float  # this and the next two are medians
     generations_to_solve: float | None
     networks_to_solve: float | None
+    generations_interval: tuple[float, float]
+    networks_interval: tuple[float, float]
     solve_rate: Estimate
     unseen_score: Estimate | None
     own_game_score: Estimate | None  # if that is not the game that all are tested on
@@ -65,12 +72,19 @@ def _solved(result: ArmResult) -> list[bool]:
 
 def _generations(result: ArmResult) -> Waits:
     times = [run.solved_generation or math.inf for run in result.runs]
-    return Waits(times, result.arm.experiment.plan.generations)
+    plan, longest = result.arm.experiment.plan, max(run.generations or 1 for run in result.runs)
+    return Waits(times, longest if plan.networks else plan.generations)
 
 
 def _networks(result: ArmResult) -> Waits:
     times = [run.solved_played or math.inf for run in result.runs]
-    return Waits(times, max(run.played or 1 for run in result.runs))
+    most = max(run.played or 1 for run in result.runs)
+    budget = result.arm.experiment.plan.networks
+    return Waits(times, budget if budget and any(map(_spent_networks, result.runs)) else most)
+
+
+def _spent_networks(run: Measurement) -> bool:
+    return str(run.ended).startswith("played")
 
 
 def _scores(result: ArmResult) -> list[float | None]:
@@ -102,7 +116,21 @@ def share_fitness(arm: Arm, other: Arm) -> bool:
     return not growing and measure(arm) == measure(other)
 
 
-def summarise(result: ArmResult, baseline: ArmResult) -> ArmSummary:
+def summarise(results: Sequence[ArmResult]) -> list[ArmSummary]:
+    """Each arm, with Holm's correction over all of the study's differences."""
+    arms = [_summary(each, results[0]) for each in results]
+    found = {
+        (at, key): each
+        for at, arm in enumerate(arms)
+        if arm.difference
+        for key, each in arm.difference.contrasts.items()
+    }
+    for (at, key), contrast in statistics.holm(found).items():
+        arms[at] = replace(arms[at], difference=replace(arms[at].difference, **{key: contrast}))  # type: ignore
+    return arms
+
+
+def _summary(result: ArmResult, baseline: ArmResult) -> ArmSummary:
     arm, runs = result.arm, result.runs
     done = [run for run in runs if not run.error]
     expected = [run.expectation for run in runs[: arm.proofs] if run.expectation is not None]
@@ -118,10 +146,14 @@ def summarise(result: ArmResult, baseline: ArmResult) -> ArmSummary:
         runs=len(runs),
         solved=sum(_solved(result)),
         failed=len(runs) - len(done),
-        ended_early=sum(run.generations != run.planned_generations for run in done),
+        ended_early=sum(
+            run.generations != run.planned_generations and not _spent_networks(run) for run in done
+        ),
         generations_run=median(run.generations or run.planned_generations for run in runs),
         generations_to_solve=_generations(result).median,
         networks_to_solve=_networks(result).median,
+        generations_interval=_generations(result).interval,
+        networks_interval=_networks(result).interval,
         solve_rate=statistics.share(_solved(result)),
         unseen_score=statistics.bounded_mean(scores, 0, arm.experiment.game.top_score),
         own_game_score=statistics.bounded_mean(own, 0, arm.experiment.game.top_score),
@@ -149,12 +181,23 @@ def _difference(result: ArmResult, baseline: ArmResult) -> Difference:
     if share_fitness(result.arm, baseline.arm):
         ours, theirs = ([run.best_fitness for run in each.runs] for each in (result, baseline))
         fitness = statistics.paired_difference(ours, theirs)
+    ours_safe, theirs_safe = (
+        [run.verdict == "immortal" for run in each.runs[: each.arm.proofs]]
+        for each in (result, baseline)
+    )
+    # Under counterexamples, being immortal is what solving means.
+    is_news = any(ours_safe + theirs_safe) and not (
+        rate and result.arm.experiment.plan.counterexamples
+    )
     top_score = result.arm.experiment.game.top_score
     return Difference(
         solve_rate=rate,
         generations_to_solve=in_generations,
         networks_to_solve=in_networks,
         unseen_score=statistics.paired_difference(_scores(result), _scores(baseline), top_score),
+        immortal_rate=statistics.paired_share_difference(ours_safe, theirs_safe)
+        if is_news
+        else None,
         best_fitness=fitness,
         generations_cut_off=statistics.cut_off(*generations),
         networks_cut_off=statistics.cut_off(*networks),

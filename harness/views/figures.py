@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -30,5 +31,8 @@ def plain(text: str) -> str:
 
 def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
     for name, figure in figures.items():
-        with replacing(folder / f"{name}.png") as draft:
-            figure.savefig(draft)
+        for suffix in ("png", "pdf", "svg"):
+            # Journals refuse matplotlib's usual Type 3 fonts.
+            with replacing(folder / f"{name}.{suffix}") as draft, rc_context({"pdf.fonttype": 42}):
+                figure.savefig(draft)
+            figure.set_layout_engine("none")  # once is enough

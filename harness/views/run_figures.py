@@ -1,6 +1,9 @@
 """The paper's four figures, for any run."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from textwrap import fill
 
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
@@ -14,6 +17,7 @@ from harness.views.figures import BEST, MEAN, chart, plain
 from harness.views.layout import NEGATIVE, POSITIVE, node_positions
 
 MAX_LABELS = 16
+SPOTS = (0.4, 0.25, 0.55, 0.7, 0.15, 0.85)  # along a connection, the preferred first
 MAX_SPECIES = 200
 
 
@@ -52,13 +56,21 @@ def _speciation(records: Sequence[Record]) -> Figure:
 
 def _topology(network: Network, game: Game) -> Figure:
     figure, axes = chart("The champion", "", "")
-    axes.set(xlim=(-0.32, 1.25), ylim=(1.08, -0.02))
+    axes.set(xlim=(-0.03, 1.03), ylim=(1.02, -0.02))
     axes.set_axis_off()
     live = set(network.wiring.slots)
+    if len(network.nodes) > MAX_LABELS:  # what leads nowhere would bury the rest
+        links = [each for each in network.connections if {*each[0]} <= live]
+        network = replace(
+            network, nodes=[n for n in network.nodes if n[0] in live], connections=links
+        )
     edges = [ends for ends, _, _ in network.connections]
     places = node_positions(network, [node[0] for node in network.nodes], edges)
+    tallest = max(Counter(x for x, _ in places.values()).values())
+    figure.set_figheight(max(4, 1 + 0.4 * network.inputs, min(12, 0.15 * tallest)))
     heaviest = max((abs(weight) for _, weight, _ in network.connections), default=0) or 1
     labelled = network.live_connections <= MAX_LABELS
+    taken = [*places.values()]  # where a weight's label would cover something
     thickest = 5 if len(edges) < 200 else 1.5
 
     lines, colours, widths, styles = [], [], [], []
@@ -72,14 +84,21 @@ def _topology(network: Network, game: Game) -> Figure:
         styles.append("solid" if enabled else "dashed")
         if active and labelled:
             box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": colour}
-            x, y = x1 + 0.4 * (x2 - x1), y1 + 0.4 * (y2 - y1) - 0.1 * bool(loop)
+            along = [(x1 + t * (x2 - x1), y1 + t * (y2 - y1) - 0.1 * bool(loop)) for t in SPOTS]
+            x, y = max(
+                along,
+                key=lambda at: min(
+                    1, *(max(abs(at[0] - a) / 0.13, abs(at[1] - b) / 0.07) for a, b in taken)
+                ),
+            )
+            taken.append((x, y))
             axes.text(x, y, f"{weight:.3f}", ha="center", va="center", size=8, bbox=box)
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=widths, linestyles=styles))
 
     shades = ["#33415c" if node in live else "#c8ccd4" for node in places]
     xs, ys = zip(*places.values(), strict=True)
     axes.scatter(xs, ys, s=200 if labelled else 50, c=shades, zorder=3)
-    for index, name in enumerate(map(plain, game.labels)):
+    for index, name in enumerate(plain(fill(label, 22)) for label in game.labels):
         axes.text(-0.04, places[-1 - index][1], name, ha="right", va="center")
     for node, bias, *_ in network.nodes:
         x, y = places[node]
@@ -87,6 +106,6 @@ def _topology(network: Network, game: Game) -> Figure:
             axes.text(x + 0.04, y, f"{game.output_names[node]}\nbias {bias:.3f}", va="center")
         elif node in live and labelled:
             axes.text(x, y + 0.07, f"bias {bias:.3f}", ha="center", size=8)
-    key = "Blue: positive. Orange: negative. Width: weight. Faint: disabled, or leads nowhere."
-    axes.text(0.46, 1.07, key, ha="center", size=8, color="#555555")
+    key = "Blue: positive. Orange: negative. Width: weight.\nFaint: disabled, or leads nowhere."
+    figure.supxlabel(key, size="small", color="#555555")
     return figure

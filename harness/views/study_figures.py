@@ -1,47 +1,108 @@
 """Figures across seeds and arms."""
 
+import math
 from collections.abc import Sequence
+from textwrap import fill
+from typing import Any
 
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from harness.studies.curves import Curves
+from harness.studies.summary import ArmSummary
+from harness.views.conclusions import MEASURES
 from harness.views.figures import BEST, MEAN, chart, plain
 
-MAX_LEGEND = 10  # as many as there are colours
+MAX_BANDS = 5  # more would hide each other
 BAND = "median, and the middle 80% of seeds"
+AXES = {"generations": "Generation", "networks": "Networks played"}
+_COLOURS = [*map(colormaps["tab10"], range(10)), "#000000", "#f2c200", "#1b3a6b", "#7fdc8f"]
+_DASHES = ("-", "--", "-.", ":")
 
 
-def seed_figures(curves: Curves) -> dict[str, Figure]:
+def seed_figures(curves: Curves, axis: str) -> dict[str, Figure]:
     figures = {}
     for measure in ("fitness", "score"):
-        figure, axes = chart(f"{measure.capitalize()}: {BAND}", measure.capitalize())
+        figure, axes = chart(f"{measure.capitalize()}: {BAND}", measure.capitalize(), AXES[axis])
         for kind, colour in (("best", BEST), ("mean", MEAN)):
-            _draw(axes, curves, f"{kind}_{measure}", kind, colour)
+            _draw(axes, curves, f"{kind}_{measure}", True, label=kind, color=colour)
         axes.legend(frameon=False)
         figures[f"{measure}-across-seeds"] = figure
     return figures
 
 
-def arm_figures(arms: Sequence[Curves], same_fitness: bool) -> dict[str, Figure]:
-    measures = {"best_score": "Best score"} | (
-        {"best_fitness": "Best fitness"} if same_fitness else {}
-    )
-    charts = {measure: chart(f"{name}: {BAND}", name) for measure, name in measures.items()}
-    solved = charts["share_solved"] = chart("Share of seeds solved", "Solved, %")
+def arm_figures(arms: Sequence[Curves], axis: str, same_fitness: bool) -> dict[str, Figure]:
+    banded = len(arms) <= MAX_BANDS
+    measures = {
+        "best_score": "Best score",
+        **({"best_fitness": "Best fitness"} if same_fitness else {}),
+    }
+    charts = {
+        measure: chart(f"{name}: {BAND if banded else 'median of seeds'}", name, AXES[axis])
+        for measure, name in measures.items()
+    }
+    solved = charts["share_solved"] = chart("Share of seeds solved", "Solved, %", AXES[axis])
     solved[1].set_ylim(-2, 102)
     for index, arm in enumerate(arms):
+        style: dict[str, Any] = {
+            "label": plain(fill(arm.name, 45)),
+            "color": _COLOURS[index % len(_COLOURS)],
+        }
+        style["linestyle"] = _DASHES[0 if banded else index % len(_DASHES)]
         for measure in measures:
-            _draw(charts[measure][1], arm, measure, arm.name, f"C{index}")
-        solved[1].step(*arm.solved, where="post", color=f"C{index}", label=plain(arm.name))
+            _draw(charts[measure][1], arm, measure, banded, **style)
+        solved[1].step(*arm.solved, where="post", **style)
     for figure, axes in charts.values():
-        if axes.lines and len(arms) <= MAX_LEGEND:
-            figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
+        if axes.lines:
+            lines = sum(len(arm.name) // 45 + 1 for arm in arms)
+            figure.set_figheight(figure.get_figheight() + 0.11 * lines)
+            figure.legend(
+                loc="outside lower center", ncols=2, frameon=False, fontsize="small", handlelength=3
+            )
     return {name.replace("_", "-"): figure for name, (figure, _) in charts.items()}
 
 
-def _draw(axes: Axes, curves: Curves, measure: str, label: str, colour: str) -> None:
+def difference_figure(arms: Sequence[ArmSummary]) -> Figure:
+    """A panel a measure, and in it each arm's difference from the first."""
+    found = [(arm.name, arm.difference.contrasts) for arm in arms if arm.difference]
+    keys = [key for key in MEASURES if any(key in contrasts for _, contrasts in found)]
+    rows = math.ceil(len(keys) / 2) or 1
+    figure = Figure((8, 0.7 + rows * (0.8 + 0.3 * len(found))), dpi=120, layout="constrained")
+    figure.suptitle(
+        plain(fill(f"Difference from {arms[0].name}, with 95% intervals", 80))
+        + "\nFilled: established after Holm's correction"
+    )
+    panels = figure.subplots(rows, 2, sharey=True, squeeze=False).ravel()
+    for axes, key in zip(panels, keys, strict=False):
+        name, unit, scale, *_ = MEASURES[key]
+        axes.set_xlabel(name.capitalize() + (f", {unit}" if unit == "points" else ""))
+        axes.axvline(0, color="#555555", linewidth=1)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.set_yticks(
+            range(len(found)), [plain(fill(name, 32)) for name, _ in found], size="small"
+        )
+        axes.set_ylim(len(found) - 0.5, -0.5)
+        for row, (_, contrasts) in enumerate(found):
+            if each := contrasts.get(key):
+                axes.plot([each.low * scale, each.high * scale], [row, row], color=MEAN)
+                axes.plot(
+                    each.value * scale,
+                    row,
+                    "o",
+                    color=MEAN,
+                    mfc=MEAN if each.established else "white",
+                )
+    for axes in panels[len(keys) :]:
+        axes.set_visible(False)
+    return figure
+
+
+def _draw(axes: Axes, curves: Curves, measure: str, banded: bool, **style: Any) -> None:
     if curves.bands:
         low, middle, high = curves.bands[measure]
-        axes.fill_between(curves.times, low, high, color=colour, alpha=0.15, linewidth=0)
-        axes.plot(curves.times, middle, color=colour, label=plain(label))
+        if banded:
+            axes.fill_between(
+                curves.times, low, high, color=style["color"], alpha=0.15, linewidth=0
+            )
+        axes.plot(curves.times, middle, marker="o" if len(middle) == 1 else "", **style)

@@ -53,6 +53,28 @@ def comparison_table(
     return Table(plan.title, header, lines, [*notes, *plan.notes])
 
 
+def tuning_table(
+    original: Mapping[str, object], best: Mapping[str, object], importances: Mapping[str, float]
+) -> Table:
+    def text(value: object) -> str:
+        return f"{value:.3g}" if isinstance(value, float) else "" if value is None else str(value)
+
+    keys = sorted(best, key=lambda key: -importances.get(key, 0))
+    rows = [
+        [
+            key,
+            text(original.get(key)),
+            text(best[key]),
+            f"{100 * importances[key]:.0f}" if key in importances else "n/a",
+        ]
+        for key in keys
+    ]
+    note = "Importance is each setting's share in what set the best trials apart; it is rough."
+    return Table(
+        "Which settings mattered", ["Setting", "Original", "Tuned", "Importance, %"], rows, [note]
+    )
+
+
 def _spread(values: Sequence[float]) -> str:
     if not values:
         return "n/a"

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from harness.files.table import Table
-from harness.studies.statistics import Estimate
+from harness.studies.statistics import Contrast, Estimate
 from harness.studies.summary import ArmSummary
 from harness.views.table import describe, number
 
@@ -14,19 +13,24 @@ Columns = dict[str, Callable[[ArmSummary], str]]
 
 
 def summary_tables(
-    arms: Sequence[ArmSummary], tested_on: Mapping[str, Any], notes: Sequence[str]
+    arms: Sequence[ArmSummary], tested_on: Mapping[str, object], score: str, notes: Sequence[str]
 ) -> list[Table]:
-    tables = [_solving_table(arms, notes), _champion_table(arms, tested_on)]
-    return [*tables, _difference_table(arms)] if len(arms) > 1 else tables
+    """`score` is the unit of a score with its cap, such as "pipes, of 1,000"."""
+    tables = [_solving_table(arms, notes), _champion_table(arms, tested_on, score)]
+    return [*tables, _difference_table(arms, score)] if len(arms) > 1 else tables
 
 
 def _solving_table(arms: Sequence[ArmSummary], notes: Sequence[str]) -> Table:
     columns: Columns = {
         "Solved": lambda arm: f"{arm.solved} of {arm.runs}",
         "Solve rate, %": lambda arm: _interval(arm.solve_rate, scale=100),
-        "Generations": lambda arm: number(arm.generations_to_solve, "not reached"),
-        "Networks played": lambda arm: number(arm.networks_to_solve, "not reached"),
-        "Species": lambda arm: number(arm.species),
+        "Generations to solve": lambda arm: _median(
+            arm.generations_to_solve, arm.generations_interval
+        ),
+        "Networks played to solve": lambda arm: _median(
+            arm.networks_to_solve, arm.networks_interval
+        ),
+        "Species, mean": lambda arm: number(arm.species),
     }
     notes = [
         "Time to solve is a median over all runs, with the unsolved ones last. "
@@ -35,7 +39,7 @@ def _solving_table(arms: Sequence[ArmSummary], notes: Sequence[str]) -> Table:
     ]
     if any(arm.ended_early for arm in arms):
         columns["Ended early"] = lambda arm: str(arm.ended_early)
-        columns["Median length"] = lambda arm: number(arm.generations_run)
+        columns["Generations run, median"] = lambda arm: number(arm.generations_run)
     if any(arm.peak_population > arm.pop_size for arm in arms):
         columns["Largest population"] = lambda arm: f"{arm.peak_population:,} of {arm.pop_size:,}"
         notes.append("A population grows past its pop_size when its species' elites do not fit.")
@@ -45,8 +49,10 @@ def _solving_table(arms: Sequence[ArmSummary], notes: Sequence[str]) -> Table:
     return _table("Solving", arms, columns, notes)
 
 
-def _champion_table(arms: Sequence[ArmSummary], tested_on: Mapping[str, Any]) -> Table:
-    columns: Columns = {"Unseen score": lambda arm: _interval(arm.unseen_score)}
+def _champion_table(
+    arms: Sequence[ArmSummary], tested_on: Mapping[str, object], score: str
+) -> Table:
+    columns: Columns = {f"Unseen score, {score}": lambda arm: _interval(arm.unseen_score)}
     notes = [f"Every champion is tested on the same game: {describe(tested_on)}."]
     if any(arm.own_game_score for arm in arms):
         columns["Score on its own game"] = lambda arm: _interval(
@@ -56,7 +62,7 @@ def _champion_table(arms: Sequence[ArmSummary], tested_on: Mapping[str, Any]) ->
     columns["Hidden nodes"] = lambda arm: number(arm.hidden_nodes)
     columns["Connections"] = lambda arm: number(arm.connections)
     if proofs := max(arm.proofs for arm in arms):
-        columns["Expected score"] = lambda arm: number(arm.median_expected_score)
+        columns["Expected score, no cap"] = lambda arm: number(arm.median_expected_score)
         notes.append(f"The expected score is exact: the median over the first {proofs} seeds.")
     if any(arm.immortal for arm in arms):
         columns["Immortal"] = lambda arm: f"{arm.immortal} of {arm.proofs}"
@@ -68,7 +74,8 @@ def _table(title: str, arms: Sequence[ArmSummary], columns: Columns, notes: list
     return Table(title, ["Arm", *columns], rows, notes)
 
 
-def _difference_table(arms: Sequence[ArmSummary]) -> Table:
+def _difference_table(arms: Sequence[ArmSummary], score: str) -> Table:
+    immortal = any(arm.difference and arm.difference.immortal_rate for arm in arms)
     rows = [
         [
             arm.name,
@@ -76,6 +83,7 @@ def _difference_table(arms: Sequence[ArmSummary]) -> Table:
             _wait(found.generations_to_solve, found.generations_cut_off),
             _wait(found.networks_to_solve, found.networks_cut_off),
             _interval(found.unseen_score, sign="+"),
+            *[_interval(found.immortal_rate, 100, "+")] * immortal,
             _interval(found.best_fitness, sign="+"),
         ]
         for arm in arms
@@ -84,22 +92,31 @@ def _difference_table(arms: Sequence[ArmSummary]) -> Table:
     header = ["Arm", "Solve rate, points", "Generations to solve", "Networks to solve"]
     notes = [
         'Means over paired seeds. "Within" is the smaller budget that a run of either arm used '
-        "up: a run that had not solved by then counts as taking that long."
+        "up, or else the longest time taken: a run that had not solved by then counts as taking that long. "
+        "The intervals are not corrected; * marks what is established after Holm's correction."
     ]
     if any(NOT_SHARED in row for row in rows):
         notes.append(f"{NOT_SHARED}: the arms define it differently, or no pair of runs has it.")
-    header += ["Unseen score", "Best fitness"]
+    header += [f"Unseen score, {score}", *["Immortal, points"] * immortal, "Best fitness"]
     return Table(f"Difference from {arms[0].name}", header, rows, notes)
 
 
-def _wait(estimate: Estimate | None, cut_off: float) -> str:
+def _median(value: float | None, interval: tuple[float, float]) -> str:
+    if interval == (0, math.inf) or interval[0] == math.inf:
+        return number(value, "not reached")
+    low, high = (number(each).replace("infinite", "never") for each in interval)
+    return f"{number(value, 'not reached')} ({low} to {high})"
+
+
+def _wait(estimate: Contrast | None, cut_off: float) -> str:
     return _interval(estimate, sign="+") + (f" within {cut_off:,.0f}" if estimate else "")
 
 
-def _interval(estimate: Estimate | None, scale: int = 1, sign: str = "") -> str:
+def _interval(estimate: Estimate | Contrast | None, scale: int = 1, sign: str = "") -> str:
     if not estimate:
         return NOT_SHARED
     value = sign * (estimate.value > 0) + number(estimate.value * scale)
+    value += "*" * getattr(estimate, "established", False)
     if estimate.low == -math.inf:
         return value
     return f"{value} ({number(estimate.low * scale)} to {number(estimate.high * scale)})"

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from html import escape
 
 from harness.files.table import Table
 
@@ -10,8 +11,27 @@ from harness.files.table import Table
 def as_markdown(table: Table) -> str:
     lines = [map(_literal, table.header), ["---"] * len(table.header)]
     lines += [map(_literal, row) for row in table.rows]
-    grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-    return "\n\n".join([f"## {_literal(table.title)}", grid, *map(_literal, table.notes)]) + "\n"
+    grid = ["\n".join(f"| {' | '.join(cells)} |" for cells in lines)] * bool(table.rows)
+    return "\n\n".join([f"## {_literal(table.title)}", *grid, *map(_literal, table.notes)]) + "\n"
+
+
+def as_html(table: Table) -> str:
+    def row(tag: str, cells: Sequence[str]) -> str:
+        labels = [f' data-label="{escape(name)}"' for name in table.header] or [""] * len(cells)
+        pairs = zip(labels, cells, strict=False)
+        return (
+            "<tr>"
+            + "".join(f"<{tag}{label}>{escape(cell)}</{tag}>" for label, cell in pairs)
+            + "</tr>"
+        )
+
+    heading = f"<h2>{escape(table.title)}</h2>" if table.title else ""
+    if not table.rows:
+        return heading + "".join(f"<p>{escape(note)}</p>" for note in table.notes)
+    grid = f"<thead>{row('th', table.header)}</thead>" if table.header else ""
+    grid += "".join(row("td", cells) for cells in table.rows)
+    notes = "".join(f'<p class="note">{escape(note)}</p>' for note in table.notes)
+    return f'{heading}<div class="scroll" tabindex="0"><table>{grid}</table></div>{notes}'
 
 
 def _literal(text: str) -> str:

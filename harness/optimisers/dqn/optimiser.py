@@ -29,6 +29,10 @@ class Dqn:
             self.model = build_model(environment, settings, self._round_seed())
         self.networks = (self.model.q_net, self.model.q_net_target)
 
+    @property
+    def upcoming(self) -> list[int]:
+        return [self.round + 1]
+
     def step(self, score: Score) -> Step:
         self.round += 1
         if self.refill:  # after resuming: only play, until there is enough to learn from

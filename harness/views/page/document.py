@@ -18,6 +18,7 @@ from harness.studies.study import StudyRecord
 from harness.views.page.replay import png_url, record_replay
 from harness.views.proofs import heat_map_figure, proof_facts
 from harness.views.run_figures import run_figures
+from harness.views.table import as_html
 
 
 def run_page(
@@ -42,14 +43,14 @@ def run_page(
     for name, figure in figures.items():
         figure.savefig(buffer := io.BytesIO(), format="png")
         pictures[name] = buffer.getvalue()
-    body = [_replay(flocks, "Replay"), _table(_pairs("Result", facts)), _figures(pictures)]
+    body = [_replay(flocks, "Replay"), as_html(_pairs("Result", facts)), _figures(pictures)]
     body += [_settings("Settings", info.settings | info.versions)]
     return _page(f"{info.name}, seed {facts['Seed']}", body)
 
 
 def study_page(record: StudyRecord, pictures: Mapping[str, bytes], flocks: Sequence[Flock]) -> str:
     heading = f"Replay of the champion's run, seed {record.conclusions.get('seed')}"
-    body = [*map(_table, record.tables), _replay(flocks, heading), _figures(pictures)]
+    body = [*map(as_html, record.tables), _replay(flocks, heading), _figures(pictures)]
     body += [_settings(f"Settings of {arm.name}", arm.settings) for arm in record.arms]
     return _page(record.title, body)
 
@@ -70,22 +71,12 @@ def _replay(flocks: Sequence[Flock], heading: str) -> str:
     )
 
 
-def _table(table: Table) -> str:
-    def row(tag: str, cells: Iterable[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-    grid = row("th", table.header) + "".join(row("td", cells) for cells in table.rows)
-    heading = f"<h2>{escape(table.title)}</h2>" if table.title else ""
-    notes = "".join(f'<p class="note">{escape(note)}</p>' for note in table.notes)
-    return f'{heading}<div class="scroll" tabindex="0"><table>{grid}</table></div>{notes}'
-
-
 def _pairs(title: str, values: Mapping[str, Any]) -> Table:
     return Table(title, [], [[key, str(value)] for key, value in values.items()])
 
 
 def _settings(title: str, values: Mapping[str, Any]) -> str:
-    return f"<details><summary>{escape(title)}</summary>{_table(_pairs('', values))}</details>"
+    return f"<details><summary>{escape(title)}</summary>{as_html(_pairs('', values))}</details>"
 
 
 def _figures(pictures: Mapping[str, bytes]) -> str:

@@ -1,0 +1,111 @@
+"""The settings that `tune` searches, and the experiment that each choice of them gives."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.config.experiment import Experiment
+from harness.config.ini import ini_key
+from harness.config.loading import HERE, load_experiment, refuse_idle_settings
+from harness.errors import InputError
+from harness.files.reading import plain
+
+_NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)\s*"
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+    is_whole: bool
+
+    @property
+    def is_logarithmic(self) -> bool:
+        return 0 < self.low <= self.high / 100
+
+
+@dataclass(frozen=True)
+class Space:
+    source: str | Path
+    fixed: Mapping[str, object]
+    axes: Mapping[str, Range | tuple[object, ...]]  # a range, or choices
+
+    def experiment(self, values: Mapping[str, object]) -> Experiment:
+        chosen = load_experiment(self.source, ({**self.fixed, **values}, HERE))
+        refuse_idle_settings(chosen)
+        return chosen.planned(seed=None)
+
+
+def read_space(source: str | Path, given: Mapping[str, object]) -> Space:
+    """ "low..high" is a range, a list is choices, and one value holds for every trial."""
+    listed = {str(key): v if isinstance(v, list) else [v] for key, v in plain(given).items()}
+    if any(ini_key(key) == "seed" for key in listed) or not all(listed.values()):
+        raise InputError("give each key a value; the runs' seeds are --seeds, not a setting")
+    fixed = {key: v[0] for key, v in listed.items() if len(v) == 1 and not _ends(v[0])}
+    original = Space(source, fixed, {}).experiment({})
+    searched = {key: v for key, v in listed.items() if key not in fixed}
+    searched = searched or {key: [v] for key, v in _usual(original).items() if key not in fixed}
+    space = Space(source, fixed, {key: _axis(key, v, original) for key, v in searched.items()})
+    _check_ends(space)
+    return space
+
+
+def _usual(experiment: Experiment) -> dict[str, str]:
+    if experiment.plan.dqn:
+        return {
+            "dqn.learning_rate": "0.00003..0.003",
+            "dqn.gamma": "0.9..0.999",
+            "dqn.n_steps": "1..10",
+        }
+    if not experiment.plan.is_neat:
+        return {"pop_size": "6..100", "weight_init_stdev": "0.1..10", "bias_init_stdev": "0.1..10"}
+    return {
+        "elitism": f"1..{max(2, experiment.neat['pop_size'] * 6 // 10)}",
+        "survival_threshold": "0.05..0.5",
+        "node_add_prob": "0..0.7",
+        "conn_add_prob": "0..0.7",
+        "conn_delete_prob": "0..0.3",
+        "weight_mutate_power": "0.05..2",
+        "weight_replace_rate": "0..0.2",
+    }
+
+
+def _ends(value: object) -> tuple[str, ...] | None:
+    found = re.fullmatch(rf"{_NUMBER}\.\.{_NUMBER}", value) if isinstance(value, str) else None
+    return found.groups() if found else None
+
+
+def _axis(key: str, values: list[object], original: Experiment) -> Range | tuple[object, ...]:
+    ends = _ends(values[0])
+    if not ends or len(values) > 1:
+        return tuple(values)
+    low, high = map(float, ends)
+    if low >= high:
+        raise InputError(f"--set {key}={values[0]}: give the lower end first")
+    now = original.identity().get(ini_key(key) or key)
+    return Range(
+        low, high, all(each.lstrip("+-").isdigit() for each in ends) and not isinstance(now, float)
+    )
+
+
+def _check_ends(space: Space) -> None:
+    """Refuses a value that works neither alone nor with the others at one end of theirs."""
+    ends = {
+        key: [int(end) if axis.is_whole else end for end in axis[:2]]
+        if isinstance(axis, Range)
+        else [*axis]
+        for key, axis in space.axes.items()
+    }
+    others = [{}, *({key: each[at] for key, each in ends.items()} for at in (0, -1))]
+    for key, values in ends.items():
+        for value in values:
+            errors = []
+            for rest in others:
+                try:
+                    space.experiment({**rest, key: value})
+                    break
+                except InputError as error:
+                    errors.append(error)
+            else:
+                raise errors[0]
