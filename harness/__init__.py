@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from harness.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from harness.commands.playing import evaluate, prove, watch
+    from harness.commands.playing import evaluate, play, prove, watch
     from harness.commands.reporting import report
     from harness.commands.studies import ablate, compare, reproduce
     from harness.commands.task import Task
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
-    **dict.fromkeys(("evaluate", "prove", "watch"), "commands.playing"),
+    **dict.fromkeys(("evaluate", "play", "prove", "watch"), "commands.playing"),
     **dict.fromkeys(("ablate", "compare", "reproduce"), "commands.studies"),
     "report": "commands.reporting",
     "train": "commands.training",
@@ -25,7 +25,7 @@ _HOMES = {
     "Champion": "config.champion",
 }
 __all__ = ["Champion", "InputError", "RunError", "Task", "ablate", "compare", "evaluate"]
-__all__ += ["prove", "report", "reproduce", "train", "tune", "watch"]
+__all__ += ["play", "prove", "report", "reproduce", "train", "tune", "watch"]
 
 
 def __getattr__(name: str) -> object:

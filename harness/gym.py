@@ -22,13 +22,13 @@ class RenderedEnv(FlappyEnv):
     def render(self) -> Any:
         if self.render_mode is None:
             return None
-        from harness.views.stage import Stage
+        from harness.views.stage import Stage, stage_size
         from harness.views.window import open_window
 
         if self._view is None:
             stack, art = ExitStack(), self.game.art()
             window = stack.enter_context(open_window()) if self.render_mode == "human" else None
-            self._view = Stage(art, art.size[1]), window, stack
+            self._view = Stage(art, art.size[1] / stage_size(art)[1]), window, stack
         stage, window, _ = self._view
         stage.draw_episode(self.episode)
         return window.present(stage.surface) if window else stage.as_array()

@@ -138,7 +138,7 @@ def watch(
     champion: options.Champion = None,
     course: options.Course = None,
     level: options.Level = None,
-    seed: Annotated[int | None, Option(help="Chooses the courses. Default: drawn.")] = None,
+    seed: options.CourseSeed = None,
     gaps: options.Gaps = None,
     engine: options.Engine = None,
     record: Annotated[
@@ -165,6 +165,20 @@ def watch(
     )
     if record:
         print(f"Recorded {record}")
+
+
+@app.command()
+def play(
+    champion: options.Champion = None,
+    course: options.Course = None,
+    level: options.Level = None,
+    seed: options.CourseSeed = None,
+    gaps: options.Gaps = None,
+    assignments: options.GameSet = None,
+) -> None:
+    """Fly beside a champion, with Space or a click."""
+    pipes, settings = options.numbers(gaps, "--gaps"), options.settings(assignments)
+    harness.play(champion, seed=seed, course=course, level=level, gaps=pipes, settings=settings)
 
 
 @app.command()
@@ -207,9 +221,11 @@ def prove(
             *(["--level", level] if level else []),
         ]
         data["watch"] = command("watch", path, *changes, "--gaps", ",".join(map(str, proof.killer)))
-        lines += [f"{'Heat map:':<20}{picture}", f"{'See it die:':<20}{data['watch']}"]
+        lines += [f"{'See it die:':<20}{data['watch']}"]
+    if picture:
+        lines += [f"{'Heat map:':<20}{picture}"]
     elif heat_map:
-        lines += [f"{'Heat map:':<20}none, as no pair of pipes can kill it"]
+        lines += [f"{'Heat map:':<20}none, as no pipe after the first can kill it"]
     show(as_json, data, *lines)
 
 

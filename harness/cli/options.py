@@ -15,6 +15,7 @@ Champion = Annotated[
     ),
 ]
 Course = Annotated[str | None, Option(help="authors or stock. Default: the champion's own.")]
+CourseSeed = Annotated[int | None, Option(help="Chooses the courses. Default: drawn.")]
 Engine = Annotated[str | None, Option(help="fast (the default) or ple, the real game.")]
 Gaps = Annotated[str | None, Option(help="Play exactly these gap tops, such as 25,185,25.")]
 Level = Annotated[str | None, Option(help="easy, medium or hard. Default: the champion's own.")]

@@ -1,8 +1,8 @@
-"""`evaluate`, `prove` and `watch`: what can be done with a champion."""
+"""`evaluate`, `prove`, `watch` and `play`: what can be done with a champion."""
 
 import math
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -13,6 +13,7 @@ from harness.commands.results import Evaluation
 from harness.config.champion import Champion
 from harness.config.loading import apply_options, options_layer
 from harness.core.extras import art_of, provable
+from harness.core.game import Scenario
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.core.proof import Progress, Proof
 from harness.core.seeds import MAX_SEED, Stream
@@ -21,7 +22,7 @@ from harness.files.writing import output_file, replacing
 from harness.runs import locations
 
 BUNDLED_CHAMPION = Path(__file__).with_name("bundled_champion.json")
-RECORDED_FRAMES, MAX_FRAMES, ENDLESS = 300, 10**9, 10**12
+RECORDED_FRAMES, MAX_FRAMES = 300, 10**9
 
 ChampionLike = str | Path | Champion | None
 
@@ -122,19 +123,17 @@ def watch(
     from harness.views.solo import Solo
     from harness.views.window import PLAYBACK_KEYS, open_window
 
-    place = champion or locations.recall(locations.LATEST_CHAMPION) or BUNDLED_CHAMPION
-    chosen, scenario = _open(place, settings, options)
+    chosen, kind, scenarios, caption = _courses(champion, seed, settings, options)
     chosen.game.check_engine(engine)
-    first_seed = secrets.randbelow(10**6) if seed is None else seed
-    require_between("--seed", first_seed, 0, MAX_SEED)
     if frames is not None:
         require_between("--frames", frames, 1, MAX_FRAMES)
-    kinds, art = chosen.game.unseen(scenario, ENDLESS), art_of(chosen.game)
-    kind = kinds[(len(kinds) - 1) // 2]  # of middling difficulty
-    scenarios = (kind.drawn(Stream.TEST, first_seed, episode) for episode in count())
-    caption = art.caption + ("" if kind.is_fixed else f", seed {first_seed}")
     if record is None:
-        keys = [*PLAYBACK_KEYS, ("N", "new course"), ("Q", "quit"), *art.keys_for_people]
+        keys = [
+            *PLAYBACK_KEYS,
+            ("N", "new course"),
+            ("Q", "quit"),
+            *art_of(chosen.game).keys_for_people,
+        ]
         with suppress(KeyboardInterrupt), open_window() as window:
             window.play(Solo(chosen, scenarios, engine, caption, keys), frames or math.inf)
         return
@@ -146,6 +145,63 @@ def watch(
     )
     show = Solo(chosen, iter([kind]) if once else scenarios, engine, caption)
     record_show(show, path, math.inf if once else frames or RECORDED_FRAMES)
+
+
+@checked
+def play(
+    champion: ChampionLike = None,
+    *,
+    seed: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    **options: object,
+) -> None:
+    """Lets a person play beside or against a champion, until the window is closed.
+
+    Args:
+        champion, seed, settings, options: As for `watch`.
+
+    Raises:
+        InputError: An argument is wrong, the game has no seat for a person, or there is no display.
+    """
+    from harness.views.race import Race
+    from harness.views.solo import Solo
+    from harness.views.window import open_window
+
+    chosen, _, scenarios, caption = _courses(champion, seed, settings, options)
+    art = art_of(chosen.game)
+    if not art.person:
+        raise InputError(f"{chosen.game.name} has no seat for a person")
+    keys = [
+        *art.keys_for_people,
+        ("Space", "pause"),
+        ("N", "new match"),
+        ("F", "full screen"),
+        ("Q", "quit"),
+    ]
+    with suppress(KeyboardInterrupt), open_window() as window:
+        if art.person == "races":
+            window.play(Race(chosen, scenarios, caption))
+        else:
+            window.play(Solo(chosen, scenarios, "fast", caption, keys, seated=True))
+
+
+def _courses(
+    champion: ChampionLike,
+    seed: int | None,
+    settings: Mapping[str, object] | None,
+    options: Mapping[str, object],
+) -> tuple[Champion, Scenario, Iterator[Scenario], str]:
+    """The champion to show, the kind of course, endless draws of it, and a caption for them."""
+    from harness.views.solo import ENDLESS
+
+    place = champion or locations.recall(locations.LATEST_CHAMPION) or BUNDLED_CHAMPION
+    chosen, scenario = _open(place, settings, options)
+    first_seed = secrets.randbelow(10**6) if seed is None else seed
+    require_between("--seed", first_seed, 0, MAX_SEED)
+    kinds = chosen.game.unseen(scenario, ENDLESS)
+    kind = kinds[(len(kinds) - 1) // 2]  # of middling difficulty
+    caption = art_of(chosen.game).caption + ("" if kind.is_fixed else f", seed {first_seed}")
+    return chosen, kind, (kind.drawn(Stream.TEST, first_seed, each) for each in count()), caption
 
 
 def _open(

@@ -1,14 +1,16 @@
 """`report`: reads a folder, and has its page made. It runs none of the run's own code."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from harness.commands.checking import checked
 from harness.config.champion import Champion
 from harness.core.extras import Drawable, provable
+from harness.core.game import Scenario
 from harness.core.holdout import Holdout
-from harness.core.proof import NoProofError
+from harness.core.proof import NoProofError, Proof
 from harness.errors import InputError
 from harness.files.writing import output_file, write_file
 from harness.runs.flocks import Flock, Member, read_flocks
@@ -16,6 +18,7 @@ from harness.runs.folder import read_run
 from harness.runs.history import read_history
 from harness.studies import study, tuning
 from harness.views.page.document import run_page, study_page
+from harness.views.page.replay import Replay
 
 
 @checked
@@ -42,37 +45,49 @@ def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = 
 
 
 def _run(folder: Path) -> str:
-    info, history, champion, proof = (
-        read_run(folder),
-        read_history(folder),
-        Champion.load(folder),
-        None,
-    )
-    with suppress(NoProofError):
-        proof = provable(champion.game).prove(champion.policy)
-    return run_page(info, history, champion, proof, _flocks(folder))
+    info, history, champion = read_run(folder), read_history(folder), Champion.load(folder)
+    proof = _proof(champion)
+    return run_page(info, history, champion, proof, _replay(folder, champion, proof))
 
 
 def _study(folder: Path) -> str:
     record = study.read_study(folder)
     if not record.tables:
         raise InputError(f"{folder} is unfinished; run the command that started it again")
-    seed = record.conclusions.get("seed")
-    flocks = [] if seed is None else _flocks(record.arms[0].run_folder(folder, int(seed)))
-    return study_page(
-        record, {p.stem: p.read_bytes() for p in sorted(folder.glob("*.png"))}, flocks
-    )
+    proof = replay = None
+    if (seed := record.conclusions.get("seed")) is not None:
+        champion = Champion.load(run := record.arms[0].run_folder(folder, int(seed)))
+        replay = _replay(run, champion, proof := _proof(champion))
+    pictures = {path.stem: path.read_bytes() for path in sorted(folder.glob("*.png"))}
+    return study_page(record, pictures, proof, replay)
 
 
-def _flocks(run: Path) -> list[Flock]:
-    """For a run that keeps none, the champion alone in an unseen scenario."""
-    champion = Champion.load(run)
-    game = champion.game
+def _proof(champion: Champion) -> Proof | None:
+    with suppress(NoProofError):
+        return provable(champion.game).prove(champion.policy)
+    return None
+
+
+def _replay(run: Path, champion: Champion, proof: Proof | None) -> Replay | None:
+    game, born = champion.game, champion.origin.get("generation", 0)
     if not isinstance(game, Drawable):
-        return []
-    if flocks := list(read_flocks(run, game)):
-        return flocks
-    scenarios = Holdout(game, episodes=1).scenarios()[:1]
-    results = [(each.score, each.frames) for each in game.engine(scenarios)(champion.policy)]
-    member = Member(0, champion.policy, 0.0, results)
-    return [Flock(champion.origin.get("generation", 0), game, scenarios, [member])]
+        return None
+
+    def alone(scenarios: Sequence[Scenario]) -> Flock:
+        results = [(each.score, each.frames) for each in game.engine(scenarios)(champion.policy)]
+        return Flock(
+            born, game, scenarios, [Member(-1, champion.policy, 0, results)], len(scenarios)
+        )
+
+    # A run that keeps no flocks has its champion in an unseen scenario.
+    flocks = list(read_flocks(run, game)) or [alone(Holdout(game, episodes=1).scenarios()[:1])]
+    key = -1
+    for at, flock in enumerate(flocks):
+        if flock.generation == born:
+            key = next((each.key for each in flock.members if each.policy == champion.policy), -1)
+            if key < 0 and flock.members[0].key >= 0:  # it was not among the fittest
+                flocks[at] = flock._replace(
+                    members=[*flock.members, *alone(flock.scenarios).members]
+                )
+    killer = alone(game.unseen({"gaps": proof.killer})) if proof and proof.killer else None
+    return Replay(flocks, key, born, killer)

@@ -1,5 +1,6 @@
 """What the public calls return: a layer's records, joined to their views."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -42,6 +43,14 @@ class Run(RunResult):
                 f"The population grew to {self.peak_population:,}, past its pop_size of {size:,}, "
                 "because every species keeps its elites and its minimum size."
             ]
+        if "fitness_threshold" in self.ended and self.run_dir:
+            words = ["flappy-neat", "train", "--from", str(self.run_dir)]
+            words += ["--set", "no_fitness_termination=true"]
+            for each in self.experiment.functions:  # a folder's code runs only if it is named
+                words += ["--set", f"{each.role}={self.run_dir / str(each)}"] * (
+                    each.source is not None
+                )
+            notes += [f"To go on past the threshold: {shlex.join(words)}"]
         return notes
 
     def as_data(self) -> dict[str, Any]:

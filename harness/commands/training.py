@@ -55,7 +55,7 @@ def train(
         seed, generations, engine: Short for those settings.
         out: The run's folder. The default is a new one under runs/.
         resume: Go on with the run in `out`, or with the latest.
-        watch: Show each generation in a window.
+        watch: Show each generation in a window, and then the champion until it is closed.
         save, figures: False writes no folder, or no figures in it.
         reporters: neat-python reporters, such as `neat.StdOutReporter(True)`.
         on_generation: Called with each generation and the number planned. True stops the run.
@@ -98,23 +98,22 @@ def train(
     with ExitStack() as stack:
         observers = [on_generation] if on_generation else []
         if watch:
-            from harness.views.flock import watching_flocks
+            from harness.views.flock import TrainingWindow
 
-            observers.append(stack.enter_context(watching_flocks(chosen.game)))
+            observers.append(window := stack.enter_context(TrainingWindow(chosen.game)))
         if save and not folder:
             folder = locations.new_folder(f"{chosen.name}-seed-{chosen.plan.seed}")
-        run = Run(
-            **vars(
-                run_experiment(chosen, folder, resume, observers, reporters=reporters, latest=True)
-            )
-        )
-    if folder:
-        locations.remember(locations.LATEST_CHAMPION, folder)
-    if folder and figures:
-        from harness.views.figures import save_figures
+        result = run_experiment(chosen, folder, resume, observers, reporters=reporters, latest=True)
+        run = Run(**vars(result))
+        if folder:
+            locations.remember(locations.LATEST_CHAMPION, folder)
+        if folder and figures:
+            from harness.views.figures import save_figures
 
-        with owning(folder):
-            save_figures(run.figures(), folder)
+            with owning(folder):
+                save_figures(run.figures(), folder)
+        if watch:
+            window.finish(run)
     return run
 
 

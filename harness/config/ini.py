@@ -15,7 +15,7 @@ from harness.files.reading import read_bytes
 from harness.schema import validate
 
 
-def load_ini(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
+def load_ini(path: Path, overrides: Mapping[str, Any], breeds: bool) -> dict[str, Any]:
     """Every key with its value. No two sections share a key, so the result is flat."""
     sections = _read_sections(path)
     for key, value in overrides.items():
@@ -25,7 +25,7 @@ def load_ini(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
     for name, schema in SECTIONS.items():
         values |= dict(validate(schema, sections[name], f"{source} [{name}]"))
     for key in ("elitism", "min_species_size"):
-        if values[key] > values["pop_size"]:
+        if breeds and values[key] > values["pop_size"]:
             raise InputError(
                 f"{source}: {key} ({values[key]}) is above pop_size ({values['pop_size']}); "
                 f"lower it, for example with --set {key}=2"

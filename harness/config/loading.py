@@ -299,14 +299,15 @@ def _find_ini(name: str, folder: Path) -> Path:
 def _fit_ini(game: Game, draft: _Draft) -> tuple[Game, dict[str, Any], list[str]]:
     """Whichever of the sensors and the INI's inputs the user did not name follows the other."""
     ini = _find_ini(str(draft.data["neat_config"]), draft.folders["neat_config"])
-    neat, notes = load_ini(ini, draft.ini_overrides), []
+    breeds = draft.data.get("optimiser") in (None, "neat")
+    neat, notes = load_ini(ini, draft.ini_overrides, breeds), []
     if neat["num_inputs"] != len(game.sensors):
         inputs, order = neat["num_inputs"], [*game.shipped_sensors]
         if "sensors" not in draft.users and inputs <= len(order):
             game = game.changed({"sensors": order[:inputs]})
             notes = [f"{ini.name} has {inputs} inputs, so they are: {', '.join(game.labels)}."]
         elif not {"neat_config", "num_inputs"} & draft.users:
-            neat = load_ini(ini, draft.ini_overrides | {"num_inputs": len(game.sensors)})
+            neat = load_ini(ini, draft.ini_overrides | {"num_inputs": len(game.sensors)}, breeds)
     inputs, outputs = neat["num_inputs"], len(game.output_names)
     if inputs != len(game.sensors):
         raise InputError(

@@ -7,6 +7,7 @@ from typing import (
     Any,
     ClassVar,
     Generic,
+    Literal,
     NamedTuple,
     Protocol,
     TypeVar,
@@ -69,7 +70,10 @@ class Art(ABC, Generic[Played]):
     """How a game looks. The window and the page only place what it gives them."""
 
     size: ClassVar[tuple[int, int]]
-    player_noun: ClassVar[str]
+    playing: ClassVar[str]  # what to count during play, such as "birds alive"
+    scrolling: ClassVar[float] = 0  # pixels that the world moves left in a frame
+    # A person races the policy on an equal course by `tap`, or opposes it by `steer`.
+    person: ClassVar[Literal["races", "opposes"] | None] = None
     score_noun: ClassVar[str]
     keys_for_people: ClassVar[Sequence[tuple[str, str]]] = ()
     caption: str
@@ -87,29 +91,43 @@ class Art(ABC, Generic[Played]):
     def ending(self, episode: Played) -> str:
         """Why the episode is over, in a sentence."""
 
+    def scores(self, episode: Played) -> Sequence[int]:
+        """As the scoreboard shows them, from left to right."""
+        return [episode.score]
+
     def scoreboard(self, episode: Played) -> str:
-        return str(episode.score)
+        return " : ".join(map(str, self.scores(episode)))
+
+    def result(self, outcome: Any) -> str:
+        return f"scored {outcome.score:,}"
+
+    def label(self, scenario: Any) -> str:
+        keys = scenario.model_dump(mode="json", exclude={"weight", "seed"}, exclude_none=True)
+        return ", ".join(f"{key} {value}" for key, value in keys.items())
 
     def own_picture(self, episode: Played) -> "Surface | None":
         """If the engine draws its own frames."""
         return None
 
-    def steer(self, episode: Played, direction: int) -> None:
-        """A person's up (-1) or down (1) key, in games that have a seat for one."""
+    def steer(self, episode: Played, direction: int, seated: bool) -> None:
+        """A person's up (-1) or down (1) key. Pressing one takes the seat."""
+
+    def tap(self, episode: Played, pressed: bool) -> None:
+        """Plays a person's frame."""
 
     def trajectory(self, episode: Played, policy: Policy, frames: int, scenery: bool) -> ArrayLike:
-        """Plays for up to so many frames. Each row is the score, then the sprites' numbers."""
+        """Plays for up to so many frames. Each row is the scores, then the sprites' numbers."""
         look = self.scenery if scenery else self.pieces
         reset(policy)
-        rows = [trajectory_row(episode.score, look(episode))]
+        rows = [trajectory_row(self.scores(episode), look(episode))]
         while not episode.over and episode.frames < frames:
             play_frame(episode, policy)
-            rows.append(trajectory_row(episode.score, look(episode)))
+            rows.append(trajectory_row(self.scores(episode), look(episode)))
         return rows
 
 
-def trajectory_row(score: float, sprites: Sequence[Sprite]) -> list[float]:
-    return [score, *(number for sprite in sprites for number in sprite[1:])]
+def trajectory_row(scores: Sequence[float], sprites: Sequence[Sprite]) -> list[float]:
+    return [*scores, *(number for sprite in sprites for number in sprite[1:])]
 
 
 @runtime_checkable

@@ -66,7 +66,9 @@ class Proof:
 
     @cached_property
     def heat_map(self) -> HeatMap | None:
-        return self.odds.heat_map() if self.odds else None
+        """None unless some pipe after the first can kill."""
+        found = self.odds.heat_map() if self.odds else None
+        return found if found and (found.shares > 0).any() else None
 
     def as_data(self) -> dict[str, object]:
         names = ("verdict", "killer", "expected_score", "death_chance", "chance_of_10000", "states")

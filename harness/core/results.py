@@ -22,6 +22,11 @@ class Record(NamedTuple):
     species_sizes: str  # "id:size id:size"
     played: int | None = None  # evaluations less elites that kept their result; None before 0.2
 
+    @property
+    def species_members(self) -> dict[int, int]:
+        pairs = (pair.split(":") for pair in self.species_sizes.split())
+        return {int(key): int(size) for key, size in pairs}
+
 
 class Individual(NamedTuple):
     """One network in one generation."""
@@ -50,6 +55,7 @@ class Generation(NamedTuple):
     scenarios: Sequence[Scenario]
     ranked: Sequence[Individual]  # the fittest first
     champion: Best
+    history: Sequence[Record]
 
 
 def first_solved(history: Sequence[Record]) -> Record | None:

@@ -103,7 +103,9 @@ class Trainer:
         repeats = self.curriculum.scenarios(number + 1) == scenarios
         self._known = {each.key for each in ranked} if repeats else set()
         assert self.champion
-        return Generation(self.history[-1], self.task.game, scenarios, ranked, self.champion)
+        return Generation(
+            self.history[-1], self.task.game, scenarios, ranked, self.champion, self.history
+        )
 
     def _record(self, ranked: Sequence[Individual], step: Step) -> Record:
         last = self.history[-1] if self.history else Record(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, "", 0)

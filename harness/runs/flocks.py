@@ -18,7 +18,7 @@ from harness.files.writing import write_file
 
 FILE_NAME = "flocks.jsonl.gz"
 FLOCK_SIZE = 20
-SCENARIOS_KEPT = 3  # the last ones, which are the newest where scenarios are added
+SCENARIOS_KEPT = 6  # the last ones, which are the newest where scenarios are added
 
 
 class Member(NamedTuple):
@@ -33,6 +33,7 @@ class Flock(NamedTuple):
     game: Game
     scenarios: Sequence[Scenario]
     members: Sequence[Member]
+    played: int | None = None  # how many scenarios there were in all; release 0.1 did not say
 
 
 class FlockLog:
@@ -60,6 +61,7 @@ class FlockLog:
         }
         if not previous or previous.scenarios != generation.scenarios:
             known = set()
+            line["played"] = len(generation.scenarios)
             line["scenarios"] = generation.scenarios[-SCENARIOS_KEPT:]
         line["results"] = {
             each.key: [(one.score, one.frames) for one in each.outcomes[-SCENARIOS_KEPT:]]
@@ -86,10 +88,12 @@ def read_flocks(folder: Path, game: Game) -> Iterator[Flock]:
     path = folder / FILE_NAME
     members: dict[str, Member] = {}
     scenarios: list[Scenario] = []
+    played = None
     try:
         for line in map(json.loads, _lines(path)):
             if "scenarios" in line:
                 scenarios = [game.scenario(each, path) for each in line["scenarios"]]
+                played = line.get("played")
             networks = {key: member.policy for key, member in members.items()}
             networks |= {key: Network.from_data(data) for key, data in line["networks"].items()}
             results = {key: member.results for key, member in members.items()} | line["results"]
@@ -97,7 +101,7 @@ def read_flocks(folder: Path, game: Game) -> Iterator[Flock]:
                 key: Member(int(key), networks[key], fitness, results[key])
                 for key, fitness in line["fitness"].items()
             }
-            yield Flock(line["generation"], game, scenarios, list(members.values()))
+            yield Flock(line["generation"], game, scenarios, list(members.values()), played)
     except (LookupError, TypeError, json.JSONDecodeError):
         raise DamagedError(f"{path} is damaged") from None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from textwrap import fill
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -13,15 +14,33 @@ from harness.files.writing import replacing
 BEST, MEAN = "#d1495b", "#2b6cb0"
 
 
-def chart(title: str, y_label: str, x_label: str = "Generation") -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(7, 4), dpi=120, layout="constrained")
+WIDTH, DPI = 4.4, 190  # small, so that its text can be read on a phone or in a journal's column
+
+
+def chart(
+    title: str, y_label: str, x_label: str = "Generation", about: str = ""
+) -> tuple[Figure, Axes]:
+    """`about` describes it to a reader who cannot see it."""
+    figure = Figure(figsize=(WIDTH, 3.1), dpi=DPI, layout="constrained")
+    figure.set_label(about or f"{title}. A chart of {y_label.lower()} against {x_label.lower()}.")
+    figure.suptitle(plain(fill(title, 48)), size=11)
     axes = figure.subplots()
-    axes.set(title=plain(title), xlabel=x_label, ylabel=y_label)
+    axes.set(xlabel=x_label, ylabel=y_label)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
     axes.grid(alpha=0.25)
     axes.margins(x=0)
     return figure, axes
+
+
+def settle_axes(axes: Axes) -> None:
+    """Left to itself, matplotlib magnifies a single generation or a flat line into nonsense."""
+    (left, bottom), (right, top) = axes.dataLim.get_points()
+    if left == right:
+        axes.set_xlim(left - 0.5, left + 0.5)
+    if bottom == top:
+        reach = abs(top) or 1
+        axes.set_ylim(min(0, top) - 0.05 * reach, max(0, top) + (0.1 if top else 1) * reach)
 
 
 def plain(text: str) -> str:
@@ -34,5 +53,5 @@ def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
         for suffix in ("png", "pdf", "svg"):
             # Journals refuse matplotlib's usual Type 3 fonts.
             with replacing(folder / f"{name}.{suffix}") as draft, rc_context({"pdf.fonttype": 42}):
-                figure.savefig(draft)
+                figure.savefig(draft, metadata={"Title": figure.get_label()})
             figure.set_layout_engine("none")  # once is enough

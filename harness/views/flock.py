@@ -1,40 +1,63 @@
 """`train --watch`: replays each generation after it has been scored, so it changes nothing."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, suppress
+from itertools import count
 
 from harness.core.extras import FRAME_RATE
 from harness.core.game import Game, play_frame, reset
 from harness.core.results import Generation
+from harness.core.seeds import Stream
+from harness.runs.running import RunResult
+from harness.views.charts import draw_history
 from harness.views.show import Show
+from harness.views.solo import ENDLESS, Solo
 from harness.views.stage import RING
 from harness.views.window import PLAYBACK_KEYS, open_window
 
 MAX_SHOWN = 50
 MAX_FRAMES = 20 * FRAME_RATE
-KEYS = (*PLAYBACK_KEYS, ("N", "next generation"), ("Q", "close, train on"))
+PANEL_WIDTH = 720
+KEYS = (*PLAYBACK_KEYS, ("N", "next"), ("Q", "close"))
 
 
-@contextmanager
-def watching_flocks(game: Game) -> Iterator[Callable[[Generation, int], None]]:
-    with ExitStack() as stack:
-        window, show = stack.enter_context(open_window()), FlockShow(game)
+class TrainingWindow(ExitStack):
+    """An observer. Once the viewer has closed it, training goes on unseen."""
 
-        def observe(generation: Generation, planned: int) -> None:
-            if not window.closed:
-                show.begin(generation, planned)
-                window.play(show)
-            if window.closed:
-                stack.close()
+    def __init__(self, game: Game) -> None:
+        super().__init__()
+        self.show = FlockShow(game)
+        self.window = self.enter_context(open_window())
 
-        yield observe
+    def __call__(self, generation: Generation, planned: int) -> None:
+        if not self.window.closed:
+            self.show.begin(generation, planned)
+            self.window.play(self.show)
+        if self.window.closed:
+            self.close()
+
+    def finish(self, run: RunResult) -> None:
+        """The result, and the champion on unseen courses, until the viewer has seen enough."""
+        if self.window.closed:
+            return
+        kinds = run.best.game.unseen({}, ENDLESS)
+        courses = (kinds[(len(kinds) - 1) // 2].drawn(Stream.TEST, 0, each) for each in count())
+        solved = (
+            f"Solved in generation {run.solved_generation}"
+            if run.solved_generation
+            else "Not solved"
+        )
+        solo = Solo(run.best, courses, "fast", f"{solved}; {run.ended}", KEYS)
+        solo.title = f"The champion, from generation {run.champion_generation}"
+        solo.size, solo.history, self.window.speed = self.show.size, run.history, 0
+        with suppress(KeyboardInterrupt):
+            self.window.play(solo)
 
 
 class FlockShow(Show):
     """The fittest genomes together in the generation's last scenario, with the best ringed."""
 
     def __init__(self, game: Game) -> None:
-        super().__init__(game, KEYS)
+        super().__init__(game, KEYS, PANEL_WIDTH)
 
     def begin(self, generation: Generation, planned: int) -> None:
         self.generation, self.planned, self.finished, self.frame = generation, planned, False, 0
@@ -56,9 +79,6 @@ class FlockShow(Show):
     def skip(self) -> None:
         self.finished = True
 
-    def steer(self, direction: int) -> None:
-        """A replay takes no input."""
-
     def paint(self, status: str) -> None:
         present = [(one, player) for one, player in self.flock if one.frames == self.frame]
         leader, player = present[0]
@@ -69,9 +89,9 @@ class FlockShow(Show):
         if leader is self.flock[0][0]:
             self.stage.ring(self.art.pieces(leader)[0], RING)
         self.stage.scoreboard(self.art.scoreboard(leader))
-        record, noun = self.generation.record, self.art.player_noun
-        title = f"Generation {record.generation} of {self.planned}"
-        caption = (
-            f"{len(present)} of {len(self.flock)} {noun}, best fitness {record.best_fitness:.3f}"
+        record = self.generation.record
+        alive = f"{len(present)} of {len(self.flock)} {self.art.playing}"
+        top = self.panel.begin(
+            f"Generation {record.generation} of {self.planned}", [f"{alive}. {status}"]
         )
-        self.panel.draw(title, caption, status, player)
+        self.panel.draw_policy(player, top, draw_history(self.panel, self.generation.history))

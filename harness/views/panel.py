@@ -1,74 +1,105 @@
-"""The panel beside the game: a caption, the network at work, and the keys."""
+"""The panel beside the game: a few lines, the network at work, and the keys."""
 
 import math
 from collections.abc import Sequence
+from textwrap import wrap
 
 import pygame
 
 from harness.core.game import Game, Policy
 from harness.core.network import Network
 from harness.views.layout import NEGATIVE, POSITIVE, node_positions
-from harness.views.stage import DIM, HEIGHT, NIGHT, PAPER, write
+from harness.views.stage import DIM, HEIGHT, NIGHT, PAPER, Board, Point
 
-WIDTH = 440
+MARGIN, KEY_WIDTH, TEXT = 20, 220, 18
+MAX_WEIGHTS = 12  # that are given as numbers
 RESTING = "#39455f"
 
 
-class Panel:
-    def __init__(self, game: Game, keys: Sequence[tuple[str, str]]) -> None:
-        self.game, self.keys = game, keys
-        self.surface = pygame.Surface((WIDTH, HEIGHT), depth=32)
-        self.footer = HEIGHT - 20 - 24 * math.ceil(len(keys) / 2)
-        self.area = pygame.Rect(140, 100, WIDTH - 220, self.footer - 120)
+class Panel(Board):
+    def __init__(
+        self, game: Game, keys: Sequence[tuple[str, str]], width: float, zoom: float
+    ) -> None:
+        super().__init__(width, HEIGHT, zoom)
+        self.game, self.keys, self.room = game, keys, width - 2 * MARGIN
+        self.columns = max(1, int(self.room // KEY_WIDTH))
+        self.footer = HEIGHT - 12 - 26 * math.ceil(len(keys) / self.columns)
         self.network: Network | None = None
-        self.places: dict[int, tuple[float, float]] = {}
+        self.places: dict[int, Point] = {}
 
-    def draw(self, title: str, caption: str, status: str, policy: Policy) -> None:
+    def begin(self, title: str, lines: Sequence[str]) -> float:
+        """Draws the text and the keys, and returns where the space between them starts."""
         self.surface.fill(NIGHT)
-        write(self.surface, title, 20, PAPER, True, topleft=(20, 18))
-        write(self.surface, caption, 14, DIM, topleft=(20, 48))
-        write(self.surface, status, 14, PAPER, topleft=(20, 70))
-        if isinstance(policy, Network):
-            self._draw_network(policy)
-        else:
-            write(self.surface, "This player has no diagram.", 14, DIM, center=self.area.center)
+        self.write(title, 28, PAPER, True, self.room, topleft=(MARGIN, 14))
+        wrapped = [part for line in lines for part in wrap(line, int(self.room / 11))]
+        for row, line in enumerate(wrapped):
+            self.write(line, 20, DIM, room=self.room, topleft=(MARGIN, 54 + 26 * row))
         for index, (key, effect) in enumerate(self.keys):
-            x, y = 20 + 205 * (index % 2), self.footer + 24 * (index // 2)
-            write(self.surface, key, 14, PAPER, True, topleft=(x, y))
-            write(self.surface, effect, 14, DIM, topleft=(x + 58, y))
+            row, column = divmod(index, self.columns)
+            x, y = MARGIN + KEY_WIDTH * column, self.footer + 26 * row
+            self.write(key, TEXT, PAPER, True, topleft=(x, y))
+            self.write(effect, TEXT, DIM, topleft=(x + 72, y))
+        return 66 + 26 * len(wrapped)
 
-    def _draw_network(self, network: Network) -> None:
-        order, incoming, slots = network.wiring
-        if network is not self.network:
-            self.network, area = network, self.area
+    def draw_policy(self, policy: Policy, top: float, bottom: float) -> None:
+        if not isinstance(policy, Network):
+            self.write(
+                "This player has no diagram.",
+                TEXT,
+                DIM,
+                center=(self.width / 2, (top + bottom) / 2),
+            )
+            return
+        order, incoming, slots = policy.wiring
+        if policy is not self.network:
             edges = [(source, node) for node in order for source, _ in incoming[node]]
-            self.places = {
-                node: (area.left + x * area.width, area.top + y * area.height)
-                for node, (x, y) in node_positions(network, order, edges).items()
-            }
-        values = {node: float(network.values[slot]) for node, slot in slots.items()}
-        roomy = len(order) <= 20
-        for node in order:
-            signals = [values[source] * weight for source, weight in incoming[node]]
-            loudest = max(map(abs, signals), default=0) or 1
-            for (source, weight), signal in zip(incoming[node], signals, strict=True):
-                # Hue is the weight's sign. Brightness is this frame's share of the node's input.
-                colour = _shade(math.copysign(0.25 + 0.75 * abs(signal) / loudest, weight))
-                width = min(6, 2 + int(abs(weight))) if roomy else 1
-                pygame.draw.line(
-                    self.surface, colour, self.places[source], self.places[node], width
+            self.network, self.places = policy, node_positions(policy, order, edges)
+        left, height = min(260, 0.38 * self.width), bottom - top - 10
+        places = {
+            node: (left + x * (self.width - left - 110), top + y * height)
+            for node, (x, y) in self.places.items()
+        }
+        values = {node: float(policy.values[slot]) for node, slot in slots.items()}
+        links = [(source, node, weight) for node in order for source, weight in incoming[node]]
+        loudest = {
+            n: max((abs(values[s] * w) for s, w in incoming[n]), default=0) or 1 for n in order
+        }
+        for source, node, weight in links:
+            # Hue is the weight's sign. Brightness is this frame's share of the node's input.
+            share = abs(values[source] * weight) / loudest[node]
+            width = min(8, 2 + 2 * abs(weight)) if len(order) <= 20 else 1
+            self.line(
+                [places[source], places[node]],
+                _shade(math.copysign(0.35 + 0.65 * share, weight)),
+                width,
+            )
+        for source, node, weight in links if len(links) <= MAX_WEIGHTS else ():
+            (x1, y1), (x2, y2) = places[source], places[node]
+            along = 0.22 if x2 - x1 > 180 else 0.5
+            x, y = x1 + along * (x2 - x1), y1 + along * (y2 - y1)
+            self.box((x - 26, y - 10), (52, 20), NIGHT, 6)
+            self.write(f"{weight:+.{2 if abs(weight) < 10 else 0}f}", 16, center=(x, y))
+        spacing = height / max(1, policy.inputs)
+        for node, (x, y) in places.items():
+            named, value = node < policy.outputs, values[node]
+            radius = min(15, spacing / 2) if named else 10 if len(order) <= 20 else 4
+            self.circle((x, y), radius, _shade(value))
+            self.circle((x, y), radius, PAPER, 2 if named else 1)
+            if node < 0 and spacing >= 2 * TEXT + 6:
+                self.write(
+                    self.game.labels[-1 - node], TEXT, room=left - 30, bottomright=(x - 22, y)
                 )
-        for node, (x, y) in self.places.items():
-            named, value = node < network.outputs, values[node]
-            radius = 13 if named else 9 if roomy else 4
-            pygame.draw.circle(self.surface, _shade(value), (x, y), radius)
-            pygame.draw.circle(self.surface, PAPER, (x, y), radius, 2 if named else 1)
-            if node < 0:
-                write(self.surface, self.game.labels[-1 - node], 14, bottomright=(x - 20, y))
-                write(self.surface, f"{value:.2f}", 13, DIM, topright=(x - 20, y))
+                self.write(f"{value:.4g}", TEXT, DIM, topright=(x - 22, y))
+            elif node < 0:
+                self.write(
+                    self.game.labels[-1 - node],
+                    min(TEXT, spacing),
+                    room=left - 30,
+                    midright=(x - 22, y),
+                )
             elif named:
-                write(self.surface, self.game.output_names[node], 14, bottomleft=(x + 18, y))
-                write(self.surface, f"{value:.2f}", 13, DIM, topleft=(x + 18, y))
+                self.write(self.game.output_names[node], TEXT, bottomleft=(x + 22, y))
+                self.write(f"{value:.2f}", TEXT, DIM, topleft=(x + 22, y))
 
 
 def _shade(value: float) -> pygame.Color:

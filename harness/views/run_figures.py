@@ -13,8 +13,9 @@ from harness.config.champion import Champion
 from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.results import Record
-from harness.views.figures import BEST, MEAN, chart, plain
+from harness.views.figures import BEST, MEAN, chart, plain, settle_axes
 from harness.views.layout import NEGATIVE, POSITIVE, node_positions
+from harness.views.table import number
 
 MAX_LABELS = 16
 SPOTS = (0.4, 0.25, 0.55, 0.7, 0.15, 0.85)  # along a connection, the preferred first
@@ -22,40 +23,57 @@ MAX_SPECIES = 200
 
 
 def run_figures(records: Sequence[Record], champion: Champion) -> dict[str, Figure]:
-    figures = {name: _progress(records, name) for name in ("fitness", "score")}
+    whose = f", seed {champion.origin['seed']}" if "seed" in champion.origin else ""
+    figures = {name: _progress(records, name, whose) for name in ("fitness", "score")}
     if records[0].species:
-        figures["speciation"] = _speciation(records)
+        figures["speciation"] = _speciation(records, whose)
     if isinstance(champion.policy, Network):
-        figures["topology"] = _topology(champion.policy, champion.game)
+        figures["topology"] = _topology(champion.policy, champion.game, whose)
     return figures
 
 
-def _progress(records: Sequence[Record], measure: str) -> Figure:
-    figure, axes = chart(f"{measure.capitalize()} by generation", measure.capitalize())
+def _progress(records: Sequence[Record], measure: str, whose: str) -> Figure:
+    title, best = (
+        f"{measure.capitalize()} by generation{whose}",
+        [getattr(each, f"best_{measure}") for each in records],
+    )
+    about = f"{title}. The best starts at {number(best[0])} and ends at {number(best[-1])}."
+    figure, axes = chart(title, measure.capitalize(), about=about)
     generations = [record.generation for record in records]
     labels = ("best", "mean") if records[0].population > 1 else ("validation", "training")
     for kind, label, colour in zip(("best", "mean"), labels, (BEST, MEAN), strict=True):
         values = [getattr(record, f"{kind}_{measure}") for record in records]
-        axes.plot(generations, values, "o-" if len(values) < 10 else "-", color=colour, label=label)
+        axes.plot(
+            generations,
+            values,
+            "o-" if len(values) < 10 else "-",
+            color=colour,
+            label=label,
+            clip_on=False,
+        )
     axes.legend(frameon=False)
+    settle_axes(axes)
     return figure
 
 
-def _speciation(records: Sequence[Record]) -> Figure:
-    figure, axes = chart("Speciation: one colour a species", "Genomes")
+def _speciation(records: Sequence[Record], whose: str) -> Figure:
+    title, most = f"Species{whose}: one colour each", max(record.species for record in records)
+    figure, axes = chart(title, "Genomes", about=f"{title}. There are at most {most} at a time.")
     bands: dict[int, list[int]] = {}
     for index, record in enumerate(records):
-        for pair in record.species_sizes.split():
-            key, size = map(int, pair.split(":"))
+        for key, size in record.species_members.items():
             if key % MAX_SPECIES not in bands:  # far-apart species share a band, to bound the work
-                bands[key % MAX_SPECIES] = [0] * len(records)
+                bands[key % MAX_SPECIES] = [0] * (len(records) + 1)
             bands[key % MAX_SPECIES][index] += size
-    axes.stackplot([record.generation for record in records], *bands.values(), alpha=0.85)
+    edges = [generation + 0.5 for generation in range(len(records) + 1)]
+    axes.stackplot(edges, *bands.values(), alpha=0.85, step="post")
     return figure
 
 
-def _topology(network: Network, game: Game) -> Figure:
-    figure, axes = chart("The champion", "", "")
+def _topology(network: Network, game: Game, whose: str) -> Figure:
+    size = f"{network.hidden_nodes} hidden nodes and {network.live_connections} connections"
+    about = f"A diagram of the champion{whose}: {size}, from {', '.join(game.labels)}."
+    figure, axes = chart(f"The champion{whose}", "", "", about)
     axes.set(xlim=(-0.03, 1.03), ylim=(1.02, -0.02))
     axes.set_axis_off()
     live = set(network.wiring.slots)
@@ -67,7 +85,7 @@ def _topology(network: Network, game: Game) -> Figure:
     edges = [ends for ends, _, _ in network.connections]
     places = node_positions(network, [node[0] for node in network.nodes], edges)
     tallest = max(Counter(x for x, _ in places.values()).values())
-    figure.set_figheight(max(4, 1 + 0.4 * network.inputs, min(12, 0.15 * tallest)))
+    figure.set_figheight(max(3.6, 1 + 0.4 * network.inputs, min(12, 0.15 * tallest)))
     heaviest = max((abs(weight) for _, weight, _ in network.connections), default=0) or 1
     labelled = network.live_connections <= MAX_LABELS
     taken = [*places.values()]  # where a weight's label would cover something
@@ -88,24 +106,24 @@ def _topology(network: Network, game: Game) -> Figure:
             x, y = max(
                 along,
                 key=lambda at: min(
-                    1, *(max(abs(at[0] - a) / 0.13, abs(at[1] - b) / 0.07) for a, b in taken)
+                    1, *(max(abs(at[0] - a) / 0.2, abs(at[1] - b) / 0.07) for a, b in taken)
                 ),
             )
             taken.append((x, y))
-            axes.text(x, y, f"{weight:.3f}", ha="center", va="center", size=8, bbox=box)
+            axes.text(x, y, f"{weight:.2f}", ha="center", va="center", size=9, bbox=box)
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=widths, linestyles=styles))
 
     shades = ["#33415c" if node in live else "#c8ccd4" for node in places]
     xs, ys = zip(*places.values(), strict=True)
     axes.scatter(xs, ys, s=200 if labelled else 50, c=shades, zorder=3)
-    for index, name in enumerate(plain(fill(label, 22)) for label in game.labels):
-        axes.text(-0.04, places[-1 - index][1], name, ha="right", va="center")
+    for index, name in enumerate(plain(fill(label, 14)) for label in game.labels):
+        axes.text(-0.07, places[-1 - index][1], name, ha="right", va="center")
     for node, bias, *_ in network.nodes:
         x, y = places[node]
         if node < network.outputs:
-            axes.text(x + 0.04, y, f"{game.output_names[node]}\nbias {bias:.3f}", va="center")
+            axes.text(x + 0.07, y, f"{game.output_names[node]}\nbias {bias:.2f}", va="center")
         elif node in live and labelled:
-            axes.text(x, y + 0.07, f"bias {bias:.3f}", ha="center", size=8)
+            axes.text(x, y + 0.07, f"bias {bias:.2f}", ha="center", size=9)
     key = "Blue: positive. Orange: negative. Width: weight.\nFaint: disabled, or leads nowhere."
-    figure.supxlabel(key, size="small", color="#555555")
+    figure.supxlabel(key, size=9, color="#555555")
     return figure

@@ -7,16 +7,21 @@ import pygame
 
 from harness.core.extras import art_of
 from harness.core.game import Game
-from harness.views.panel import WIDTH, Panel
-from harness.views.stage import HEIGHT, NIGHT, Stage
+from harness.views.panel import Panel
+from harness.views.stage import HEIGHT, NIGHT, Stage, stage_size
+
+PANEL_WIDTH, WIDEST_PANEL = 480, 900
 
 
 class Show(ABC):
-    def __init__(self, game: Game, keys: Sequence[tuple[str, str]]) -> None:
-        self.art = art_of(game)
-        self.stage, self.panel = Stage(self.art), Panel(game, keys)
-        self.size = (self.stage.surface.get_width() + WIDTH, HEIGHT)
-        self.finished = False
+    is_played = False  # by a person, so that Space and clicks are theirs, and the speed is fixed
+
+    def __init__(
+        self, game: Game, keys: Sequence[tuple[str, str]], panel: int = PANEL_WIDTH
+    ) -> None:
+        self.game, self.keys, self.art = game, keys, art_of(game)
+        self.size = (round(stage_size(self.art)[0] / 2) * 2 + panel, HEIGHT)  # at its natural size
+        self.finished, self._fitted = False, (0, 0)
 
     @abstractmethod
     def step(self) -> bool:
@@ -27,15 +32,26 @@ class Show(ABC):
         """Moves on to the next course or generation."""
 
     @abstractmethod
-    def steer(self, direction: int) -> None:
-        """Passes on the viewer's up and down keys."""
-
-    @abstractmethod
     def paint(self, status: str) -> None:
         """Draws the stage and the panel."""
 
+    def steer(self, direction: int) -> None:  # noqa: B027 (optional)
+        """Passes on the viewer's up and down keys."""
+
+    def tap(self) -> None:  # noqa: B027 (optional)
+        """Passes on Space or a click."""
+
     def draw(self, surface: pygame.Surface, status: str = "") -> None:
+        """Fills a surface of any size, drawing afresh for it instead of stretching."""
+        width, height = surface.get_size()
+        if self._fitted != (width, height):
+            zoom = max(0.05, min(width / self.size[0], height / HEIGHT))
+            self.stage, self._fitted = Stage(self.art, zoom), (width, height)
+            room = max(PANEL_WIDTH, min(WIDEST_PANEL, width / zoom - self.stage.width))
+            self.panel = Panel(self.game, self.keys, room, zoom)
         self.paint(status)
         surface.fill(NIGHT)
-        surface.blit(self.stage.surface, self.stage.surface.get_rect(midleft=(0, HEIGHT // 2)))
-        surface.blit(self.panel.surface, (self.stage.surface.get_width(), 0))
+        stage, panel = self.stage.surface, self.panel.surface
+        left = max(0, width - stage.get_width() - panel.get_width()) // 2
+        surface.blit(stage, stage.get_rect(midleft=(left, height // 2)))
+        surface.blit(panel, panel.get_rect(midleft=(left + stage.get_width(), height // 2)))

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 from harness.config.champion import Champion
 from harness.core.extras import FRAME_RATE
 from harness.core.game import Scenario, play_frame, reset
+from harness.core.results import Record
+from harness.views.charts import draw_history
 from harness.views.show import Show
 from harness.views.stage import ALARM
 
 ENDING_FRAMES = 2 * FRAME_RATE
+ENDLESS = 10**12
 
 
 class Solo(Show):
@@ -21,10 +24,13 @@ class Solo(Show):
         engine: str,
         caption: str,
         keys: Sequence[tuple[str, str]] = (),
+        seated: bool = False,
     ) -> None:
         super().__init__(champion.game, keys)
         self.champion, self.scenarios = champion, scenarios
-        self.engine, self.caption = engine, caption
+        self.engine, self.lines, self.seated = engine, [caption], seated
+        self.title = str(champion.origin.get("experiment", "Champion"))
+        self.history: Sequence[Record] = ()
         self.skip()
 
     def skip(self) -> None:
@@ -34,9 +40,10 @@ class Solo(Show):
             self.episode = self.champion.game.start(scenario, self.engine)
             self.lingering = ENDING_FRAMES
             reset(self.champion.policy)
+            self.steer(0)
 
     def steer(self, direction: int) -> None:
-        self.art.steer(self.episode, direction)
+        self.art.steer(self.episode, direction, self.seated)
 
     def step(self) -> bool:
         if not self.episode.over:
@@ -53,5 +60,6 @@ class Solo(Show):
             if not self.episode.outcome().passed:
                 self.stage.ring(self.art.pieces(self.episode)[0], ALARM)
             self.stage.banner(self.art.ending(self.episode))
-        title = str(self.champion.origin.get("experiment", "Champion"))
-        self.panel.draw(title, self.caption, status, self.champion.policy)
+        top = self.panel.begin(self.title, [*self.lines, status])
+        bottom = draw_history(self.panel, self.history) if self.history else self.panel.footer
+        self.panel.draw_policy(self.champion.policy, top, bottom)

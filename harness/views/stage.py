@@ -1,9 +1,10 @@
 """Draws a game's sprites and text with pygame. It needs no display."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import pygame
@@ -13,7 +14,9 @@ from harness.core.game import Episode
 from harness.games.canvas import DETAIL
 
 HEIGHT, MAX_WIDTH = 640, 840  # with the panel, this fits a small laptop
-PAPER, DIM, NIGHT, RING, ALARM = "#f4f6fb", "#93a0b8", "#1b2336", "#ff9f1c", "#e5484d"
+PAPER, DIM, NIGHT, RING, ALARM = "#f4f6fb", "#b4bfd4", "#1b2336", "#ff9f1c", "#e5484d"
+Point = tuple[float, float]
+Colour = str | pygame.Color
 
 
 @cache
@@ -25,25 +28,61 @@ def font(size: int, bold: bool = False) -> pygame.font.Font:
     return pygame.font.Font(folder / f"DejaVuSans{'-Bold' * bold}.ttf", size)
 
 
-def write(
-    surface: pygame.Surface,
-    text: str,
-    size: int,
-    colour: str = PAPER,
-    bold: bool = False,
-    **anchor: Any,
-) -> None:
-    """`anchor` places the text as it would a `pygame.Rect`, for example `midleft=(x, y)`."""
-    printable = "".join(letter for letter in text[:100] if letter.isprintable())
-    picture = font(size, bold).render(printable, True, colour)
-    surface.blit(picture, picture.get_rect(**anchor))
+class Board:
+    """A surface that is drawn on in fixed units, whatever the size of the window."""
 
-
-class Stage:
-    def __init__(self, art: Art[Any], height: int = HEIGHT) -> None:
-        self.art, self.scale = art, min(height / art.size[1], MAX_WIDTH / art.size[0])
-        size = [round(side * self.scale / 2) * 2 for side in art.size]  # even, as video needs
+    def __init__(self, width: float, height: float, zoom: float) -> None:
+        self.width, self.height, self.zoom = width, height, zoom
+        size = [max(1, round(side * zoom / 2)) * 2 for side in (width, height)]  # even, for video
         self.surface = pygame.Surface(size, depth=32)
+
+    def write(
+        self,
+        text: str,
+        size: float,
+        colour: str = PAPER,
+        bold: bool = False,
+        room: float = 2000,
+        **anchor: Point,
+    ) -> None:
+        """`anchor` places it as it would a `pygame.Rect`. Text is cut short to fit its `room`."""
+        text = "".join(letter for letter in text[:200] if letter.isprintable())
+        face = font(max(4, round(size * self.zoom)), bold)
+        while len(text) > 1 and face.size(text)[0] > room * self.zoom:
+            text = text[:-2] + "…"
+        picture = face.render(text, True, colour)
+        self.surface.blit(picture, picture.get_rect(**{k: self.at(v) for k, v in anchor.items()}))
+
+    def line(self, points: Sequence[Point], colour: Colour, width: float) -> None:
+        pygame.draw.lines(self.surface, colour, False, [*map(self.at, points)], self.pixels(width))
+
+    def circle(self, centre: Point, radius: float, colour: Colour, width: float = 0) -> None:
+        thickness = self.pixels(width) if width else 0
+        pygame.draw.circle(self.surface, colour, self.at(centre), radius * self.zoom, thickness)
+
+    def box(self, corner: Point, size: Point, colour: Colour, radius: float = 0) -> None:
+        left, top = self.at(corner)
+        right, bottom = self.at((corner[0] + size[0], corner[1] + size[1]))
+        area = (left, top, right - left, bottom - top)
+        pygame.draw.rect(self.surface, colour, area, border_radius=round(radius * self.zoom))
+
+    def at(self, point: Point) -> tuple[int, int]:
+        return round(point[0] * self.zoom), round(point[1] * self.zoom)
+
+    def pixels(self, length: float) -> int:
+        return max(1, round(length * self.zoom))
+
+
+def stage_size(art: Art[Any]) -> Point:
+    fit = min(HEIGHT / art.size[1], MAX_WIDTH / art.size[0])
+    return art.size[0] * fit, art.size[1] * fit
+
+
+class Stage(Board):
+    def __init__(self, art: Art[Any], zoom: float) -> None:
+        super().__init__(*stage_size(art), zoom)
+        self.art, self.fit = art, self.height / art.size[1]
+        self.scale = self.fit * zoom  # from the game's pixels to the screen's
         self.pictures: dict[tuple[str, int, int, int], pygame.Surface] = {}
 
     def draw_episode(self, episode: Episode) -> None:
@@ -58,23 +97,26 @@ class Stage:
             picture = self._picture(sprite, opacity)
             self.surface.blit(picture, picture.get_rect(center=self._centre(sprite)))
 
-    def ring(self, sprite: Sprite, colour: str) -> None:
-        radius = max(self.art.sprites[sprite.name][0].size) / DETAIL * self.scale * 0.6
-        pygame.draw.circle(self.surface, colour, self._centre(sprite), radius, 3)
+    def ring(self, sprite: Sprite, colour: str, name: str = "") -> None:
+        radius = max(self.art.sprites[sprite.name][0].size) / DETAIL * self.fit * 0.6
+        x, y = sprite.x * self.fit, sprite.y * self.fit
+        self.circle((x, y), radius, colour, 3)
+        self.outlined(name, 18, (x, y - radius - 12))
 
     def scoreboard(self, text: str) -> None:
-        x = self.surface.get_width() // 2
-        for dx, dy in ((-2, 0), (2, 0), (0, -2), (0, 3), (2, 2), (-2, 2)):
-            write(self.surface, text, 44, NIGHT, True, center=(x + dx, 50 + dy))
-        write(self.surface, text, 44, PAPER, True, center=(x, 50))
+        self.outlined(text, 52, (self.width / 2, 50))
+
+    def outlined(self, text: str, size: float, centre: Point) -> None:
+        for dx, dy in ((-2, 0), (2, 0), (0, -2), (0, 2), (1.5, 1.5), (-1.5, 1.5)):
+            self.write(text, size, NIGHT, True, center=(centre[0] + dx, centre[1] + dy))
+        self.write(text, size, PAPER, True, center=centre)
 
     def banner(self, text: str) -> None:
-        lines, x = text.split("; "), self.surface.get_width() // 2
-        box = pygame.Rect(0, 0, 344, 20 + 22 * len(lines))
-        box.midbottom = (x, self.surface.get_height() - 24)
-        pygame.draw.rect(self.surface, NIGHT, box, border_radius=10)
+        lines = [line for part in text.split("; ") for line in wrap(part, 30)]
+        top = self.height - 32 - 26 * len(lines)
+        self.box((self.width / 2 - 172, top), (344, 20 + 26 * len(lines)), NIGHT, 10)
         for row, line in enumerate(lines):
-            write(self.surface, line, 15, center=(x, box.top + 21 + 22 * row))
+            self.write(line, 20, center=(self.width / 2, top + 23 + 26 * row))
 
     def as_array(self) -> Any:
         """Rows, columns, colours."""

@@ -1,6 +1,5 @@
 """Figures across seeds and arms."""
 
-import math
 from collections.abc import Sequence
 from textwrap import fill
 from typing import Any
@@ -12,7 +11,7 @@ from matplotlib.figure import Figure
 from harness.studies.curves import Curves
 from harness.studies.summary import ArmSummary
 from harness.views.conclusions import MEASURES
-from harness.views.figures import BEST, MEAN, chart, plain
+from harness.views.figures import BEST, DPI, MEAN, WIDTH, chart, plain, settle_axes
 
 MAX_BANDS = 5  # more would hide each other
 BAND = "median, and the middle 80% of seeds"
@@ -28,6 +27,7 @@ def seed_figures(curves: Curves, axis: str) -> dict[str, Figure]:
         for kind, colour in (("best", BEST), ("mean", MEAN)):
             _draw(axes, curves, f"{kind}_{measure}", True, label=kind, color=colour)
         axes.legend(frameon=False)
+        settle_axes(axes)
         figures[f"{measure}-across-seeds"] = figure
     return figures
 
@@ -43,10 +43,9 @@ def arm_figures(arms: Sequence[Curves], axis: str, same_fitness: bool) -> dict[s
         for measure, name in measures.items()
     }
     solved = charts["share_solved"] = chart("Share of seeds solved", "Solved, %", AXES[axis])
-    solved[1].set_ylim(-2, 102)
     for index, arm in enumerate(arms):
         style: dict[str, Any] = {
-            "label": plain(fill(arm.name, 45)),
+            "label": plain(fill(arm.name, 22)),
             "color": _COLOURS[index % len(_COLOURS)],
         }
         style["linestyle"] = _DASHES[0 if banded else index % len(_DASHES)]
@@ -55,11 +54,18 @@ def arm_figures(arms: Sequence[Curves], axis: str, same_fitness: bool) -> dict[s
         solved[1].step(*arm.solved, where="post", **style)
     for figure, axes in charts.values():
         if axes.lines:
-            lines = sum(len(arm.name) // 45 + 1 for arm in arms)
-            figure.set_figheight(figure.get_figheight() + 0.11 * lines)
+            lines = sum(len(arm.name) // 20 + 1 for arm in arms)
+            figure.set_figheight(figure.get_figheight() + 0.09 * lines)
+            settle_axes(axes)
             figure.legend(
-                loc="outside lower center", ncols=2, frameon=False, fontsize="small", handlelength=3
+                loc="outside lower center",
+                ncols=2,
+                frameon=False,
+                fontsize=9,
+                handlelength=2.2,
+                columnspacing=1,
             )
+    solved[1].set_ylim(-2, 102)
     return {name.replace("_", "-"): figure for name, (figure, _) in charts.items()}
 
 
@@ -67,21 +73,18 @@ def difference_figure(arms: Sequence[ArmSummary]) -> Figure:
     """A panel a measure, and in it each arm's difference from the first."""
     found = [(arm.name, arm.difference.contrasts) for arm in arms if arm.difference]
     keys = [key for key in MEASURES if any(key in contrasts for _, contrasts in found)]
-    rows = math.ceil(len(keys) / 2) or 1
-    figure = Figure((8, 0.7 + rows * (0.8 + 0.3 * len(found))), dpi=120, layout="constrained")
-    figure.suptitle(
-        plain(fill(f"Difference from {arms[0].name}, with 95% intervals", 80))
-        + "\nFilled: established after Holm's correction"
-    )
-    panels = figure.subplots(rows, 2, sharey=True, squeeze=False).ravel()
+    lines = sum(len(name) // 18 + 1.3 for name, _ in found)
+    figure = Figure((WIDTH, 0.8 + len(keys) * (0.6 + 0.16 * lines)), dpi=DPI, layout="constrained")
+    title = f"Difference from {arms[0].name}, with 95% intervals. A filled point is established."
+    figure.suptitle(plain(fill(title, 48)), size=11)
+    figure.set_label(f"{title} The table of differences has the same numbers.")
+    panels = figure.subplots(len(keys) or 1, squeeze=False).ravel()
     for axes, key in zip(panels, keys, strict=False):
         name, unit, scale, *_ = MEASURES[key]
         axes.set_xlabel(name.capitalize() + (f", {unit}" if unit == "points" else ""))
         axes.axvline(0, color="#555555", linewidth=1)
         axes.spines[["top", "right"]].set_visible(False)
-        axes.set_yticks(
-            range(len(found)), [plain(fill(name, 32)) for name, _ in found], size="small"
-        )
+        axes.set_yticks(range(len(found)), [plain(fill(name, 20)) for name, _ in found], size=9)
         axes.set_ylim(len(found) - 0.5, -0.5)
         for row, (_, contrasts) in enumerate(found):
             if each := contrasts.get(key):
@@ -93,8 +96,6 @@ def difference_figure(arms: Sequence[ArmSummary]) -> Figure:
                     color=MEAN,
                     mfc=MEAN if each.established else "white",
                 )
-    for axes in panels[len(keys) :]:
-        axes.set_visible(False)
     return figure
 
 

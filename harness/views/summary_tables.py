@@ -92,7 +92,8 @@ def _difference_table(arms: Sequence[ArmSummary], score: str) -> Table:
     header = ["Arm", "Solve rate, points", "Generations to solve", "Networks to solve"]
     notes = [
         'Means over paired seeds. "Within" is the smaller budget that a run of either arm used '
-        "up, or else the longest time taken: a run that had not solved by then counts as taking that long. "
+        "up, or else the longest time taken: "
+        "a run that had not solved by then counts as taking that long. "
         "The intervals are not corrected; * marks what is established after Holm's correction."
     ]
     if any(NOT_SHARED in row for row in rows):

@@ -14,7 +14,8 @@ from harness.quiet import quietly
 from harness.views.show import Show
 
 SPEEDS = (1, 2, 4, 8, 16, 64, math.inf)
-PLAYBACK_KEYS = (("Space", "pause"), ("S", "single step"), ("← →", "slower, faster"))
+PLAYBACK_KEYS = (("Space", "pause"), ("S", "single step"), ("← →", "speed"), ("F", "full screen"))
+TITLE = "flappy-neat"
 _NO_DISPLAY = (
     "there is no display to open a window on. 'watch --record bird.gif' writes a recording "
     "instead, and 'report' a page that replays a run"
@@ -24,24 +25,49 @@ _NO_DISPLAY = (
 class Window:
     def __init__(self) -> None:
         self.speed, self.paused, self.closed, self.frames = 0, False, False, 0
+        self.windowed: tuple[int, int] | None = None  # its size before it filled the screen
         self.clock = pygame.time.Clock()
 
     def play(self, show: Show, frame_limit: float = math.inf) -> None:
         """Returns when the show is over, the viewer quits, or so many frames have been played."""
-        picture = pygame.Surface(show.size, depth=32)
-        _screen(show.size)
         while not (self.closed or show.finished or self.frames >= frame_limit):
+            self._screen(show.size)
             self._advance(show, min(self._read_keys(show), frame_limit - self.frames))
             speed = f"{SPEEDS[self.speed]}×" if self.speed < len(SPEEDS) - 1 else "flat out"
-            show.draw(picture, "Paused" if self.paused else f"Speed: {speed}")
-            self.present(picture)
+            show.draw(self._screen(show.size), "Paused" if self.paused else f"Speed: {speed}")
+            self._flip()
 
     def present(self, picture: pygame.Surface) -> None:
-        """Shows a picture, no sooner than a frame after the last."""
-        _screen(picture.get_size()).blit(picture, (0, 0))
+        screen = self._screen(picture.get_size())
+        area = picture.get_rect().fit(screen.get_rect())
+        screen.blit(pygame.transform.smoothscale(picture, area.size), area)
         pygame.event.pump()
+        self._flip()
+
+    def _flip(self) -> None:
+        """No sooner than a frame after the last."""
         pygame.display.flip()
         self.clock.tick(FRAME_RATE)
+
+    def _screen(self, natural: tuple[int, int]) -> pygame.Surface:
+        if screen := pygame.display.get_surface():
+            return screen
+        desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0])
+        wanted = pygame.Rect((0, 0), natural)
+        size = natural if desktop.contains(wanted) else wanted.fit(desktop).size
+        return pygame.display.set_mode(size, pygame.RESIZABLE)
+
+    def _toggle_full_screen(self) -> None:
+        if self.windowed:
+            size, self.windowed = self.windowed, None
+            # Leaving full screen restores the size only on some systems, so it is a new window.
+            pygame.display.quit()
+            pygame.display.init()
+            pygame.display.set_caption(TITLE)
+            pygame.display.set_mode(size, pygame.RESIZABLE)
+        else:
+            self.windowed = pygame.display.get_window_size()
+            pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
 
     def _advance(self, show: Show, steps: float) -> None:
         deadline = time.monotonic() + 1 / FRAME_RATE if steps == math.inf else math.inf
@@ -55,8 +81,16 @@ class Window:
         single_steps = 0
         for event in pygame.event.get():
             key = event.key if event.type == pygame.KEYDOWN else None
-            if event.type == pygame.QUIT or key in (pygame.K_q, pygame.K_ESCAPE):
+            is_click = event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT
+            if key in (pygame.K_f, pygame.K_F11) or (key == pygame.K_ESCAPE and self.windowed):
+                self._toggle_full_screen()
+            elif event.type == pygame.QUIT or key in (pygame.K_q, pygame.K_ESCAPE):
                 self.closed = True
+            elif key in (pygame.K_n, pygame.K_r):
+                show.skip()
+            elif show.is_played:
+                if is_click or key in (pygame.K_SPACE, pygame.K_UP):
+                    show.tap()
             elif key == pygame.K_SPACE:
                 self.paused = not self.paused
             elif key == pygame.K_s:
@@ -65,16 +99,9 @@ class Window:
                 self.speed = min(self.speed + 1, len(SPEEDS) - 1)
             elif key in (pygame.K_LEFT, pygame.K_MINUS):
                 self.speed = max(self.speed - 1, 0)
-            elif key == pygame.K_n:
-                show.skip()
         held = pygame.key.get_pressed()
         show.steer(held[pygame.K_DOWN] - held[pygame.K_UP])
         return single_steps if self.paused else SPEEDS[self.speed]
-
-
-def _screen(size: tuple[int, int]) -> pygame.Surface:
-    screen = pygame.display.get_surface()
-    return screen if screen and screen.get_size() == size else pygame.display.set_mode(size)
 
 
 @contextmanager
@@ -90,7 +117,7 @@ def open_window() -> Iterator[Window]:
         driver = pygame.display.get_driver()
         if driver in ("offscreen", "dummy") and os.environ.get("SDL_VIDEODRIVER") != driver:
             raise InputError(_NO_DISPLAY)
-        pygame.display.set_caption("flappy-neat")
+        pygame.display.set_caption(TITLE)
         yield Window()
     finally:
         pygame.display.quit()

@@ -9,7 +9,7 @@ import yaml
 from tests.support import champion_file, cli_json, command, quick_run, results_of, write
 
 
-def test_train_draws_a_seed_records_it_and_becomes_the_latest_champion(figures):
+def test_train_draws_a_seed_records_it_and_becomes_the_latest_champion():
     run = cli_json("train", "--generations", 3, "--set", "sensors=offset,speed,distance")
     folder = Path(run["run_dir"])
     assert yaml.safe_load((folder / "experiment.yaml").read_text())["seed"] == run["seed"]

@@ -129,7 +129,7 @@ def test_a_full_stdout_is_one_message():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
-def test_paths_that_are_not_utf8_work(figures):
+def test_paths_that_are_not_utf8_work():
     odd = os.fsdecode(b"caf\xe9")
     write(f"{odd}.py", "def fitness(outcome): return outcome.frames")
     write(f"{odd}.ini", PAPER_INI)

@@ -31,10 +31,10 @@ def test_two_ini_files_run_the_same_seeds_as_train_would():
     quick_run("alone", neat_config="config-b", seed=2, generations=15)
     assert results_of("alone") == results_of(Path(found["out"], table[-1]["folder"]))
     page = report(found["out"]).read_text()
-    assert ("Difference from a.ini" in page, page.count("<img")) == (True, 3)
+    assert ("Difference from a.ini" in page, page.count("<img")) == (True, 4)
 
 
-def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text(figures):
+def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text():
     write(
         "study.yaml",
         """
@@ -97,7 +97,7 @@ def test_a_grid_is_every_combination_with_the_baseline_first():
         "elitism=2, fitness.gamma=0.08",
     ]
     assert [arm.experiment.neat["elitism"] for arm in arms] == [2, 2, 18, 18]
-    assert {(arm.seeds, arm.experiment.plan.generations) for arm in arms} == {(5, 7)}
+    assert {(arm.seeds, arm.experiment.plan.generations) for arm in arms} == {(range(5), 7)}
 
 
 @pytest.mark.parametrize(

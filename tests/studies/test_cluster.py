@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import InputError, RunError, ablate
+from harness import InputError, RunError, ablate, tune
 from harness.studies.cluster import cluster_runner
 from tests.support import results_of, rows, write
 
@@ -53,6 +53,14 @@ def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(cluster, monkeypat
     assert results_of("there/1-fitness.x=1/seed-2") == results_of("here/1-fitness.x=1/seed-2")
     assert Path("there/1-fitness.x=1/seed-2/lab/scale.py").exists()
     assert [arm["failed"] for arm in study.as_data()["arms"]] == [0, 3]
+
+    options = {
+        "space": {"elitism": "1..9", "generations": 3},
+        "trials": 2,
+        "seeds": 2,
+        "confirm": "5..5",
+    }
+    assert tune(scheduler=scheduler, **options).trials == tune(**options).trials
 
     monkeypatch.setattr("harness.studies.cluster.WORKER_SECONDS", 0.1)
     with pytest.raises(RunError, match="no workers"):

@@ -11,7 +11,7 @@ from tests.support import cli_json, results_of
 HOLDING = [2, 3, 0, 1, 1, 3, 1, 0]  # of seeds 0 to 3, claim by claim; 3 never solves
 
 
-def test_reproduce_gives_the_same_results_on_any_number_of_cores(figures, workers):
+def test_reproduce_gives_the_same_results_on_any_number_of_cores(workers):
     printed = cli_json("reproduce", "--seeds", 4, "--jobs", 2, "--out", "two")
     result = reproduce(seeds=4, jobs=1, out="one")
     assert printed["claims"] == result.claims

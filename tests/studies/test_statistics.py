@@ -21,7 +21,7 @@ def test_wilsons_interval():
 def test_paired_shares_that_always_agree_still_have_an_interval():
     margin = Z2 / (10 + Z2)
     difference = statistics.paired_share_difference([True] * 10, [True] * 10)
-    assert difference == pytest.approx((0, -margin, margin))
+    assert difference[:3] == pytest.approx((0, -margin, margin))
 
 
 def test_paired_shares_use_their_correlation():
@@ -31,13 +31,13 @@ def test_paired_shares_use_their_correlation():
     below = math.sqrt(0.0946**2 + 2 * 0.1147 * 0.0946 * 0.0970 + 0.0970**2)
     above = math.sqrt(0.0290**2 + 2 * 0.1147 * 0.0290 * 0.1341 + 0.1341**2)
     difference = statistics.paired_share_difference(arm, baseline)
-    assert difference == pytest.approx((0.2, 0.2 - below, 0.2 + above), abs=2e-4)
+    assert difference[:3] == pytest.approx((0.2, 0.2 - below, 0.2 + above), abs=2e-4)
 
 
 def test_students_interval_on_paired_differences():
     margin = 4.3027 / math.sqrt(3)  # the differences are 1, 2 and 3
     difference = statistics.paired_difference([11, 22, 33, None], [10, 20, 30, 5])
-    assert difference == pytest.approx((2, 2 - margin, 2 + margin), abs=1e-4)
+    assert difference[:3] == pytest.approx((2, 2 - margin, 2 + margin), abs=1e-4)
     assert statistics.mean([4]) == (4, -math.inf, math.inf)
     assert statistics.paired_difference([None], [1]) is None
 
@@ -80,3 +80,26 @@ def test_bounded_intervals_stay_in_range_and_cover_the_mean(seeds, lucky, spread
     assert all(0 <= each.low <= each.value <= each.high <= 1000 for each in found)
     assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.94
     assert np.mean([each.high - each.low for each in found]) < 2200 / math.sqrt(seeds)
+
+
+def test_holm_steps_down_and_stops_at_the_first_failure():
+    chances = {"a": 0.012, "b": 0.016, "c": 0.03, "d": 0.04}
+    marked = statistics.holm({key: statistics.Contrast(1, 0, 2, p) for key, p in chances.items()})
+    assert [each.established for each in marked.values()] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("span", [None, 10])
+def test_a_p_value_is_under_a_twentieth_just_when_the_interval_leaves_out_zero(span):
+    generator, seen = np.random.default_rng(0), set()
+    for shift in np.linspace(-3, 3, 60):
+        found = statistics.paired_difference([*generator.normal(shift, 1, 20)], [0] * 20, span)
+        assert (found.p < 0.05) == (found.low > 0 or found.high < 0)
+        seen.add(found.p < 0.05)
+    assert seen == {True, False}
+    assert statistics.paired_share_difference([True] * 6, [False] * 6).p == 2 / 2**6
+
+
+def test_the_medians_interval_is_the_usual_pair_of_order_statistics():
+    assert Waits(range(1, 101), 100).interval == (40, 61)
+    assert Waits([1, 2, 3, 4, 5, NEVER], 9).interval == (1, NEVER)
+    assert Waits([1, 2, 3, 4, 5], 9).interval == (0, NEVER)

@@ -10,6 +10,7 @@ from harness.core.extras import Art, Sprite
 from harness.games.canvas import Canvas
 from harness.games.flappy import rules
 from harness.games.flappy.episode import FlappyEpisode
+from harness.games.flappy.flight import Flight, Outcome
 from harness.games.flappy.ple import PleEpisode
 from harness.games.flappy.rules import (
     BIRD_HEIGHT,
@@ -35,13 +36,24 @@ OBSTACLES = {
 
 class FlappyArt(Art[FlappyEpisode]):
     size = (WIDTH, HEIGHT)
-    player_noun, score_noun = "birds", "pipes"
+    playing, score_noun, scrolling, person = "birds alive", "pipes", rules.PIPE_SPEED, "races"
 
     def __init__(self, course: str, opening: int) -> None:
         self.caption, self.sprites = f"{course} course", _sprites(opening)
 
     def own_picture(self, episode: FlappyEpisode) -> Any:
         return episode.ple.game.screen if isinstance(episode, PleEpisode) else None
+
+    def tap(self, episode: FlappyEpisode, pressed: bool) -> None:
+        episode.play(pressed)
+
+    def label(self, scenario: Flight) -> str:
+        if not scenario.gaps:
+            return f"{scenario.pipes:,} random pipes"
+        return f"gaps at {', '.join(map(str, scenario.gaps[:8]))}" + ", …" * (scenario.length > 8)
+
+    def result(self, outcome: Outcome) -> str:
+        return f"{'died after' if outcome.died else 'cleared all'} {outcome.score:,} pipes"
 
     def ending(self, episode: FlappyEpisode) -> str:
         if not episode.died:

@@ -38,3 +38,8 @@ def survival(outcome: Outcome, gamma: float = 0.1) -> float:
     if outcome.passed:
         return 1.0
     return 0.5 * outcome.frames / (40 + 50 * outcome.pipes) - gamma * outcome.delta_y / HEIGHT
+
+
+def tutorial(outcome: Outcome, frame: float = 0.1, pipe: float = 5, crash: float = -1) -> float:
+    """What most tutorials pay."""
+    return frame * outcome.frames + pipe * outcome.score + crash * outcome.died

@@ -1,5 +1,6 @@
 """Our own pictures of the court."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,7 @@ from harness.core.network import Network
 from harness.games.canvas import Canvas
 from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import play_match
+from harness.games.pong.match import Match, Outcome
 from harness.games.pong.rules import HEIGHT, PADDLE_WIDTH, WIDTH
 
 FELT, CHALK = "#17505c", "#3f7782"
@@ -19,18 +21,27 @@ FELT, CHALK = "#17505c", "#3f7782"
 
 class PongArt(Art[PongEpisode]):
     size = (WIDTH, HEIGHT)
-    player_noun, score_noun = "paddles", "points"
-    keys_for_people = (("↑ ↓", "take the left paddle"),)
+    playing, score_noun, person = "matches still on", "points", "opposes"
+    keys_for_people = (("↑ ↓", "left paddle"),)
 
     def __init__(self, ball: int, paddle: int) -> None:
         self.caption, self.sprites = "pong", _sprites(ball, paddle)
 
-    def steer(self, episode: PongEpisode, direction: int) -> None:
-        if direction or episode.steering is not None:
+    def steer(self, episode: PongEpisode, direction: int, seated: bool) -> None:
+        if seated or direction or episode.steering is not None:
             episode.steering = direction
 
-    def scoreboard(self, episode: PongEpisode) -> str:
-        return f"{episode.state.opponent_score} : {episode.score}"
+    def scores(self, episode: PongEpisode) -> Sequence[int]:
+        return [episode.state.opponent_score, episode.score]
+
+    def label(self, scenario: Match) -> str:
+        serve = "serve {:g}, {:g}".format(*scenario.serve) if scenario.serve else "random serves"
+        return f"difficulty {scenario.difficulty}, {serve}" + f" + {scenario.boost:g}" * bool(
+            scenario.boost
+        )
+
+    def result(self, outcome: Outcome) -> str:
+        return f"scored {outcome.score} to the opponent's {outcome.opponent_score}"
 
     def ending(self, episode: PongEpisode) -> str:
         state = episode.state
@@ -52,12 +63,14 @@ class PongArt(Art[PongEpisode]):
         """In compiled code, because a run's matches come to millions of frames."""
         if not isinstance(policy, Network):
             return super().trajectory(episode, policy, frames, scenery)
-        trail, state = np.zeros((frames + 1, 5)), episode.state
-        trail[0] = 0, state.paddle, state.opponent, *state.ball[:2]
+        trail, state = np.zeros((frames + 1, 6)), episode.state
+        trail[0] = 0, 0, state.paddle, state.opponent, *state.ball[:2]
         serves = episode.match.serves()
         episode.reach(*play_match(episode.table, serves, episode.sensors, policy, trail))
-        score, *places = trail[: episode.frames + 1].T
-        columns = trajectory_row(score, self.scenery(episode) if scenery else _pieces(*places))
+        theirs, ours, *places = trail[: episode.frames + 1].T
+        columns = trajectory_row(
+            (theirs, ours), self.scenery(episode) if scenery else _pieces(*places)
+        )
         return np.column_stack(np.broadcast_arrays(*columns))
 
 

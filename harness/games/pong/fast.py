@@ -21,7 +21,7 @@ from harness.games.pong.rules import (
 )
 from harness.games.pong.sensors import sense
 
-NO_TRAIL = np.empty((0, 5))
+NO_TRAIL = np.empty((0, 6))
 
 
 def play_match(
@@ -58,7 +58,8 @@ def _play(
         if tally.frames % 32 == 0:
             allow_interrupt()
         if len(trail):
-            noted = (float(state.score), state.paddle, state.opponent, state.ball.x, state.ball.y)
+            scores = (float(state.opponent_score), float(state.score))
+            noted = (*scores, state.paddle, state.opponent, state.ball.x, state.ball.y)
             for column, value in enumerate(noted):
                 trail[tally.frames, column] = value
             if tally.frames == len(trail) - 1:

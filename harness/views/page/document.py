@@ -3,20 +3,23 @@
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 from string import Template
 from typing import Any
 
+from matplotlib.figure import Figure
+from PIL import Image
+
 from harness.config.champion import Champion
 from harness.core.proof import Proof
 from harness.core.results import Record, first_solved
 from harness.files.table import Table
-from harness.runs.flocks import Flock
 from harness.runs.folder import RunInfo
 from harness.studies.study import StudyRecord
-from harness.views.page.replay import png_url, record_replay
-from harness.views.proofs import heat_map_figure, proof_facts
+from harness.views.page.replay import Replay, png_url, record_replay
+from harness.views.proofs import heat_map_figure, proof_facts, proof_sentences
 from harness.views.run_figures import run_figures
 from harness.views.table import as_html
 
@@ -26,7 +29,7 @@ def run_page(
     records: Sequence[Record],
     champion: Champion,
     proof: Proof | None,
-    flocks: Sequence[Flock],
+    replay: Replay | None,
 ) -> str:
     solved = first_solved(records)
     facts = {
@@ -35,24 +38,37 @@ def run_page(
         "Ended": info.ended or "not yet",
         "Best fitness": f"{max(record.best_fitness for record in records):.4f}",
         "First solved in generation": solved.generation if solved else "never",
+        "The champion is from generation": champion.origin.get("generation", "unknown"),
     }
-    figures, pictures = run_figures(records, champion), {}
-    facts |= proof_facts(proof) if proof else {}
-    if proof and proof.heat_map:
-        figures["deadly pairs"] = heat_map_figure(proof.heat_map)
-    for name, figure in figures.items():
-        figure.savefig(buffer := io.BytesIO(), format="png")
-        pictures[name] = buffer.getvalue()
-    body = [_replay(flocks, "Replay"), as_html(_pairs("Result", facts)), _figures(pictures)]
+    body = [_replay(replay, "Replay"), as_html(_pairs("Result", facts)), _proof(proof, replay)]
+    body += [_figures("Figures", map(_png, run_figures(records, champion).values()))]
     body += [_settings("Settings", info.settings | info.versions)]
     return _page(f"{info.name}, seed {facts['Seed']}", body)
 
 
-def study_page(record: StudyRecord, pictures: Mapping[str, bytes], flocks: Sequence[Flock]) -> str:
+def study_page(
+    record: StudyRecord, pictures: Mapping[str, bytes], proof: Proof | None, replay: Replay | None
+) -> str:
     heading = f"Replay of the champion's run, seed {record.conclusions.get('seed')}"
-    body = [*map(as_html, record.tables), _replay(flocks, heading), _figures(pictures)]
+    body = [*map(as_html, record.tables), _replay(replay, heading), _proof(proof, replay)]
+    body += [_figures("Figures", pictures.values())]
     body += [_settings(f"Settings of {arm.name}", arm.settings) for arm in record.arms]
     return _page(record.title, body)
+
+
+def _proof(proof: Proof | None, replay: Replay | None) -> str:
+    if not proof:
+        return ""
+    button = '<p><button id="killer" type="button">Play the killer</button></p>'
+    pictures = [_png(heat_map_figure(proof.heat_map))] if proof.heat_map else []
+    parts = [as_html(Table("Can the champion ever die?", [], [], proof_sentences(proof)))]
+    parts += [button] * bool(replay and replay.killer)
+    return "".join([*parts, as_html(_pairs("", proof_facts(proof))), _figures("", pictures)])
+
+
+def _png(figure: Figure) -> bytes:
+    figure.savefig(buffer := io.BytesIO(), format="png", metadata={"Title": figure.get_label()})
+    return buffer.getvalue()
 
 
 def _page(title: str, body: Iterable[str]) -> str:
@@ -61,11 +77,11 @@ def _page(title: str, body: Iterable[str]) -> str:
     )
 
 
-def _replay(flocks: Sequence[Flock], heading: str) -> str:
-    if not flocks:
+def _replay(replay: Replay | None, heading: str) -> str:
+    if not replay:
         return ""
     # With no "<" in it, the data cannot end its script element.
-    data = json.dumps(record_replay(flocks), separators=(",", ":")).replace("<", r"\u003c")
+    data = json.dumps(record_replay(replay), separators=(",", ":")).replace("<", r"\u003c")
     return Template(_asset("replay.html")).substitute(
         heading=escape(heading), data=data, script=_asset("replay.js")
     )
@@ -79,9 +95,17 @@ def _settings(title: str, values: Mapping[str, Any]) -> str:
     return f"<details><summary>{escape(title)}</summary>{as_html(_pairs('', values))}</details>"
 
 
-def _figures(pictures: Mapping[str, bytes]) -> str:
-    images = (f'<img alt="{escape(name)}" src="{png_url(png)}">' for name, png in pictures.items())
-    return f'<h2>Figures</h2><div class="figures">{"".join(images)}</div>' if pictures else ""
+def _figures(title: str, pictures: Iterable[bytes]) -> str:
+    def image(png: bytes) -> str:
+        about = "A figure"
+        with suppress(OSError):  # not a picture of ours
+            about = Image.open(io.BytesIO(png)).info.get("Title", about)
+        return f'<img alt="{escape(about)}" src="{png_url(png)}">'
+
+    images = "".join(map(image, pictures))
+    return (
+        f'{f"<h2>{title}</h2>" * bool(title)}<div class="figures">{images}</div>' if images else ""
+    )
 
 
 def _asset(name: str) -> str:

@@ -13,7 +13,7 @@ let clock = 0; // in frames, with a fraction
 let playing = false;
 let requests = 0;
 
-// A track's columns are the score, then x, y, tilt and pose for each of its sprites.
+// A track's columns are its scores, then x, y, tilt and pose for each of its sprites.
 async function unpack(index) {
   const track = recording.tracks[index];
   const bytes = Uint8Array.from(atob(track.changes), (letter) => letter.charCodeAt(0));
@@ -30,7 +30,7 @@ async function unpack(index) {
 
 function spritesAt(track, frame) {
   return track.names.map((name, index) => {
-    const [x, y, tilt, pose] = [1, 2, 3, 4].map((column) => track.read(4 * index + column, frame));
+    const [x, y, tilt, pose] = [0, 1, 2, 3].map((column) => track.read(track.scores + 4 * index + column, frame));
     return { picture: art[name][pose], x, y, tilt };
   });
 }
@@ -47,53 +47,90 @@ function drawSprites(track, frame, opacity) {
   }
 }
 
-function drawRing(track, frame) {
+function drawRing(track, frame, colour) {
   const { picture, x, y } = spritesAt(track, frame)[0];
-  pen.strokeStyle = "#ff9f1c";
-  pen.lineWidth = recording.size[1] / 200;
+  pen.strokeStyle = colour;
+  pen.lineWidth = recording.size[1] / 150;
   pen.beginPath();
   pen.arc(x, y, (0.6 * Math.max(picture.width, picture.height)) / recording.detail, 0, 2 * Math.PI);
   pen.stroke();
 }
 
-function draw() {
-  const frame = Math.min(Math.floor(clock), scene.scenery.frames);
-  const [champion] = scene.players;
-  const present = scene.players.filter((track) => frame <= track.frames);
-  drawSprites(scene.scenery, frame, 1);
-  for (const track of present.toReversed()) drawSprites(track, frame, track === champion ? 1 : 0.5);
-  if (present.includes(champion)) drawRing(champion, frame);
-
-  const alive = scene.players.filter((track) => !(track.lost && frame >= track.frames));
-  const highest = (score) => Math.max(...scene.players.map(score));
-  byId("frame").value = frame;
-  byId("overlay").textContent = [
-    `Generation ${scene.number}`,
-    `${alive.length} of ${scene.players.length} ${recording.playerNoun} alive`,
-    `Best ${recording.scoreNoun}: ${highest((track) => track.score)}`,
-    `Current ${recording.scoreNoun}: ${highest((track) => track.read(0, frame))}`,
-  ].join("\n");
-  byId("ending").textContent = frame >= champion.frames ? `Champion: ${champion.ending}.` : "";
+// A cross where a bird died, which is left behind with the pipes.
+function drawDeath(track, frame) {
+  const { x, y } = spritesAt(track, frame)[0];
+  const left = x - recording.scrolling * (frame - track.frames);
+  pen.beginPath();
+  for (const side of [-7, 7]) {
+    pen.moveTo(left - 7, y - side);
+    pen.lineTo(left + 7, y + side);
+  }
+  for (const [colour, width] of [["white", 6], ["#b3121b", 3]]) {
+    [pen.strokeStyle, pen.lineWidth] = [colour, width];
+    pen.stroke();
+  }
 }
 
-async function load() {
+function draw() {
+  const frame = Math.min(Math.floor(clock), scene.frames());
+  const rank = byId("ringed").selectedIndex;
+  const [ringed, isChampion] = [scene.players[rank], rank === scene.champion];
+  const shown = byId("alone").checked ? [ringed] : scene.players;
+  const isOn = (track) => frame < track.frames || (frame === track.frames && !track.lost);
+  drawSprites(scene.scenery, frame, 1);
+  for (const track of shown) {
+    if (track !== ringed && isOn(track)) drawSprites(track, frame, recording.isRace ? 0.5 : 0.18);
+  }
+  if (frame <= ringed.frames || !recording.isRace) {
+    drawSprites(ringed, frame, 1);
+    drawRing(ringed, frame, isChampion ? "#ff9f1c" : "white");
+  }
+  const champion = scene.players[scene.champion];
+  if (!isChampion && shown.includes(champion) && isOn(champion)) drawRing(champion, frame, "#ff9f1c");
+  for (const track of shown) {
+    if (recording.isRace && track.lost && frame >= track.frames) drawDeath(track, frame);
+  }
+
+  const name = isChampion ? "Champion" : `Number ${rank + 1}`;
+  const [first, second] = [0, 1].map((column) => ringed.read(column, frame));
+  byId("frame").max = scene.frames();
+  byId("frame").value = byId("frame-number").value = frame;
+  byId("status").textContent = [
+    scene.title,
+    ringed.scores > 1 ? `Opponent ${first} : ${second} ${name}` : `${name}: ${first} ${recording.scoreNoun}`,
+    shown.length > 1 ? `${shown.filter(isOn).length} of ${shown.length} ${recording.playing}` : "Shown alone",
+  ].join("\n");
+  byId("ending").textContent = frame >= ringed.frames ? `${name}: ${ringed.ending}.` : "";
+}
+
+function setOptions(id, labels, index) {
+  if (labels.join() !== [...byId(id).options].map((option) => option.text).join()) {
+    byId(id).replaceChildren(...labels.map((label) => new Option(label)));
+  }
+  byId(id).selectedIndex = index;
+}
+
+// Shows the slider's generation, or else the killer.
+async function load(generation = recording.generations[byId("generation").value]) {
   const request = ++requests;
   byId("replay").ariaBusy = "true";
-  const { number, scenes } = recording.generations[byId("generation").value];
-  const picked = byId("scene").selectedIndex;
-  const index = picked < 0 ? scenes.length - 1 : Math.min(picked, scenes.length - 1);
+  const { number, champion, note, scenes } = generation;
+  const isKiller = generation === recording.killer;
+  const [picked, last] = [byId("scene").selectedIndex, byId("scene").length - 1];
+  const index = picked === last ? scenes.length - 1 : Math.min(picked, scenes.length - 1);
   const [scenery, ...players] = await Promise.all(
     [scenes[index].scenery, ...scenes[index].players].map(unpack),
   );
   if (request !== requests) return; // the viewer has scrubbed on
-  const labels = scenes.map((each, at) => `${at + 1}: ${each.label}`);
-  if (labels.join() !== [...byId("scene").options].map((option) => option.text).join()) {
-    byId("scene").replaceChildren(...labels.map((label) => new Option(label)));
-  }
-  byId("scene").selectedIndex = index;
-  byId("frame").max = scenery.frames;
-  byId("generation").ariaValueText = String(number);
-  scene = { number, scenery, players };
+  const names = players.map((_, at) => (at === champion ? "the champion" : `number ${at + 1}`));
+  const rank = scene?.generation === generation ? byId("ringed").selectedIndex : (champion ?? 0);
+  setOptions("scene", scenes.map((each) => each.label), index);
+  setOptions("ringed", names, rank);
+  byId("generation").ariaValueText = byId("generation-number").value = String(number);
+  byId("left-out").textContent = note;
+  const title = isKiller ? "The shortest killer" : `Generation ${number}`;
+  const frames = () => (byId("alone").checked ? players[byId("ringed").selectedIndex] : scenery).frames;
+  scene = { generation, title, champion, scenery, players, frames, isKiller };
   clock = 0;
   draw();
   byId("replay").ariaBusy = "false";
@@ -104,15 +141,25 @@ function moveGeneration(step) {
   load();
 }
 
+function goToChampion() {
+  byId("generation").value = recording.generations.findIndex((each) => each.number === recording.born);
+  scene.generation = null; // so that the champion is ringed afresh
+}
+
+const hasNext = () => !scene.isKiller && byId("generation").value !== byId("generation").max;
+
 function showFrame(frame) {
   setPlaying(false);
-  clock = Math.max(0, Math.min(frame, scene.scenery.frames));
+  clock = Math.max(0, Math.min(frame, scene.frames()));
   draw();
 }
 
 function setPlaying(now) {
   playing = now;
-  if (playing && clock >= scene.scenery.frames) clock = 0;
+  if (playing && clock >= scene.frames()) {
+    if (hasNext()) moveGeneration(1);
+    else clock = 0;
+  }
   byId("play").textContent = playing ? "Pause" : "Play";
 }
 
@@ -120,9 +167,9 @@ function animate(before, now) {
   if (playing && byId("replay").ariaBusy === "false") {
     // Capped, so that returning to a hidden tab does not skip ahead.
     clock += (Math.min(now - before, 250) / 1000) * recording.frameRate * byId("speed").value;
-    if (clock < scene.scenery.frames + PAUSE_BETWEEN_GENERATIONS) draw();
-    else if (byId("generation").value === byId("generation").max) showFrame(clock);
-    else moveGeneration(1);
+    if (clock < scene.frames() + PAUSE_BETWEEN_GENERATIONS) draw();
+    else if (hasNext()) moveGeneration(1);
+    else showFrame(clock);
   }
   requestAnimationFrame((next) => animate(now, next));
 }
@@ -130,7 +177,7 @@ function animate(before, now) {
 async function start() {
   const [width, height] = recording.size;
   const shown = Math.min(600 / height, 720 / width);
-  canvas.parentElement.style.width = `${width * shown}px`;
+  canvas.style.setProperty("--shape", width / height);
   [canvas.width, canvas.height] = [width * shown * 2, height * shown * 2];
   pen.scale(shown * 2, shown * 2);
   for (const [name, poses] of Object.entries(recording.art)) {
@@ -140,7 +187,22 @@ async function start() {
   byId("generation").max = recording.generations.length - 1;
   await load();
 
-  byId("generation").oninput = byId("scene").onchange = load;
+  byId("generation").oninput = () => load();
+  byId("scene").onchange = () => load(scene.generation);
+  byId("ringed").onchange = byId("alone").onchange = draw;
+  byId("champion").textContent = `Champion: generation ${recording.born}`;
+  byId("champion").onclick = () => {
+    goToChampion();
+    load();
+  };
+  if (recording.killer) {
+    byId("killer").onclick = async () => {
+      goToChampion();
+      await load(recording.killer);
+      byId("replay").scrollIntoView();
+      setPlaying(true);
+    };
+  }
   byId("frame").oninput = () => showFrame(Number(byId("frame").value));
   byId("play").onclick = canvas.onclick = () => setPlaying(!playing);
   const keys = {
@@ -150,6 +212,13 @@ async function start() {
     ArrowUp: () => showFrame(Math.floor(clock) + 1),
     ArrowDown: () => showFrame(Math.floor(clock) - 1),
   };
+  const steps = {
+    "generation-back": keys.ArrowLeft,
+    "generation-on": keys.ArrowRight,
+    "frame-back": keys.ArrowDown,
+    "frame-on": keys.ArrowUp,
+  };
+  for (const [id, step] of Object.entries(steps)) byId(id).onclick = step;
   canvas.onkeydown = (event) => {
     if (event.key in keys) {
       event.preventDefault();
@@ -159,4 +228,4 @@ async function start() {
   requestAnimationFrame((now) => animate(now, now));
 }
 
-start();
+addEventListener("DOMContentLoaded", start); // the killer's button is further down

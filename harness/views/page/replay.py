@@ -5,38 +5,45 @@ import io
 import zlib
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL.Image import Image
 
 from harness.core.extras import FRAME_RATE, Art, art_of
-from harness.core.game import Game, Scenario
+from harness.core.game import Game, Outcome, Scenario
 from harness.errors import RunError
 from harness.games.canvas import DETAIL
 from harness.runs.flocks import Flock, Member
 
 FRAME_BUDGET = 3_000_000
 SHORTEST_CUT, LONGEST_CUT = 10 * FRAME_RATE, 120 * FRAME_RATE
+OLDER = "This run kept at most the last three scenarios of each generation."
 PRECISION = 10  # positions are stored in tenths of a pixel
 
 
-def record_replay(flocks: Sequence[Flock]) -> dict[str, Any]:
-    art = art_of(flocks[0].game)
-    recorder = _Recorder(art, _frame_limit(flocks))
-    generations = [
-        {
-            "number": flock.generation,
-            "scenes": [recorder.scene(flock, index) for index in range(len(flock.scenarios))],
-        }
-        for flock in flocks
-    ]
+class Replay(NamedTuple):
+    flocks: Sequence[Flock]
+    champion: int = -1  # its key among the members
+    born: int = 0  # its generation
+    killer: Flock | None = None  # the champion alone, on a proof's shortest killer
+
+
+def record_replay(replay: Replay) -> dict[str, Any]:
+    art = art_of(replay.flocks[0].game)
+    recorder = _Recorder(art, _frame_limit(replay.flocks))
+    generations = [recorder.generation(flock, replay.champion) for flock in replay.flocks]
+    recorder.frame_limit = 10 * LONGEST_CUT  # a killer is no use without its end
     return {
+        "killer": replay.killer and recorder.generation(replay.killer, -1),
+        "born": replay.born,
+        "scrolling": art.scrolling,
+        "isRace": art.person != "opposes",
         "size": art.size,
         "frameRate": FRAME_RATE,
         "precision": PRECISION,
         "detail": DETAIL,
-        "playerNoun": art.player_noun,
+        "playing": art.playing,
         "scoreNoun": art.score_noun,
         "art": {name: [*map(_data_url, poses)] for name, poses in art.sprites.items()},
         "tracks": recorder.tracks,
@@ -78,13 +85,21 @@ class _Recorder:
         self.tracks: list[dict[str, Any]] = []
         self.known: dict[tuple[Game, Scenario, int, bool], int] = {}
 
-    def scene(self, flock: Flock, index: int) -> dict[str, Any]:
-        longest = max(flock.members, key=lambda member: member.results[index][1])
-        settings = flock.scenarios[index].model_dump(
-            mode="json", exclude_defaults=True, exclude={"weight", "seed"}
-        )
+    def generation(self, flock: Flock, champion: int) -> dict[str, Any]:
+        keys, kept = [member.key for member in flock.members], len(flock.scenarios)
+        left_out = f"Only the last {kept} of this generation's {flock.played} scenarios were kept."
         return {
-            "label": ", ".join(f"{key} {value}" for key, value in settings.items())[:60],
+            "number": flock.generation,
+            "champion": keys.index(champion) if champion in keys else None,
+            "note": OLDER if flock.played is None else left_out * (flock.played > kept),
+            "scenes": [self._scene(flock, index) for index in range(kept)],
+        }
+
+    def _scene(self, flock: Flock, index: int) -> dict[str, Any]:
+        longest = max(flock.members, key=lambda member: member.results[index][1])
+        number = f"{flock.played - len(flock.scenarios) + index + 1}: " if flock.played else ""
+        return {
+            "label": number + self.art.label(flock.scenarios[index]),
             "scenery": self._track(flock, index, longest, scenery=True),
             "players": [self._track(flock, index, member, False) for member in flock.members],
         }
@@ -96,11 +111,16 @@ class _Recorder:
             self.tracks.append(self._record(flock, index, member, scenery))
         return self.known[key]
 
+    def _outcome(self, flock: Flock, index: int, member: Member) -> Outcome:
+        return flock.game.engine([flock.scenarios[index]])(member.policy)[0]
+
     def _record(self, flock: Flock, index: int, member: Member, scenery: bool) -> dict[str, Any]:
         episode, art = flock.game.start(flock.scenarios[index]), self.art
         rows = np.array(art.trajectory(episode, member.policy, self.frame_limit, scenery))
         score, frames = member.results[index]
-        if episode.over and (episode.score, episode.frames) != (score, frames):
+        cut = f"Only the first {episode.frames:,} of {frames:,} frames are shown."
+        outcome = episode.outcome() if episode.over else self._outcome(flock, index, member)
+        if (outcome.score, outcome.frames) != (score, frames):
             raise RunError(
                 f"generation {flock.generation} no longer plays as it did in training; "
                 "have the rules or sensors been edited since?"
@@ -111,10 +131,10 @@ class _Recorder:
         return {
             "names": [sprite.name for sprite in (art.scenery if scenery else art.pieces)(episode)],
             "frames": episode.frames,
-            "score": score,
-            "lost": episode.over and not episode.outcome().passed,
+            "scores": len(art.scores(episode)),
+            "lost": episode.over and not outcome.passed,
             "ending": art.ending(episode)
             if episode.over
-            else f"Shown: the first {len(rows) - 1:,} of {frames:,} frames",
+            else f"{cut} In the end it {art.result(outcome)}",
             "changes": base64.b64encode(zlib.compress(changes.tobytes())).decode(),
         }

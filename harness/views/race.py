@@ -1,0 +1,74 @@
+"""A person and a champion, side by side on the same course."""
+
+from collections.abc import Iterator
+
+from harness.config.champion import Champion
+from harness.core.game import Scenario, play_frame, reset
+from harness.views.show import Show
+from harness.views.stage import ALARM, PAPER, RING
+
+KEYS = (("Space", "or click: flap"), ("N", "start again"), ("F", "full screen"), ("Q", "quit"))
+GRACE_FRAMES = 10  # so that a late flap does not sweep the result away
+
+
+class Race(Show):
+    is_played = True
+
+    def __init__(self, champion: Champion, scenarios: Iterator[Scenario], caption: str) -> None:
+        super().__init__(champion.game, KEYS)
+        self.policy, self.scenarios, self.caption, self.record = (
+            champion.policy,
+            scenarios,
+            caption,
+            0,
+        )
+        self.skip()
+
+    def skip(self) -> None:
+        scenario = next(self.scenarios)
+        self.person, self.rival = self.game.start(scenario), self.game.start(scenario)
+        self.tapped, self.waited = False, 0
+        reset(self.policy)
+
+    def tap(self) -> None:
+        if self.person.over and self.waited >= GRACE_FRAMES:
+            self.skip()
+        elif not self.person.over:
+            self.tapped = True
+
+    def step(self) -> bool:
+        if self.person.over:
+            self.waited += 1
+        elif self.person.frames or self.tapped:
+            self.art.tap(self.person, self.tapped)
+            if not self.rival.over:
+                play_frame(self.rival, self.policy)
+            self.tapped, self.record = False, max(self.record, self.person.score)
+        return True
+
+    def paint(self, status: str) -> None:
+        stage, person, rival = self.stage, self.person, self.rival
+        stage.draw(self.art.scenery(person))
+        behind = self.art.scrolling * (person.frames - rival.frames)  # once it has died
+        others = [each._replace(x=each.x - behind) for each in self.art.pieces(rival)]
+        stage.draw(others, opacity=120)
+        stage.ring(others[0], ALARM if behind else RING)
+        stage.draw(self.art.pieces(person))
+        stage.outlined(f"You {person.score}", 40, (stage.width / 2, 40))
+        stage.outlined(f"Champion {rival.score}", 26, (stage.width / 2, 82))
+        if person.over or not person.frames:
+            stage.ring(self.art.pieces(person)[0], PAPER, "You")
+            stage.banner(
+                f"{self.art.ending(person)}; Space to try again"
+                if person.over
+                else "Press Space or click to start"
+            )
+        fate = (
+            f"The champion: {self.art.ending(rival)}"
+            if rival.over
+            else "The champion is faint, with an orange ring"
+        )
+        top = self.panel.begin(
+            "You and the champion", [self.caption, f"Your best: {self.record}", fate]
+        )
+        self.panel.draw_policy(self.policy, top, self.panel.footer)

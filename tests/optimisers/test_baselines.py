@@ -1,0 +1,95 @@
+import neat
+import numpy as np
+import pytest
+
+from harness import InputError, ablate, report, train
+from tests.support import champion_file, reference, results_of, rows
+
+PONG = {"scenarios": [{"boost": 9, "serve_cap": 1, "rally_cap": 3}], "pop_size": 8}
+
+
+def proposals(**options):
+    seen = []
+    train(save=False, on_generation=lambda each, _: seen.append(each.ranked), **options)
+    return [[each.policy for each in sorted(ranked, key=lambda each: each.key)] for ranked in seen]
+
+
+@pytest.mark.parametrize("optimiser", ["random", "cma"])
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("paper", {"num_hidden": 1}),
+        ("immortal-stock", {"counterexamples.restart_after": 2}),
+        ("pong-trial-1", PONG),
+    ],
+)
+def test_a_baseline_resumes_exactly_and_has_a_page(optimiser, name, settings):
+    options = {"settings": settings | {"optimiser": optimiser}, "seed": 0}
+    train(name, generations=8, out="whole", **options)
+    for generations in (1, 3, 4, 8):
+        train(name, generations=generations, out="steps", resume=True, **options)
+    assert results_of("steps") == results_of("whole")
+    if settings is PONG:
+        assert 'id="replay"' in report("whole").read_text()
+
+
+def test_random_search_draws_from_the_ini_and_learns_nothing():
+    settings = {"optimiser": "random", "weight_init_mean": 5, "weight_init_stdev": 2}
+    seen = proposals(settings=settings, seed=0, generations=10)
+    weights = [weight for each in seen[5:] for one in each for _, weight, _ in one.connections]
+    assert (np.mean(weights), np.std(weights)) == pytest.approx((5, 2), abs=0.3)
+    assert seen == proposals(settings=settings, seed=0, generations=10, fitness=lambda _: 0)
+
+
+def test_cma_keeps_its_topology_and_limits_and_climbs():
+    def near_three(generation, _):
+        return [-sum((w - 3) ** 2 for _, w, _ in each.network.connections) for each in generation]
+
+    settings = {"optimiser": "cma", "combine": near_three, "num_hidden": 1, "bias_max_value": 0.5}
+    seen = proposals(settings=settings, seed=0, generations=40)
+    assert len({tuple(ends for ends, *_ in one.connections) for each in seen for one in each}) == 1
+    assert max(node[1] for each in seen for one in each for node in one.nodes) == 0.5
+    assert [weight for _, weight, _ in seen[-1][0].connections] == pytest.approx([3] * 7, abs=0.1)
+
+
+def test_cma_finds_an_immortal_and_can_start_from_one():
+    run = train("immortal", settings={"optimiser": "cma"}, seed=1000, save=False)
+    assert "proved" in run.ended
+    options = {"settings": {"optimiser": "cma"}, "from_": champion_file("immortal")}
+    assert proposals(generations=1, **options)[0][0] == reference("immortal").policy
+
+
+@pytest.mark.parametrize("optimiser", ["random", "cma"])
+def test_the_inis_threshold_ends_a_baseline(optimiser):
+    settings = {"optimiser": optimiser, "no_fitness_termination": False, "fitness_threshold": 0.2}
+    assert "fitness_threshold" in train(settings=settings, seed=0, save=False).ended
+
+
+@pytest.mark.parametrize(
+    ("settings", "options", "message"),
+    [
+        ({"optimiser": "cmaes"}, {}, "did you mean 'cma'"),
+        ({"optimiser": "cma", "elitism": 2}, {}, "elitism has no effect on cma"),
+        ({"optimiser": "cma", "initial_connection": "unconnected"}, {}, "must have a connection"),
+        ({"optimiser": "random"}, {"from_": champion_file("printed")}, "from has no effect"),
+        ({"optimiser": "random"}, {"reporters": [neat.StatisticsReporter()]}, "only NEAT"),
+        ({"networks": 29}, {}, "below pop_size"),
+    ],
+)
+def test_what_an_optimiser_cannot_honour_is_refused(settings, options, message):
+    with pytest.raises(InputError, match=message):
+        train(settings=settings, **options)
+
+
+def test_a_budget_in_networks_is_never_passed_and_can_grow():
+    options = {"seeds": "7..8", "proofs": 0, "out": "out"}
+    for budget in (100, 200):
+        study = ablate(grid={"optimiser": ["neat", "random", "cma"], "networks": budget}, **options)
+        assert all(budget - 30 < int(row["played"]) <= budget for row in rows("out"))
+    assert [(row["optimiser"], row["seed"]) for row in study.rows] == [
+        (optimiser, seed) for optimiser in ("neat", "random", "cma") for seed in (7, 8)
+    ]
+    assert study.figures()["share-solved"].axes[0].get_xlabel() == "Networks played"
+    train(settings={"networks": 200}, seed=8, out="alone")
+    assert results_of("alone") == results_of("out/1-optimiser=neat/seed-8")
+    assert train(settings={"networks": 1500}, seed=1, save=False).generations > 100

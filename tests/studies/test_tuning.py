@@ -1,0 +1,103 @@
+import sys
+from pathlib import Path
+
+import neat
+import pytest
+
+from harness import InputError, report, train, tune
+from tests.support import cli_json, rows, write
+
+SPACE = {
+    "elitism": "1..18",
+    "node_add_prob": "0..1",
+    "course": ["authors", "stock"],
+    "generations": 6,
+}
+SMALL = {"space": SPACE, "seeds": "1000..1001", "confirm": 2}
+
+
+def test_the_best_trial_is_written_out_and_tested_on_fresh_seeds():
+    options = ["--set", "elitism=1..18", "--set", "node_add_prob=0..1", "--set", "generations=10"]
+    found = cli_json(
+        "tune", *options, "--trials", 6, "--seeds", "1000..1001", "--confirm", 2, "--out", "out"
+    )
+    trials = rows("out/trials.csv")
+    best = min(trials, key=lambda trial: float(trial["networks"]))
+    assert {key: str(value) for key, value in found["best"].items()} == {
+        key: best[key] for key in ("elitism", "node_add_prob")
+    }
+    assert 0 < found["best"]["node_add_prob"] < 1
+    kinds = (neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation)
+    config = neat.Config(neat.DefaultGenome, *kinds, "out/tuned.ini")
+    assert config.reproduction_config.elitism == found["best"]["elitism"]
+
+    def cost(seed):
+        run = train("out/tuned.yaml", seed=seed, save=False)
+        return (
+            run.history[run.solved_generation - 1].played if run.solved_generation else 2 * 10 * 30
+        )
+
+    assert float(best["networks"]) == (cost(1000) + cost(1001)) / 2
+    assert max(float(trial["networks"]) for trial in trials) > 300  # an unsolved run counts
+    assert [(row["arm"], row["seed"]) for row in rows(found["out"])] == [
+        (arm, seed) for arm in ("original", "tuned") for seed in "01"
+    ]
+    assert sum(found["importances"].values()) == pytest.approx(1)
+    assert "Which settings mattered" in report("out").read_text()
+
+
+def test_it_repeats_on_any_number_of_cores_and_goes_on_after_a_stop():
+    def interrupt(done, _):
+        if done > 2 * 9:
+            raise KeyboardInterrupt
+
+    tune(trials=14, jobs=1, out="whole", **SMALL)
+    tune(trials=6, out="broken", **SMALL)
+    with pytest.raises(KeyboardInterrupt):
+        tune(trials=14, out="broken", progress=interrupt, **SMALL)
+    seen = []
+    tune(trials=14, jobs=3, out="broken", progress=lambda done, _: seen.append(done), **SMALL)
+    assert seen[0] == 2 * 8
+    assert rows("broken/trials.csv") == rows("whole/trials.csv")
+    tune(trials=1, seed=1, out="other", **SMALL)
+    assert rows("other/trials.csv")[0] != rows("whole/trials.csv")[0]
+    with pytest.raises(InputError, match="--seed was 0"):
+        tune(seed=1, out="whole", **SMALL)
+
+
+def test_the_score_is_maximised_and_a_refused_trial_is_never_best():
+    space = {"pop_size": [10, 30], "elitism": [2, 18], "generations": 8}
+    found = tune(space=space, objective="score", trials=8, seeds="1000..1001", confirm=1, out="out")
+    assert any("above pop_size" in (trial.error or "") for trial in found.trials)
+    best = max(rows("out/trials.csv"), key=lambda trial: float(trial["score"]))
+    assert (float(best["score"]) > 0, str(found.best["pop_size"])) == (True, best["pop_size"])
+
+
+@pytest.mark.parametrize("optimiser", ["neat", "cma"])
+def test_there_is_a_default_space(optimiser):
+    space = {"optimiser": optimiser, "generations": 1}
+    assert len(tune(space=space, trials=1, seeds=1, confirm="1..1").best) >= 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"space": {"elitism": "9..1"}}, "lower end first"),
+        ({"space": {"conn_add_prob": "0..7"}}, "less than or equal to 1"),
+        ({"space": {"elitsm": "1..2"}}, "did you mean 'elitism'"),
+        ({"seeds": 10, "confirm": "9..20"}, "share no seed"),
+        ({"objective": "speed"}, "unknown objective"),
+        ({"out": "."}, "never overwritten"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_runs(options, message):
+    write("precious", "")
+    with pytest.raises(InputError, match=message):
+        tune(**options)
+    assert not Path("runs").exists()
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "optuna", None)
+    with pytest.raises(InputError, match=r"pip install .*\[tune\]"):
+        tune()
