@@ -4,6 +4,7 @@ import threading
 
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from harness import InputError
 from harness.games.flappy import ple
@@ -39,8 +40,9 @@ def workers():
     """Asks for real worker processes."""
 
 
-def _placeholder(_, target, **__):
-    Image.new("RGB", (1, 1)).save(target, "png")
+def _placeholder(figure, target, **_):
+    (info := PngInfo()).add_text("Title", figure.get_label())
+    Image.new("RGB", (1, 1)).save(target, "png", pnginfo=info)
 
 
 @pytest.fixture

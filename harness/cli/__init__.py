@@ -1,5 +1,7 @@
 """The `flappy-neat` command: each sub-command parses, calls one function and prints."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -10,6 +12,8 @@ from harness.errors import InputError, RunError
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing and breeding make many objects and few cycles
+    atexit.register(gc.freeze)  # nor is there any use in collecting on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name must not cost a whole table
     try:

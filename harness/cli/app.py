@@ -38,7 +38,7 @@ def reproduce(
         as_json,
         result,
         f"Watch the champion: {command('watch', result.folder)}",
-        f"Evolve a bird that provably never dies: {command('train', 'immortal')}",
+        f"Make the title true, with the paper's own method: {command('train', 'indefinitely')}",
     )
 
 

@@ -21,7 +21,7 @@ from harness.errors import InputError, require_between
 from harness.files.writing import output_file, replacing
 from harness.runs import locations
 
-BUNDLED_CHAMPION = Path(__file__).with_name("bundled_champion.json")
+BUNDLED = Path(__file__).with_name("champions")  # one a course, each proved immortal on it
 RECORDED_FRAMES, MAX_FRAMES = 300, 10**9
 
 ChampionLike = str | Path | Champion | None
@@ -194,7 +194,9 @@ def _courses(
     """The champion to show, the kind of course, endless draws of it, and a caption for them."""
     from harness.views.solo import ENDLESS
 
-    place = champion or locations.recall(locations.LATEST_CHAMPION) or BUNDLED_CHAMPION
+    is_stock = options_layer(settings, **options)[0].get("course") == "stock"
+    bundled = BUNDLED / f"{'stock' if is_stock else 'authors'}.json"
+    place = champion or locations.recall(locations.LATEST_CHAMPION) or bundled
     chosen, scenario = _open(place, settings, options)
     first_seed = secrets.randbelow(10**6) if seed is None else seed
     require_between("--seed", first_seed, 0, MAX_SEED)

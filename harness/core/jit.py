@@ -11,6 +11,7 @@ import numba
 from llvmlite import ir
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 from platformdirs import user_cache_path
 
@@ -57,9 +58,11 @@ allow_interrupt: Callable[[], None] = intrinsic(_check_signals)  # for long comp
 class _Cache(FunctionCache):  # type: ignore[misc]
     """A damaged cache or a full disk costs a compilation, not the command."""
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):
-            return super().load_overload(*arguments)
+            # numba would first import all that compiling needs, which takes most of a second.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         with suppress(OSError):
             self.flush()
         return None

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from harness.config.loading import load_experiment, options_layer
 from harness.core.holdout import Holdout
-from harness.core.seeds import Stream
 from harness.errors import RunError
 from harness.runs.history import read_history
 from harness.studies.claims import LONG_GAME, SeedResult, Verdict, judge_claims
 from harness.studies.design import Arm, Design, Seeds, seed_range, standard_holdouts
 from harness.studies.study import ArmResult
 
-VALIDATION_COURSES, TEST_COURSES = 30, 20
+TEST_COURSES = 20
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,6 @@ def design_reproduction(given: Seeds, engine: str | None) -> Design:
     paper = load_experiment("paper", options_layer({}, engine=engine))
     holdouts = standard_holdouts(paper.game, paper.game) | {
         "long": Holdout(paper.game, {}, TEST_COURSES, length=LONG_GAME + 1),
-        "validation": Holdout(paper.game, {}, VALIDATION_COURSES, Stream.VALIDATION, 0, LONG_GAME),
     }
     seeds = seed_range(given)
     return Design("reproduction", "reproduce", [Arm("paper", paper, seeds, holdouts, len(seeds))])
@@ -43,7 +41,7 @@ def conclude_reproduction(result: ArmResult) -> Reproduced:
         SeedResult(run, read_history(folder), run.others["long"]["highest_score"])
         for run, folder in result.done
     ]
-    best, folder = max(result.done, key=lambda each: each[0].others["validation"]["mean_score"])
+    best, folder = max(result.done, key=lambda each: each[0].expectation or 0)
     return Reproduced(
         claims=judge_claims(seeds, len(result.runs)),
         unsolved=[run.seed for run in result.runs if not run.solved_generation],

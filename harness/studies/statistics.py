@@ -6,8 +6,8 @@ from statistics import fmean, median
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import scipy  # its `stats`, which is slow to import, loads when first used
 from numpy.typing import NDArray
-from scipy import stats
 
 CONFIDENCE = 0.95
 Key = TypeVar("Key")
@@ -31,7 +31,7 @@ class Contrast(NamedTuple):
 
 def share(successes: Sequence[bool]) -> Estimate:
     """With Wilson's interval."""
-    test = stats.binomtest(sum(successes), len(successes))
+    test = scipy.stats.binomtest(sum(successes), len(successes))
     low, high = test.proportion_ci(CONFIDENCE, method="wilson")
     return Estimate(float(test.statistic), float(low), float(high))
 
@@ -50,7 +50,7 @@ def paired_share_difference(arm: Sequence[bool], baseline: Sequence[bool]) -> Co
         return math.sqrt(max(0.0, a * a - 2 * correlation * a * b + b * b))
 
     ours, theirs = sum(arm) - both, sum(baseline) - both
-    chance = float(stats.binomtest(ours, ours + theirs).pvalue) if ours + theirs else 1.0
+    chance = float(scipy.stats.binomtest(ours, ours + theirs).pvalue) if ours + theirs else 1.0
     below, above = combined(p - p_low, q_high - q), combined(p_high - p, q - q_low)
     return Contrast(p - q, p - q - below, p - q + above, chance)
 
@@ -74,9 +74,9 @@ def _lower_end(values: NDArray[np.float64]) -> Any:
     sample = np.append(values, 0)
     centre, variance = sample.mean(), sample.var() / (len(sample) + 1)
     if not variance:
-        return stats.randint(0, 1)  # always 0
+        return scipy.stats.randint(0, 1)  # always 0
     size = centre * (1 - centre) / variance - 1
-    return stats.beta(centre * size, (1 - centre) * size)
+    return scipy.stats.beta(centre * size, (1 - centre) * size)
 
 
 def mean(values: Sequence[float]) -> Estimate | None:
@@ -87,7 +87,7 @@ def mean(values: Sequence[float]) -> Estimate | None:
     if len(values) == 1:
         return Estimate(centre)
     error = float(np.std(values, ddof=1)) / math.sqrt(len(values))
-    margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1)) * error
+    margin = float(scipy.stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1)) * error
     return Estimate(centre, centre - margin, centre + margin)
 
 
@@ -109,11 +109,13 @@ def paired_difference(
     elif estimate.value and math.isfinite(estimate.low):
         count, margin = len(differences), estimate.high - estimate.value
         t = (
-            abs(estimate.value) / margin * stats.t.ppf((1 + CONFIDENCE) / 2, count - 1)
+            abs(estimate.value) / margin * scipy.stats.t.ppf((1 + CONFIDENCE) / 2, count - 1)
             if margin
             else math.inf
         )
-        p = max(2 * stats.t.sf(t, count - 1), 2 * 0.5**count)  # no surer than all signs agreeing
+        p = max(
+            2 * scipy.stats.t.sf(t, count - 1), 2 * 0.5**count
+        )  # no surer than all signs agreeing
     else:
         p = 1
     return Contrast(*estimate, min(1.0, float(p)))
@@ -123,7 +125,11 @@ def unpaired_difference(arm: Sequence[float], baseline: Sequence[float]) -> Cont
     """In medians, with Mann and Whitney's test and no interval."""
     if not arm or not baseline:
         return None
-    p = 1.0 if len({*arm, *baseline}) == 1 else float(stats.mannwhitneyu(arm, baseline).pvalue)
+    p = (
+        1.0
+        if len({*arm, *baseline}) == 1
+        else float(scipy.stats.mannwhitneyu(arm, baseline).pvalue)
+    )
     return Contrast(median(arm) - median(baseline), -math.inf, math.inf, p)
 
 
@@ -152,7 +158,7 @@ class Waits(NamedTuple):
     def interval(self) -> tuple[float, float]:
         """For the median, from the order of the times alone. It needs six runs."""
         ordered = [0, *sorted(self.times), math.inf]
-        rank = int(stats.binom.ppf((1 - CONFIDENCE) / 2, len(self.times), 0.5))
+        rank = int(scipy.stats.binom.ppf((1 - CONFIDENCE) / 2, len(self.times), 0.5))
         return ordered[rank], ordered[-1 - rank]
 
 

@@ -5,6 +5,7 @@ pool would do, loky's included, except that one dead worker fails the others' ru
 outlive a killed parent, and a Dask worker may not start one.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -100,6 +101,7 @@ def _serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # so that a print in a fitness function cannot garble a reply
+    gc.set_threshold(50_000)  # breeding makes many objects and few cycles
     with suppress(EOFError, BrokenPipeError):
         while True:
             function, arguments = pickle.load(requests)

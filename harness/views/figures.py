@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from textwrap import fill
 
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -51,7 +50,6 @@ def plain(text: str) -> str:
 def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
     for name, figure in figures.items():
         for suffix in ("png", "pdf", "svg"):
-            # Journals refuse matplotlib's usual Type 3 fonts.
-            with replacing(folder / f"{name}.{suffix}") as draft, rc_context({"pdf.fonttype": 42}):
+            with replacing(folder / f"{name}.{suffix}") as draft:
                 figure.savefig(draft, metadata={"Title": figure.get_label()})
             figure.set_layout_engine("none")  # once is enough

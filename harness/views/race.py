@@ -7,7 +7,13 @@ from harness.core.game import Scenario, play_frame, reset
 from harness.views.show import Show
 from harness.views.stage import ALARM, PAPER, RING
 
-KEYS = (("Space", "or click: flap"), ("N", "start again"), ("F", "full screen"), ("Q", "quit"))
+KEYS = (
+    ("Space", "flap"),
+    ("Click", "flap"),
+    ("N", "start again"),
+    ("F", "full screen"),
+    ("Q", "quit"),
+)
 GRACE_FRAMES = 10  # so that a late flap does not sweep the result away
 
 
@@ -23,9 +29,14 @@ class Race(Show):
             0,
         )
         self.skip()
+        play_frame(self.rival, self.policy)  # compiles now, or the first flap would wait for it
+        self._start(self.scenario)
 
     def skip(self) -> None:
-        scenario = next(self.scenarios)
+        self._start(next(self.scenarios))
+
+    def _start(self, scenario: Scenario) -> None:
+        self.scenario = scenario
         self.person, self.rival = self.game.start(scenario), self.game.start(scenario)
         self.tapped, self.waited = False, 0
         reset(self.policy)
@@ -66,7 +77,7 @@ class Race(Show):
         fate = (
             f"The champion: {self.art.ending(rival)}"
             if rival.over
-            else "The champion is faint, with an orange ring"
+            else "The champion has an orange ring"
         )
         top = self.panel.begin(
             "You and the champion", [self.caption, f"Your best: {self.record}", fate]

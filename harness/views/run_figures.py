@@ -51,7 +51,7 @@ def _progress(records: Sequence[Record], measure: str, whose: str) -> Figure:
             label=label,
             clip_on=False,
         )
-    axes.legend(frameon=False)
+    axes.legend()
     settle_axes(axes)
     return figure
 

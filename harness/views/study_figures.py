@@ -82,6 +82,7 @@ def difference_figure(arms: Sequence[ArmSummary]) -> Figure:
     for axes, key in zip(panels, keys, strict=False):
         name, unit, scale, *_ = MEASURES[key]
         axes.set_xlabel(name.capitalize() + (f", {unit}" if unit == "points" else ""))
+        axes.locator_params("x", nbins=5)
         axes.axvline(0, color="#555555", linewidth=1)
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_yticks(range(len(found)), [plain(fill(name, 20)) for name, _ in found], size=9)

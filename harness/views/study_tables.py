@@ -6,7 +6,7 @@ from statistics import median
 from harness.files.table import Table
 from harness.studies.claims import LONG_GAME
 from harness.studies.comparison import ComparisonFile, Scores
-from harness.studies.reproduction import TEST_COURSES, VALIDATION_COURSES, Reproduced
+from harness.studies.reproduction import TEST_COURSES, Reproduced
 from harness.views.table import describe, number
 
 
@@ -19,8 +19,8 @@ def claims_table(found: Reproduced) -> Table:
         "A claim is reproduced if it holds in at least three quarters of the seeds, and partly "
         "reproduced from one quarter. Unsolved and failed seeds count against it.",
         f"Seeds that did not solve the scenarios: {', '.join(map(str, found.unsolved)) or 'none'}.",
-        f"The champion is seed {found.seed}'s, chosen on {VALIDATION_COURSES} validation "
-        f"courses. On {TEST_COURSES} others, stopped after {LONG_GAME:,} pipes, it scores a "
+        f"The champion is seed {found.seed}'s, which has the highest expected score. On "
+        f"{TEST_COURSES} unseen courses, stopped after {LONG_GAME:,} pipes, it scores a "
         f"mean of {found.mean_score:,.0f} and a median of {found.median_score:,.0f}.",
     ]
     return Table("Cordeiro et al. 2019, claim by claim", header, rows, notes)

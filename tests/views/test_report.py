@@ -1,15 +1,20 @@
+import json
 import os
 import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from harness import Champion, RunError, report
+from harness import Champion, RunError, evaluate, prove, report, reproduce, train
 from harness.core.game import play_frame
 from harness.runs.flocks import read_flocks
 from harness.views.page import replay
-from tests.support import quick_run
+from tests.support import quick_run, write
 
 READY = "#replay[aria-busy=false]"
 HOSTILE = "</script><img src=x onerror=alert(1)> $title"
@@ -21,17 +26,27 @@ CanvasRenderingContext2D.prototype.drawImage = function (picture, x, y, width, h
   if (width === 44) window.lastBird = [e / scale, f / scale];
   original.call(this, picture, x, y, width, height);
 };
+const stroke = CanvasRenderingContext2D.prototype.stroke;
+window.strokes = {};
+CanvasRenderingContext2D.prototype.stroke = function () {
+  strokes[this.strokeStyle] = (strokes[this.strokeStyle] ?? 0) + 1;
+  stroke.call(this);
+};
 """
+
+
+def find_browser(variable, *names):
+    program = next(filter(None, map(shutil.which, (os.environ.get(variable, ""), *names))), None)
+    if not program:
+        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(f"{names[0]} is absent")
+    return program
 
 
 @pytest.fixture(scope="module")
 def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program:
-        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)("Chromium is absent")
+    program = find_browser("CHROMIUM", "chromium", "chromium-browser", "google-chrome")
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         yield playwright.chromium.launch(executable_path=program, args=flags)
 
 
@@ -67,17 +82,22 @@ def test_the_page_replays_what_the_engine_played(browser):
 
     last = [each.outcomes[-1] for each in tenth.ranked[:20]]
     page.fill("#frame", str(max(outcome.frames for outcome in last)))
-    assert page.inner_text("#overlay").splitlines() == [
-        "Generation 10",
-        f"{sum(outcome.passed for outcome in last)} of 20 birds alive",
-        f"Best pipes: {max(outcome.score for outcome in last)}",
-        f"Current pipes: {max(outcome.score for outcome in last)}",
-    ]
+    generation, ringed, alive = page.inner_text("#status").splitlines()
+    assert (generation, page.inner_text("#generation-number")) == ("Generation 10", "10")
+    assert ringed.endswith(f"pipes: {last[0].score}")
+    assert alive == f"{sum(outcome.passed for outcome in last)} of 20 birds alive"
+    assert page.evaluate("strokes['#b3121b']") > 0  # deaths are marked
+    assert page.locator("#scene option").last.inner_text() == "3: gaps at 25, 185, 25"
+    page.click("#play")  # on the last frame, it goes on
+    page.locator("#status", has_text="Generation 11").wait_for()
+    page.click("#play")
+    page.click("#generation-back")
+    page.locator("#status", has_text="Generation 10").wait_for()
 
     page.select_option("#speed", "4")
     page.focus("#canvas")
     page.keyboard.press("Space")
-    page.locator("#overlay", has_text="Generation 11").wait_for()
+    page.locator("#status", has_text="Generation 11").wait_for()
     page.click("#play")
     assert page.inner_text("#play") == "Play"
     assert problems == []
@@ -91,22 +111,25 @@ def test_every_generations_replay_gives_the_outcomes_that_training_scored(name):
     quick_run("run", name, generations=2, observers=watching)
     quick_run("run", name, generations=5, observers=watching, resume=True)
     flocks = list(read_flocks(Path("run"), Champion.load("run").game))
-    recording = replay.record_replay(flocks)
+    recording = replay.record_replay(replay.Replay(flocks))
     for generation, recorded in zip(seen, recording["generations"], strict=True):
         for index, scene in enumerate(recorded["scenes"]):
             tracks = [recording["tracks"][at] for at in scene["players"]]
             outcomes = [each.outcomes[index] for each in generation.ranked[:20]]
-            assert [(each["score"], each["frames"], each["lost"]) for each in tracks] == [
-                (each.score, each.frames, each.died) for each in outcomes
+            assert [(each["frames"], each["lost"]) for each in tracks] == [
+                (each.frames, each.died) for each in outcomes
             ]
 
 
 def test_long_episodes_are_cut_to_the_budget_and_say_so(monkeypatch):
     quick_run("run", "endless", generations=4)
     monkeypatch.setattr(replay, "FRAME_BUDGET", 1)
-    tracks = replay.record_replay(list(read_flocks(Path("run"), Champion.load("run").game)))
+    tracks = replay.record_replay(
+        replay.Replay(list(read_flocks(Path("run"), Champion.load("run").game)))
+    )
     longest = max(tracks["tracks"], key=lambda track: track["frames"])
-    assert longest["ending"].startswith("Shown: the first 300 of")
+    assert longest["ending"].startswith("Only the first 300 of")
+    assert longest["ending"].endswith("In the end it cleared all 20 pipes")
 
 
 def test_a_replay_that_differs_from_training_is_refused():
@@ -114,3 +137,141 @@ def test_a_replay_that_differs_from_training_is_refused():
     champion.write_text(champion.read_text().replace('"opening": 100', '"opening": 40'))
     with pytest.raises(RunError, match="no longer plays"):
         report("run")
+
+
+def opened(browser, folder):
+    page = browser.new_page(viewport={"width": 375, "height": 667})
+    page.add_init_script(SPY)
+    page.goto(report(folder).resolve().as_uri())
+    page.wait_for_selector(READY)
+    return page
+
+
+def assert_fits_a_phone(page):
+    top, controls = (page.locator(each).bounding_box() for each in ("#canvas", ".controls"))
+    assert top["height"] > 170
+    assert controls["y"] + controls["height"] - top["y"] <= 667
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    widest = "Math.max(...[...document.querySelectorAll('td, img, select, button')].map("
+    assert page.evaluate(widest + "(each) => each.getBoundingClientRect().right))") <= 375
+
+
+def test_the_marked_champion_is_the_runs_even_when_another_is_fitter(browser):
+    seen = []
+    run = train("immortal", seed=0, out="run", on_generation=lambda each, _: seen.append(each))
+    rank = [each.policy for each in seen[-1].ranked].index(run.best.policy)
+    assert rank > 0
+    page = opened(browser, "run")
+    assert page.evaluate("strokes['#ff9f1c']") is None
+    page.click(f"text=Champion: generation {run.champion_generation}")
+    page.locator("#status", has_text="Champion's pipes: 0").wait_for()
+    assert page.evaluate("document.getElementById('ringed').selectedIndex") == rank
+    assert page.evaluate("strokes['#ff9f1c']") > 0
+    assert "no sequence of pipes can kill it" in page.inner_text("main")
+    assert_fits_a_phone(page)
+
+
+def test_pong_shows_the_ringed_matchs_own_score(browser):
+    seen, settings = [], {"scenarios": [{"boost": 12, "difficulty": 10}], "pop_size": 5}
+    train(
+        "pong-trial-1",
+        settings=settings,
+        seed=0,
+        generations=1,
+        out="run",
+        on_generation=lambda each, _: seen.append(each),
+    )
+    [outcome] = seen[0].ranked[-1].outcomes
+    page = opened(browser, "run")
+    page.select_option("#ringed", index=4)
+    page.check("#alone")
+    page.fill("#frame", str(outcome.frames))
+    assert outcome.opponent_score > 0
+    assert f"opponent has {outcome.opponent_score}, no. 5 has {outcome.score}" in page.inner_text(
+        "#status"
+    )
+    assert_fits_a_phone(page)
+
+
+def test_a_studys_page_shows_claims_with_their_verdicts_and_plays_the_killer(browser):
+    study = reproduce(seeds="1..1", out="out")
+    page = opened(browser, "out")
+    assert_fits_a_phone(page)
+    page.select_option("#speed", "4")
+    page.click("#killer")
+    page.locator("#ending", has_text="Champion: Hit the").wait_for()
+    [outcome] = evaluate(study.champion, gaps=prove(study.champion).killer).episodes
+    page.locator("#play", has_text="Play").wait_for()
+    assert page.inner_text("#frame-number") == str(outcome.frames)
+
+
+def test_a_hopeless_run_gets_sensible_words_and_axes():
+    run = train(
+        seed=3,
+        generations=1,
+        fitness=lambda _: 0,
+        settings={"scenarios": [{"pipes": 1}] * 7},
+        out="run",
+    )
+    page = report("run").read_text()
+    assert ("The very first pipe kills it" in page, "pairs of pipes" in page) == (True, False)
+    assert 'alt="Fitness by generation, seed 3. The best starts at 0' in page
+    assert "last 6 of this generation's 7 scenarios" in page
+    assert '"label":"2: 1 random pipes"' in page
+    axes = run.figures()["fitness"].axes[0]
+    assert (axes.get_xlim(), axes.get_ylim()) == ((0.5, 1.5), (-0.05, 1))
+
+
+@contextmanager
+def firefox():
+    """Playwright drives only its own build, so this speaks Marionette, which every Firefox has."""
+    program = find_browser("FIREFOX", "firefox", "firefox-esr")
+    profile = write("profile/user.js", 'user_pref("marionette.port", 0);').parent.resolve()
+    port, deadline = profile / "MarionetteActivePort", time.monotonic() + 60
+    arguments = [program, "--headless", "--marionette", "--no-remote", "--profile", profile]
+    process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        while not (port.exists() and port.read_text()):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        with socket.create_connection(("127.0.0.1", int(port.read_text())), 60) as connection:
+            replies = connection.makefile("rb")
+
+            def receive():
+                return json.loads(
+                    replies.read(int(b"".join(iter(lambda: replies.read(1) or b":", b":"))))
+                )
+
+            def send(name, **parameters):
+                message = json.dumps([0, 0, f"WebDriver:{name}", parameters]).encode()
+                connection.sendall(b"%d:%s" % (len(message), message))
+                *_, error, result = receive()
+                assert error is None
+                return result
+
+            receive()
+            send("NewSession")
+            yield send
+    finally:
+        process.terminate()
+        process.wait()
+
+
+PLAY_ON = """
+const [done] = arguments, byId = (id) => document.getElementById(id);
+setInterval(() => {
+  if (byId("replay").getAttribute("aria-busy") !== "false") return;
+  if (byId("generation-number").value === "2") done(byId("status").textContent);
+  else if (byId("play").textContent === "Play") byId("play").click();
+  byId("speed").value = "4";
+}, 50);
+"""
+
+
+def test_firefox_opens_and_plays_the_page():
+    quick_run("run", generations=2)
+    with firefox() as send:
+        send("Navigate", url=report("run").resolve().as_uri())
+        status = send("ExecuteAsyncScript", script=PLAY_ON, args=[])["value"]
+    assert status.startswith("Generation 2")
+    assert status.endswith("of 20 birds alive")

@@ -7,9 +7,10 @@ import pygame
 import pytest
 from PIL import Image, ImageChops
 
-from harness import InputError, train, watch
+from harness import InputError, play, train, watch
 from harness.games.flappy.flight import Flight
 from harness.views.flock import FlockShow
+from harness.views.race import GRACE_FRAMES, Race
 from harness.views.solo import ENDING_FRAMES, Solo
 from harness.views.window import SPEEDS, Window, open_window
 from tests.support import champion_file, cli, quick_run, reference, results_of
@@ -133,3 +134,67 @@ def test_a_recording_of_listed_gaps_runs_to_their_end():
 def test_a_bad_recording_name_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         watch(record=name)
+
+
+def test_a_person_races_the_champion_under_the_same_rules(at_each_picture, monkeypatch):
+    shows, seen = [], []
+    monkeypatch.setattr(
+        Race, "paint", lambda show, _, paint=Race.paint: (shows.append(show), paint(show, ""))
+    )
+
+    def act():
+        person, rival = shows[0].person, shows[0].rival
+        seen.append((person.frames, rival.frames, person.sight.y, person.over))
+        if len(seen) == 3 or (person.over and len(seen) < 70):
+            press(pygame.K_SPACE)
+        elif len(seen) == 10:
+            pygame.event.post(pygame.event.Event(pygame.MOUSEBUTTONDOWN, button=1))
+        elif len(seen) == 70:
+            press(pygame.K_q)
+
+    at_each_picture(act)
+    play(champion_file("immortal"), gaps=[25, 192], level="easy")
+    episode, heights = shows[0].game.start(Flight(gaps=(25, 192))), []
+    while not episode.over:
+        episode.play(episode.frames in (0, 7))
+        heights.append(episode.sight.y)
+    assert seen[:3] == [(0, 0, 256, False)] * 3
+    assert [each[:3] for each in seen[3 : 3 + len(heights)]] == [
+        (n, n, y) for n, y in enumerate(heights, 1)
+    ]
+    assert sum(each[3] for each in seen) == GRACE_FRAMES + 1
+    assert (seen[-1][0], shows[0].game.opening) == (0, 160)
+
+
+def test_play_seats_a_person_at_pong_at_once(monkeypatch):
+    shows = []
+    monkeypatch.setattr(Window, "play", lambda _, show: shows.append(show))
+    play(quick_run("run", "pong-minimal", generations=1).champion)
+    shows[0].skip()
+    assert shows[0].episode.steering == 0
+
+
+def test_a_larger_window_is_drawn_larger_and_f_fills_the_screen(at_each_picture):
+    show, sizes, keys = solo(), [], [pygame.K_f, pygame.K_ESCAPE, pygame.K_q, pygame.K_q]
+    at_each_picture(
+        lambda: (sizes.append(pygame.display.get_surface().get_size()), press(keys.pop(0)))
+    )
+    with open_window() as window:
+        window.play(show)
+        assert sizes[:3] == [show.size, pygame.display.get_desktop_sizes()[0], show.size]
+    show.draw(pygame.Surface((1920, 1280)))
+    assert (show.stage.surface.get_size(), show.panel.surface.get_width()) == ((720, 1280), 1200)
+
+
+def test_a_watched_run_is_saved_and_then_stays_on_its_champion(monkeypatch):
+    shown = []
+
+    def show_once(_, show):
+        show.step()
+        show.draw(pygame.Surface(show.size))
+        shown.append((show, Path("run/fitness.png").exists()))
+
+    monkeypatch.setattr(Window, "play", show_once)
+    run = train("tutorial", seed=0, generations=2, watch=True, out="run")
+    last, was_saved = shown[-1]
+    assert (len(shown), was_saved, last.champion, last.history) == (3, True, run.best, run.history)

@@ -2,11 +2,13 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array, eye_array
 
+from harness.core.jit import compiled
 from harness.core.proof import HeatMap
 from harness.core.tape import Floats, Ints
 from harness.games.flappy.search import DIED
@@ -22,13 +24,12 @@ class Chain:
     def __init__(self, successors: Ints, first_top: int) -> None:
         self.first_top = first_top
         self.successors, (states, tops) = successors, successors.shape
-        alive = successors >= 0
-        row_starts = np.concatenate([[0], alive.sum(axis=1).cumsum()]).astype(np.int32)
-        targets = successors[alive].astype(np.int32)
-        moves = csr_array((np.full(len(targets), 1 / tops), targets, row_starts), (states, states))
-        moves.sum_duplicates()
-        self.dies_now: Floats = (~alive).mean(axis=1)
-        self.scores_now: Floats = (successors != DIED).mean(axis=1)
+        targets, counts = np.empty((2, successors.size), np.int32)
+        row_starts, deaths = np.zeros(states + 1, np.int32), np.zeros((states, 2))
+        size = _tally(successors, targets, counts, row_starts, deaths)
+        moves = csr_array((counts[:size] / tops, targets[:size], row_starts), (states, states))
+        self.dies_now: Floats = deaths.sum(axis=1) / tops
+        self.scores_now: Floats = 1 - deaths[:, DIED] / tops
 
         at_risk = self.dies_now > 0
         while (spread := at_risk | (moves @ at_risk > 0)).sum() > at_risk.sum():
@@ -137,3 +138,20 @@ class Chain:
         error = solve(np.abs(system @ total - per_pipe) + 1e-14 * np.abs(total))[0]
         is_sound = np.abs(system @ pipes - 1).max() + 1e-14 * np.abs(pipes).max() < 0.5
         return float(total[0]) if is_sound and 2 * error <= WORST_ERROR * total[0] else math.nan
+
+
+@compiled
+def _tally(successors: Ints, targets: Any, counts: Any, row_starts: Any, deaths: Floats) -> int:
+    """Fills in a sparse matrix of how many tops lead from each state to each other."""
+    places, size = np.zeros(len(successors), np.int32), 0  # one more than a target's last place
+    for state in range(len(successors)):
+        for target in successors[state]:
+            if target < 0:
+                deaths[state, target] += 1
+            elif places[target] > row_starts[state]:
+                counts[places[target] - 1] += 1
+            else:
+                targets[size], counts[size], places[target] = target, 1, size + 1
+                size += 1
+        row_starts[state + 1] = size
+    return size

@@ -84,6 +84,11 @@ class Search:
             network.tape,
             len(network.wiring.slots),
         )
+        # Birds that look the same to the sensors decide alike, and are asked only once.
+        self.alike = (
+            not {"bird_velocity", "thrusting"} & sensors.reads,
+            "pipe_distance" not in sensors.reads,
+        )
         self.phases, self.recurring = phases(course)
         self.crossed: dict[tuple[float, bool], tuple[NDArray[Any], NDArray[Any]]] = {}
         self.origins = [-1]  # for each state, a move that led to it: state * len(tops) + top
@@ -97,22 +102,22 @@ class Search:
             exits = self._exits(cells, self.phases[phase])
             phase = phase + 1 if phase + 1 < len(self.phases) else self.recurring
             moves = np.full(CELLS + 2, -1)
-            moves[exits.ravel()] = first * len(self.tops) + np.arange(exits.size)
+            _note_moves(moves, exits, first)
             cells = np.flatnonzero((moves[:CELLS] >= 0) & (numbers[phase, :CELLS] < 0))
             numbers[phase, cells] = len(self.origins) + np.arange(len(cells))
             self.origins += moves[cells].tolist()
-            yield Layer(first, numbers[phase][exits])
+            yield Layer(first, numbers[phase].take(exits))
             first += len(exits)
 
     def _exits(self, cells: Ints, phase: State) -> Ints:
         # Phases in which the next pipe is equally far away share their crossings.
         key = (next_pipe(phase)[0], phase.flap_pending)
         if key not in self.crossed:
-            self.crossed[key] = np.zeros(CELLS, bool), np.empty((CELLS, len(self.tops)), np.int32)
+            self.crossed[key] = np.zeros(CELLS, bool), np.empty((CELLS, len(self.tops)), np.int16)
         known, exits = self.crossed[key]
         new = cells[~known[cells]]
-        crossings = np.empty((len(self.tops), len(new)), np.int32)
-        _cross(crossings, new, phase, self.tops, self.course, *self.bird)
+        crossings = np.empty((len(self.tops), len(new)), np.int16)
+        _cross(crossings, new, phase, self.tops, self.course, self.alike, *self.bird)
         known[new], exits[new] = True, crossings.T
         found: Ints = exits[cells]
         return found
@@ -131,12 +136,25 @@ class Search:
 
 
 @compiled
+def _note_moves(moves: Ints, exits: Ints, first: int) -> None:
+    for state in range(len(exits)):
+        for top, cell in enumerate(exits[state]):
+            moves[cell] = (first + state) * exits.shape[1] + top
+
+
+@shared
+def _view(cell: Any, by_height: bool) -> Any:
+    return np.uint32(cell // np.uint32(_MOTIONS) if by_height else cell)
+
+
+@compiled
 def _cross(
-    exits: NDArray[np.int32],
+    exits: NDArray[np.int16],
     cells: Ints,
     phase: State,
     tops: Ints,
     course: Course,
+    alike: tuple[bool, bool],
     sensors: Rows,
     constants: Floats,
     threshold: float,
@@ -146,27 +164,39 @@ def _cross(
     """For each top and cell, the cell in which the bird leaves that pipe, or how it died.
 
     All the birds fly a pipe together. Most soon coincide with another, and then only follow it.
+    `alike` says that a decision holds for any motion at that height, and at any distance.
     """
     leader, flying = np.empty(len(cells), np.uint32), np.empty(len(cells), np.uint32)
     now, values = np.empty(len(cells), np.uint32), np.zeros(slots * len(cells))
     occupant, occupied_at = np.zeros(CELLS, np.uint32), np.zeros(CELLS, np.uint32)
-    tick, work = 0, constants.repeat(len(cells)).reshape(len(constants), len(cells))
+    tick, work = 0, np.empty((len(constants), len(cells)))
+    for slot, value in enumerate(constants):
+        work[slot] = value
+    flaps, decided_at, asking = np.zeros(CELLS, np.bool_), np.zeros(CELLS, np.uint32), now.copy()
     for column, top in enumerate(tops):
         for bird in range(len(cells)):
             leader[bird], flying[bird], now[bird] = bird, bird, cells[bird]
-        count, pipes, scored = len(cells), phase, False
+        count, pipes, scored, first_tick = len(cells), phase, False, tick + 1
         while count:
             allow_interrupt()
+            tick, asked = tick + 1, 0
+            valid_from = first_tick if alike[1] else tick
             for index in range(count):
-                for slot, value in enumerate(quantities(look(state_in(now[index], pipes, top)))):
-                    work[slot, index] = value
-            run_program_in_lanes(sensors, work, values, count)
-            run_tape(tape, values, count)
-            outputs = values[sensor_count(sensors) * count :]
-            tick += 1
+                view = _view(now[index], alike[0])
+                if decided_at[view] < valid_from:
+                    decided_at[view], asking[asked] = tick, view
+                    for slot, value in enumerate(
+                        quantities(look(state_in(now[index], pipes, top)))
+                    ):
+                        work[slot, asked] = value
+                    asked += 1
+            run_program_in_lanes(sensors, work, values, asked)
+            run_tape(tape, values, asked)
+            for index in range(asked):
+                flaps[asking[index]] = values[sensor_count(sensors) * asked + index] >= threshold
             kept, ahead, point = 0, pipes, False
             for index in range(count):
-                bird, flap = flying[index], outputs[index] >= threshold
+                bird, flap = flying[index], flaps[_view(now[index], alike[0])]
                 ahead = step(state_in(now[index], pipes, top), flap, course, top)
                 if ahead.hit != NOTHING:
                     exits[column, bird] = DIED_AFTER_POINT if scored else DIED

@@ -91,13 +91,15 @@ function draw() {
     if (recording.isRace && track.lost && frame >= track.frames) drawDeath(track, frame);
   }
 
-  const name = isChampion ? "Champion" : `Number ${rank + 1}`;
+  const name = isChampion ? "Champion" : `No. ${rank + 1}`;
   const [first, second] = [0, 1].map((column) => ringed.read(column, frame));
   byId("frame").max = scene.frames();
   byId("frame").value = byId("frame-number").value = frame;
   byId("status").textContent = [
     scene.title,
-    ringed.scores > 1 ? `Opponent ${first} : ${second} ${name}` : `${name}: ${first} ${recording.scoreNoun}`,
+    ringed.scores > 1
+      ? `The opponent has ${first}, ${name.toLowerCase()} has ${second}`
+      : `${name}'s ${recording.scoreNoun}: ${first}`,
     shown.length > 1 ? `${shown.filter(isOn).length} of ${shown.length} ${recording.playing}` : "Shown alone",
   ].join("\n");
   byId("ending").textContent = frame >= ringed.frames ? `${name}: ${ringed.ending}.` : "";
@@ -122,7 +124,7 @@ async function load(generation = recording.generations[byId("generation").value]
     [scenes[index].scenery, ...scenes[index].players].map(unpack),
   );
   if (request !== requests) return; // the viewer has scrubbed on
-  const names = players.map((_, at) => (at === champion ? "the champion" : `number ${at + 1}`));
+  const names = players.map((_, at) => (at === champion ? "the champion" : `no. ${at + 1} by fitness`));
   const rank = scene?.generation === generation ? byId("ringed").selectedIndex : (champion ?? 0);
   setOptions("scene", scenes.map((each) => each.label), index);
   setOptions("ringed", names, rank);

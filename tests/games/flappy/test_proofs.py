@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from harness import InputError, evaluate, prove, report, train
-from harness.commands.playing import BUNDLED_CHAMPION
+from harness.commands.playing import BUNDLED
 from harness.config.champion import Champion
 from harness.core.network import Network
 from harness.games.flappy.chain import Chain
@@ -68,7 +68,7 @@ def test_every_killer_kills_at_its_last_pipe(name, course, engine):
 
 
 def test_the_reference_and_the_bundled_champion_are_immortal():
-    for proof in (proof_of("immortal", "authors"), prove(BUNDLED_CHAMPION)):
+    for proof in (proof_of("immortal", "authors"), prove(BUNDLED / "authors.json")):
         assert (proof.verdict, proof.killer, proof.expected_score) == ("immortal", None, None)
         assert proof.assumptions == {"course": "authors", "opening": 100, "tops": [25, 192]}
         assert proof.states > 1000

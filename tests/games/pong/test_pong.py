@@ -134,7 +134,7 @@ def test_the_usual_commands_work():
     assert results_of("steps") == results_of("whole")
     summary = evaluate("whole", episodes=1).summary
     assert {"hit_rate", "paddle_travel", *(f"win_rate_{n}" for n in range(1, 11))} <= set(summary)
-    assert '"playerNoun":"paddles"' in report("whole").read_text()
+    assert '"playing":"matches still on"' in report("whole").read_text()
     watch("whole", record="pong.mp4", frames=2)
     study = ablate("pong-minimal", grid={"generations": [2]}, seeds=1, out="study")
     assert study.record.arms[0].findings[0].verdict == "not provable"

@@ -1,0 +1,20 @@
+# What each of the changes from `paper` contributes: every arm takes one back.
+experiment: indefinitely
+seeds: 100
+arms:
+  - name: indefinitely
+  - name: the paper's sensors
+    set: {sensors: [bird_y, gap_bottom, gap_centre]}
+  - name: thrusting unscaled
+    set: {sensors: [offset, thrusting]}
+  - name: the paper's scenarios
+    set:
+      scenarios:
+        - {gaps: [25, 25, 25], weight: 1}
+        - {gaps: [25, 105, 25], weight: 2}
+        - {gaps: [25, 185, 25], weight: 6}
+  - name: the first 6 pipes
+    set:
+      scenarios: [{gaps: [125, 192, 192, 25], until: behind}, {gaps: [28, 183], until: behind}]
+  - name: nodes added
+    set: {node_add_prob: 0.7}
