@@ -1,9 +1,14 @@
+import re
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 
 from harness import Task, evaluate
-from tests.support import command, rows
+from harness.config.loading import NEAT_CONFIGS
+from harness.views.window import Window
+from tests.support import DATA, DOCS, command, rows
 
 
 def test_the_tutorials_fitness():
@@ -25,3 +30,14 @@ def test_a_run_that_its_threshold_ends_says_how_to_go_on():
     advice = shlex.split(said.split("To go on past the threshold: ")[1].splitlines()[0])
     assert command(*advice[1:], "--generations", 2, "--out", "more").returncode == 0
     assert len(rows("more/history.csv")) == 2
+
+
+def test_the_pages_commands_run_as_written(monkeypatch):
+    shown = []
+    monkeypatch.setattr(Window, "play", lambda _, show, *__: shown.append(type(show).__name__))
+    text = (NEAT_CONFIGS / "tutorial.ini").read_text().replace("= 1000", "= 100")
+    Path("config.txt").write_text(text.replace("no_fitness_termination = True", "seed = 0"))
+    shutil.copy(DATA / "faults" / "own-winner" / "exported.json", "winner.json")
+    for line in re.findall(r"(?m)^flappy-neat (.*)", (DOCS / "tutorial.md").read_text()):
+        assert command(*shlex.split(line)).returncode == 0, line
+    assert shown[-4:] == ["Solo", "Solo", "Race", "Race"]
