@@ -13,8 +13,9 @@ from unittest.mock import patch
 from harness.cli import main
 from harness.config.building import prepared
 from harness.config.champion import Champion
+from harness.config.draft import NEAT_CONFIGS
 from harness.config.ini import neat_config as load_config
-from harness.config.loading import NEAT_CONFIGS, load_experiment
+from harness.config.loading import load_experiment
 from harness.optimisers.population import Population
 from harness.runs.running import run_experiment
 

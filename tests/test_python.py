@@ -14,7 +14,7 @@ import typer
 import harness
 from harness import InputError, Task, ablate, evaluate, prove, train
 from harness.cli.app import app
-from harness.config.loading import NEAT_CONFIGS
+from harness.config.draft import NEAT_CONFIGS
 from tests.support import neat_config, reference, results_of, rows, run_page, write
 
 
@@ -153,6 +153,7 @@ def test_every_option_of_a_command_is_a_keyword_of_its_call():
         lambda: Task(settings={"elitism": 2}),
         lambda: Task().play("flap"),
         lambda: Task().fitness(lambda values: None),
+        lambda: Task().eval_genomes({1: None}, None),
         lambda: Task().champion(None, None),
         lambda: Task("endless").eval_genomes(
             neat.Population(c := neat_config()).population.items(), c

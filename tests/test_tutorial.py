@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import Task, evaluate
-from harness.config.loading import NEAT_CONFIGS
+from harness.config.draft import NEAT_CONFIGS
 from harness.views.window import Window
 from tests.support import DATA, DOCS, command, rows
 

@@ -83,7 +83,10 @@ class Task:
 
     def eval_genomes(self, genomes: Iterable[tuple[int, Any]], config: Any) -> None:
         """Sets each genome's fitness. Give it to neat-python's `Population.run`."""
-        listed = [genome for _, genome in genomes]
+        try:
+            listed = [genome for _, genome in genomes]
+        except (TypeError, ValueError):
+            raise InputError("eval_genomes takes pairs of a key and a genome") from None
         policies = [self.champion(genome, config).policy for genome in listed]
         self.generation += 1
         for genome, scored in zip(listed, self._score(policies), strict=True):

@@ -9,14 +9,11 @@ from typing import Any
 from harness.commands.checking import checked
 from harness.commands.results import Run
 from harness.config.building import prepared
+from harness.config.champion import Champion
 from harness.config.experiment import EXPERIMENT_FILE, Experiment
 from harness.config.functions import is_shipped
-from harness.config.loading import (
-    DEFAULT_EXPERIMENT,
-    load_experiment,
-    options_layer,
-    refuse_idle_settings,
-)
+from harness.config.idle import refuse_idle_settings
+from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
 from harness.core.trainer import Observer
 from harness.errors import InputError
 from harness.files.writing import owning
@@ -31,7 +28,7 @@ def train(
     *,
     neat_config: str | Path | None = None,
     fitness: str | Path | Callable[..., float] | None = None,
-    from_: str | Path | None = None,
+    from_: str | Path | Champion | None = None,
     settings: Mapping[str, object] | None = None,
     seed: int | None = None,
     generations: int | None = None,
@@ -76,11 +73,16 @@ def train(
         **{"from": from_},
     )
     folder = Path(out) if out else locations.recall(locations.LATEST_RUN) if resume else None
+    start = layer[0].get("from")
     if resume and folder and (folder / RUN_FILE).is_file():
         chosen = _resumed(folder, experiment, layer)
     elif resume and not (out and "seed" in layer[0]):  # with both, starting afresh is the same run
         raise InputError(f"there is no run to resume in {folder or locations.RUNS}; check --out")
-    elif not experiment and (source := Path(str(layer[0].get("from")), EXPERIMENT_FILE)).is_file():
+    elif (
+        not experiment
+        and isinstance(start, str)
+        and (source := Path(start, EXPERIMENT_FILE)).is_file()
+    ):
         chosen = load_experiment(source, layer)
         chosen = chosen if "seed" in layer[0] else chosen.planned(seed=None)
         _require_trust(chosen, layer[0], source.parent)
@@ -129,7 +131,7 @@ def _resumed(
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=before.settings.get("seed"))
     if "generations" not in options:
-        asked = chosen.plan.generations if named else 0
+        asked = chosen.plan.generations if named or "networks" in options else 0
         chosen = chosen.planned(generations=max(asked, before.generations))
     return chosen
 

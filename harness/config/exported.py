@@ -12,7 +12,8 @@ from harness.schema import validate
 HOW_TO_EXPORT = """In your own script, with its config, export it as JSON:
     winner = pickle.load(open("winner.pkl", "rb"))
     network = neat.nn.FeedForwardNetwork.create(winner, config)  # if it is a genome
-    neat.export.export_network_json(network, "winner.json")"""
+    from neat.export import export_network_json
+    export_network_json(network, "winner.json")"""
 
 
 class _Function(BaseModel):

@@ -58,28 +58,31 @@ class Start(NamedTuple):
         return self._replace(networks=networks)
 
 
-def read_start(path: Path, settings: Mapping[str, object], alone: bool) -> tuple[Game, Start]:
+def read_start(
+    source: Path | Champion, settings: Mapping[str, object], alone: bool
+) -> tuple[Game, Start]:
     """A champion, a run's last population unless `alone`, or a start.json."""
+    origin = printable(str(source)) if isinstance(source, Path) else "a champion given from Python"
     try:
-        if path.name == START_FILE:
-            game, rest = split_game(read_versioned(path, FORMAT)[1], ["origin", "networks"], path)
-            start = Start(rest["origin"], [*map(Network.from_data, rest["networks"])])
-        else:
-            champion = Champion.load(path, settings)
-            if not isinstance(champion.policy, Network):
-                raise InputError(f"{path} sees pixels, so evolution cannot start from it")
-            game, networks = (
-                champion.game,
-                [champion.policy] if alone else _last_population(path, champion.policy),
+        if isinstance(source, Path) and source.name == START_FILE:
+            game, rest = split_game(
+                read_versioned(source, FORMAT)[1], ["origin", "networks"], source
             )
-            start = Start(printable(str(path)), networks)
-        if problem := next(filter(None, map(wiring_problem, start.networks)), not start.networks):
-            raise InputError(f"{path}: {problem}")
+            origin, networks = rest["origin"], [*map(Network.from_data, rest["networks"])]
+        else:
+            champion = Champion.load(source, settings) if isinstance(source, Path) else source
+            if not isinstance(champion.policy, Network):
+                raise InputError(f"{origin} has no network of the usual nodes to evolve from")
+            game, networks = champion.game, [champion.policy]
+            if isinstance(source, Path) and not alone:
+                networks = _last_population(source, champion.policy)
+        if problem := next(filter(None, map(wiring_problem, networks)), not networks):
+            raise InputError(f"{origin}: {problem}")
     except InputError:
         raise
     except (LookupError, TypeError, ValueError):
-        raise InputError(f"{path} is damaged") from None
-    return game, start
+        raise InputError(f"{origin} is damaged") from None
+    return game, Start(origin, networks)
 
 
 def merged_sensors(game: Game, other: Game) -> list[str | Labelled]:
@@ -101,4 +104,11 @@ def _last_population(path: Path, champion: Network) -> list[Network]:
 
 
 def _names(game: Game) -> list[str]:
-    return [ast.unparse(parse(formula)) for formula in game.formulas]
+    """Each sensor's formula with the shipped names written out, so that spelling does not count."""
+
+    class Expander(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.AST:
+            is_shipped = node.id in game.shipped_sensors and node.id not in game.quantities
+            return self.visit(parse(game.shipped_sensors[node.id])) if is_shipped else node
+
+    return [ast.unparse(Expander().visit(parse(formula))) for formula in game.formulas]

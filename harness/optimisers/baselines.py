@@ -79,6 +79,8 @@ class CmaEs(RandomSearch):
         super().__init__(config, seed)
         self.start, self.network = start, start or self._fresh(1, 0)[0]
         genes = ["bias"] * len(self.network.nodes) + ["weight"] * len(self.network.connections)
+        if config.pop_size < 4:
+            raise InputError("CMA-ES needs a pop_size of at least 4; raise it")
         if not self.network.connections or len(genes) > MAX_WEIGHTS:
             raise InputError(
                 f"CMA-ES tunes the starting network, which must have a connection and at most "

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
-from harness.config.loading import SCENARIOS, apply_options, find_yaml, load_experiment
+from harness.config.draft import SCENARIOS, find_yaml
+from harness.config.loading import apply_options, load_experiment
 from harness.core.extras import HasBaselines
 from harness.core.game import Game, Summary
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout

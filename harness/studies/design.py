@@ -11,15 +11,10 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
+from harness.config.draft import HERE, SCENARIOS, find_yaml
 from harness.config.experiment import Experiment
 from harness.config.ini import ini_key
-from harness.config.loading import (
-    DEFAULT_EXPERIMENT,
-    HERE,
-    SCENARIOS,
-    find_yaml,
-    load_experiment,
-)
+from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment
 from harness.config.pickling import name_of
 from harness.core.game import Game
 from harness.core.holdout import Holdout

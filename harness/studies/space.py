@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.config.draft import HERE
 from harness.config.experiment import Experiment
+from harness.config.idle import refuse_idle_settings
 from harness.config.ini import ini_key
-from harness.config.loading import HERE, load_experiment, refuse_idle_settings
+from harness.config.loading import load_experiment
 from harness.errors import InputError
 from harness.files.reading import plain
 
@@ -84,8 +86,10 @@ def _axis(key: str, values: list[object], original: Experiment) -> Range | tuple
     if low >= high:
         raise InputError(f"--set {key}={values[0]}: give the lower end first")
     now = original.identity().get(ini_key(key) or key)
+    is_whole = all(each.lstrip("+-").isdigit() for each in ends) and not isinstance(now, float)
+    # A function's parameter has no declared type, and its 0..1 is hardly a choice of two.
     return Range(
-        low, high, all(each.lstrip("+-").isdigit() for each in ends) and not isinstance(now, float)
+        low, high, is_whole and not (key.startswith(("fitness.", "combine.")) and high - low == 1)
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from harness.config.building import prepared
 from harness.config.experiment import UNSTATED, differences
-from harness.config.loading import refuse_idle_settings
+from harness.config.idle import refuse_idle_settings
 from harness.core.proof import Progress
 from harness.errors import InputError, require_between
 from harness.files.reading import read_versioned

@@ -6,8 +6,8 @@ import neat
 import pytest
 
 from harness import InputError, ablate, train
+from harness.config.draft import NEAT_CONFIGS
 from harness.config.ini_schema import SECTION_OF
-from harness.config.loading import NEAT_CONFIGS
 from tests.support import (
     PAPER_INI,
     cli_json,

@@ -1,7 +1,8 @@
 import pytest
 
 from harness import InputError, train
-from harness.config.loading import SCENARIOS, load_experiment
+from harness.config.draft import SCENARIOS
+from harness.config.loading import load_experiment
 from tests.support import PAPER_INI, experiment, write
 
 PAPER = (SCENARIOS / "paper.yaml").read_text()

@@ -2,6 +2,7 @@ import gzip
 import pickle
 import random
 import shutil
+import textwrap
 from pathlib import Path
 
 import neat
@@ -151,3 +152,39 @@ def test_a_run_starts_from_anothers_last_population_with_its_settings():
     assert sorted(map(repr, networks)) == sorted(repr(each.policy) for each in seen[-1].ranked)
     assert (run.experiment.fitness.name, run.best.game.course) == ("authors_code", "stock")
     assert first_generation(from_=DATA / "format-1" / "run")[0].history[0].population >= 2
+
+
+def test_a_run_starts_from_a_champion_object():
+    assert first_generation(from_=reference("immortal"))[1][0] == reference("immortal").policy
+
+
+def test_naming_a_runs_own_function_again_keeps_its_parameters():
+    write("f.py", "def fitness(outcome, value=1): return value")
+    train(fitness="f.py", settings={"fitness.value": 7}, generations=1, out="run")
+    assert train(from_="run", fitness="run/f.py").best_fitness == 7
+
+
+def test_passing_a_runs_function_again_keeps_its_parameters():
+    def constant(outcome, value=1):
+        return value
+
+    train(fitness=constant, settings={"fitness.value": 7}, generations=1, out="run")
+    assert train("run/experiment.yaml", fitness=constant).best_fitness == 7
+
+
+def test_a_shipped_sensor_matches_its_formula():
+    sensors = ["bird_y", "gap_top+opening", "gap_centre"]
+    _, (first, *_) = first_generation(from_=champion_file("printed"), settings={"sensors": sensors})
+    assert first == reference("printed").policy
+
+
+def test_the_lines_offered_for_a_pickle_export_it():
+    config = neat_config()
+    write("winner.pkl", pickle.dumps(mutated_genomes(config, 0, 2)[0]))
+    with pytest.raises(InputError) as refusal:
+        evaluate("winner.pkl")
+    exec(
+        textwrap.dedent(str(refusal.value).split("\n", 1)[1]),
+        {"neat": neat, "pickle": pickle, "config": config},
+    )
+    assert evaluate("winner.json", **WIRING).episodes[0].frames > 0

@@ -73,6 +73,7 @@ def test_the_inis_threshold_ends_a_baseline(optimiser):
         ({"optimiser": "cma", "initial_connection": "unconnected"}, {}, "must have a connection"),
         ({"optimiser": "random"}, {"from_": champion_file("printed")}, "from has no effect"),
         ({"optimiser": "random"}, {"reporters": [neat.StatisticsReporter()]}, "only NEAT"),
+        ({"optimiser": "cma", "pop_size": 2}, {}, "at least 4"),
         ({"networks": 29}, {}, "below pop_size"),
     ],
 )
@@ -93,3 +94,8 @@ def test_a_budget_in_networks_is_never_passed_and_can_grow():
     train(settings={"networks": 200}, seed=8, out="alone")
     assert results_of("alone") == results_of("out/1-optimiser=neat/seed-8")
     assert train(settings={"networks": 1500}, seed=1, save=False).generations > 100
+
+
+def test_a_larger_budget_lifts_a_resumed_runs_generations_too():
+    train(settings={"networks": 30, "optimiser": "random"}, out="run")
+    assert train(settings={"networks": 1200}, out="run", resume=True).generations == 40
