@@ -10,10 +10,11 @@ LINES = runpy.run_path(str(DOCS / "scripts" / "lines.py"))
 
 
 def test_every_line_can_be_killed_and_the_plane_is_drawn(capsys):
-    highs, lows = LINES["settle"]()
-    assert capsys.readouterr().out.endswith("\n0 survive.\n")
-    assert (len(highs), len(lows)) == (27, 25)
-    LINES["draw"]("plane.png", highs[::20], lows[::20], seeds=0)
+    LINES["settle"]()
+    said = capsys.readouterr().out
+    assert ("675 kinds" in said, said.endswith("\n0 survive.\n")) == (True, True)
+    LINES["draw"]("plane.png", range(61, 80, 12), range(223, 240, 14), seeds=0)
+    assert "at 73 and 237, expects 3,857" in capsys.readouterr().out
     assert Path("plane.png").exists()
 
 

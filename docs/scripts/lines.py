@@ -40,8 +40,8 @@ def dies(champion: harness.Champion, gaps: tuple[int, ...], until: str = "behind
     return harness.evaluate(champion, gaps=gaps, until=until).episodes[0].died
 
 
-def settle() -> tuple[list[int], list[int]]:
-    """Kills every line with those two tops alone, and returns the heights that pass each."""
+def settle() -> None:
+    """Kills every line with those two tops alone."""
     fit = {
         (top, side): [y for y in HEIGHTS if not dies(bird(y, y, side), (top,) * 4)]
         for top, side in product((HIGH, LOW), (1, -1))
@@ -59,7 +59,6 @@ def settle() -> tuple[list[int], list[int]]:
             print(f"{gaps} kills {len(left) - len(survivors)} more.")
         left = survivors
     print(f"{len(left)} survive.")
-    return highs, lows
 
 
 def line_of(champion: harness.Champion) -> list[float]:
@@ -71,7 +70,7 @@ def line_of(champion: harness.Champion) -> list[float]:
     return [(level - bottom * (top + 100) - centre * (top + 50)) / y + 0.5 for top in (HIGH, LOW)]
 
 
-def draw(path: str, highs: list[int], lows: list[int], seeds: int = 50) -> None:
+def draw(path: str, highs: range, lows: range, seeds: int = 50) -> None:
     birds = [[bird(high, low) for high in highs] for low in lows]
     scores = np.array([[harness.prove(each).expected_score for each in row] for row in birds])
     passes = [
@@ -87,24 +86,17 @@ def draw(path: str, highs: list[int], lows: list[int], seeds: int = 50) -> None:
 
     figure = Figure((6.4, 5.4), dpi=130, layout="constrained")
     axes = figure.subplots()
-    picture = axes.pcolormesh(highs, lows, scores, norm=LogNorm(), cmap="viridis")
+    picture = axes.pcolormesh(highs, lows, scores, norm=LogNorm(vmin=1), cmap="viridis")
     figure.colorbar(picture, label="Expected score, pipes")
-    failing = np.argwhere(np.logical_not(passes))
-    axes.plot(
-        np.take(highs, failing[:, 1]),
-        np.take(lows, failing[:, 0]),
-        "x",
-        color="#bbbbbb",
-        ms=4,
-        label="fails the paper's scenarios",
-    )
+    axes.contour(highs, lows, passes, [0.5], colors="#ff9f1c", linewidths=2.5)
+    axes.plot([], [], color="#ff9f1c", linewidth=2.5, label="passes the three scenarios")
     points = np.array([line_of(each) for each in evolved]).reshape(-1, 2).T
     axes.plot(
         *points,
         "o",
         color="#e5484d",
         mec="white",
-        label=f"evolved perceptrons, of seeds 0 to {seeds - 1}",
+        label=f"evolved perceptrons, seeds 0 to {seeds - 1}",
     )
     axes.set_xlabel(f"The y from which it flaps when the gap's top is {HIGH}")
     axes.set_ylabel(f"And when the top is {LOW}")
@@ -113,6 +105,6 @@ def draw(path: str, highs: list[int], lows: list[int], seeds: int = 50) -> None:
 
 
 if __name__ == "__main__":
-    heights = settle()
+    settle()
     for name in sys.argv[1:]:
-        draw(name, *heights)
+        draw(name, range(61, 104, 2), range(223, 272, 2))
