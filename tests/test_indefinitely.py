@@ -19,7 +19,8 @@ def test_every_line_can_be_killed_and_the_plane_is_drawn(capsys):
 
 
 def test_a_papers_perceptron_is_its_line():
-    champion = train(seed=1, generations=30, save=False).best
+    champion = train(seed=0, generations=30, save=False).best
+    assert champion.policy.hidden_nodes == 0
     line = LINES["bird"](*LINES["line_of"](champion))
     assert evaluate(line, pipes=500).episodes == evaluate(champion, pipes=500).episodes
 

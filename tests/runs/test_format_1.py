@@ -21,7 +21,8 @@ def test_a_run_opens_and_goes_on_as_an_unbroken_one(name, options):
     run = copy(name)
     before = rows(run / "history.csv")
     assert evaluate(run, gaps=[25, 185, 25]).episodes[0].frames > 0
-    assert report(run).read_text().count('"number":') == len(before)
+    _, generations = report(run).read_text().split('"generations":[')
+    assert generations.count('"number":') == len(before)
     train(run / "experiment.yaml", generations=7, out="whole")
     train(out=run, resume=True, generations=7, **options)
     after, whole = (
