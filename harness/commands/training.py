@@ -74,8 +74,9 @@ def train(
     )
     folder = Path(out) if out else locations.recall(locations.LATEST_RUN) if resume else None
     start = layer[0].get("from")
-    if resume and folder and (folder / RUN_FILE).is_file():
-        chosen = _resumed(folder, experiment, layer)
+    earlier = folder if resume and folder and (folder / RUN_FILE).is_file() else None
+    if earlier:
+        chosen = _resumed(earlier, experiment, layer)
     elif resume and not (out and "seed" in layer[0]):  # with both, starting afresh is the same run
         raise InputError(f"there is no run to resume in {folder or locations.RUNS}; check --out")
     elif (
@@ -90,7 +91,7 @@ def train(
         chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=secrets.randbelow(10**9))
-    if not (resume and folder and (folder / RUN_FILE).is_file()):
+    if not earlier:
         refuse_idle_settings(chosen)
     chosen = prepared(chosen)
     if reporters and (
