@@ -1,7 +1,7 @@
 """Validation by pydantic, reported as one message that names the file, key and remedy."""
 
 import reprlib
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any, TypeVar
 
 from pydantic import (
@@ -69,13 +69,10 @@ def refuse_unknown_keys(data: Collection[str], valid: Collection[str]) -> None:
 
 def one_of(kind: str, valid: Collection[str]) -> AfterValidator:
     """An annotation that admits only these names."""
-    return AfterValidator(_checker(kind, valid))
 
-
-def _checker(kind: str, valid: Collection[str]) -> Callable[[str], str]:
     def check(name: str) -> str:
         if name not in valid:
             raise ValueError(unknown(kind, name, valid))
         return name
 
-    return check
+    return AfterValidator(check)

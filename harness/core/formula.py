@@ -123,12 +123,8 @@ def compile_formulas(
             case ast.Name(id=name) if name in quantities:
                 return slots[name]
             case ast.Name(id=name) if name in names:
-                meaning = names[name]
-                return (
-                    visit(parse(meaning), meaning, 0)
-                    if isinstance(meaning, str)
-                    else float(meaning)
-                )
+                meaning = str(names[name])
+                return visit(parse(meaning), meaning, 0)
             case ast.Name(id=name):
                 problem = unknown("sensor", name, [*quantities, *names])
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
@@ -169,8 +165,6 @@ def bounds(program: Program, ranges: Sequence[tuple[float, float]]) -> list[tupl
         elif (operation == DIVIDE and b[0] <= 0 <= b[1]) or any(map(math.isnan, corners)):
             known[target] = (-math.inf, math.inf)
         else:
-            known[target] = (
-                0 if operation == ABS and a[0] < 0 < a[1] else min(corners),
-                max(corners),
-            )
+            crosses_zero = operation == ABS and a[0] < 0 < a[1]
+            known[target] = (0 if crosses_zero else min(corners), max(corners))
     return found

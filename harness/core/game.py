@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Annotated, Any, ClassVar, Protocol, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Protocol, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from harness.core.formula import Program, compile_formulas
+from harness.core.network import Network
 from harness.core.seeds import MAX_SEED, Stream, derive
 from harness.errors import InputError, unknown
 from harness.schema import Settings, validate
@@ -61,8 +62,8 @@ class Episode(Protocol):
     def outcome(self) -> Outcome: ...
 
 
-Played = TypeVar("Played", bound=Outcome)
-Engine = Callable[[Policy], Sequence[Outcome]]  # plays a policy through a list of scenarios
+Outcomes = Sequence[Outcome]
+Engine = Callable[[Policy], Outcomes]  # plays a policy through a list of scenarios
 
 
 class Labelled(Settings):
@@ -72,17 +73,14 @@ class Labelled(Settings):
 
 def _as_sensors(given: object) -> object:
     """One alone is a list of one, and a number is a formula."""
-    listed = given if isinstance(given, list | tuple) else [given]
-    if not all(type(each) in (str, int, float, dict, Labelled) for each in listed):
-        raise ValueError("give a list of names or formulas")
-    return [
-        validate(Labelled, {"label": each.get("formula"), **each}, "")
-        if isinstance(each, dict)
-        else each
-        if isinstance(each, Labelled)
-        else str(each)
-        for each in listed
-    ]
+    sensors = []
+    for each in given if isinstance(given, list | tuple) else [given]:
+        if type(each) not in (str, int, float, dict, Labelled):
+            raise ValueError("give a list of names or formulas")
+        if isinstance(each, dict):
+            each = validate(Labelled, {"label": each.get("formula"), **each}, "")
+        sensors.append(each if isinstance(each, Labelled) else str(each))
+    return sensors
 
 
 class Game(Settings):
@@ -130,17 +128,24 @@ class Game(Settings):
     @abstractmethod
     def start(self, scenario: Any, engine: str = "fast") -> Episode: ...
 
-    def engine(self, scenarios: Sequence[Any], name: str = "fast") -> Engine:
-        """Plays frame by frame. Games override it for speed."""
+    def compiled_engine(self, scenarios: Sequence[Any]) -> Callable[[Network], Outcomes] | None:
+        """A quicker way to play networks, with the very outcomes that the episodes give."""
+        return None
 
-        def play(policy: Policy, scenario: Scenario) -> Outcome:
-            episode = self.start(scenario, name)
-            reset(policy)
-            while not episode.over:
-                play_frame(episode, policy)
-            return traceable(episode.outcome(), self, scenario, policy)
+    def engine(self, scenarios: Sequence[Scenario], name: str = "fast") -> Engine:
+        compiled = self.compiled_engine(scenarios) if name == "fast" else None
 
-        return lambda policy: [play(policy, scenario) for scenario in scenarios]
+        def play(policy: Policy) -> Outcomes:
+            if compiled and isinstance(policy, Network):
+                outcomes = compiled(policy)
+            else:
+                outcomes = [play_out(self.start(each, name), policy) for each in scenarios]
+            for outcome, scenario in zip(outcomes, scenarios, strict=True):
+                if isinstance(outcome, Traced):
+                    outcome.source = self, scenario, policy
+            return outcomes
+
+        return play
 
     def check_engine(self, name: str) -> None:
         if name != "fast":
@@ -170,9 +175,8 @@ class Game(Settings):
 
 @lru_cache(256)
 def _program(game: Game) -> Program:
-    return compile_formulas(
-        game.formulas, game.quantities, {**game.shipped_sensors, **game.constants}
-    )
+    names: dict[str, str | float] = {**game.shipped_sensors, **game.constants}
+    return compile_formulas(game.formulas, game.quantities, names)
 
 
 def reset(policy: Policy) -> None:
@@ -186,6 +190,13 @@ def play_frame(episode: Episode, policy: Policy) -> None:
     if side and not hasattr(episode, "picture"):
         raise InputError("this game has no picture for a network to see")
     episode.act(policy(episode.picture(side) if side else episode.observe()))  # type: ignore[attr-defined]
+
+
+def play_out(episode: Episode, policy: Policy) -> Outcome:
+    reset(policy)
+    while not episode.over:
+        play_frame(episode, policy)
+    return episode.outcome()
 
 
 class Traced:
@@ -203,12 +214,4 @@ class Traced:
             seen = tuple(episode.quantities())
             play_frame(episode, policy)
             rows.append((*seen, episode.score))
-        return np.array(rows, [(name, float) for name in (*game.quantities, "score")]).view(
-            np.recarray
-        )
-
-
-def traceable(outcome: Played, game: Game, scenario: Scenario, policy: Policy) -> Played:
-    if isinstance(outcome, Traced):
-        outcome.source = game, scenario, policy
-    return outcome
+        return np.rec.array(rows, [(name, float) for name in (*game.quantities, "score")])

@@ -12,16 +12,18 @@ from harness.core.task import Task
 Candidates = Iterator[tuple[Individual, tuple[float, ...]]]
 
 
+def _first_solver(ranked: Sequence[Individual]) -> list[Individual]:
+    return [each for each in ranked if each.solved][:1]
+
+
 class Fittest:
     """The paper's rule, but for putting a solver before any network that is not one."""
 
     description = "the first with the highest fitness, solvers first"
 
     def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
-        yield ranked[0], (ranked[0].solved, ranked[0].fitness)
-        solver = next((each for each in ranked if each.solved), ranked[0])
-        if solver is not ranked[0]:
-            yield solver, (True, solver.fitness)
+        for each in [ranked[0]] if ranked[0].solved else [ranked[0], *_first_solver(ranked)]:
+            yield each, (each.solved, each.fitness)
 
 
 class LatestFittest(Fittest):
@@ -59,8 +61,8 @@ class ProvedOrBest(Fittest):
         self.holdout = holdout
 
     def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
-        if proved := next((each for each in ranked if each.solved), None):
-            yield proved, (True, 0.0)
+        if proved := _first_solver(ranked):
+            yield proved[0], (True, 0.0)
         elif generation % self.EVERY == 1 or any(each.passed for each in ranked):
             yield ranked[0], (False, self.holdout.summary(ranked[0].policy)["mean_score"])
 
@@ -77,13 +79,8 @@ class BestOnValidation(Fittest):
 
     def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
         tied = sum(each.fitness == ranked[0].fitness for each in ranked[: self.AT_MOST])
-        fittest = [
-            *ranked[: max(tied, self.AT_LEAST)],
-            *[each for each in ranked if each.solved][:1],
-        ]
-        self.scores = {
-            each.key: self.scores[each.key] for each in ranked if each.key in self.scores
-        }
+        fittest = [*ranked[: max(tied, self.AT_LEAST)], *_first_solver(ranked)]
+        self.scores = {key: self.scores[key] for key, *_ in ranked if key in self.scores}
         for each in fittest:
             if each.key not in self.scores:
                 self.scores[each.key] = self.game.summarise(self.play(each.policy))["mean_score"]

@@ -58,25 +58,24 @@ class Trainer:
         self.ended: str | None = None  # for good, unlike a budget or a stop
         self._known: set[int] = set()  # keys that have played the coming scenarios
 
+    @property
+    def played(self) -> int:
+        return (self.history[-1].played or 0) if self.history else 0
+
     def run(
         self, generations: int, observers: Sequence[Observer] = (), networks: int | None = None
     ) -> str:
         """Trains up to a budget of generations and of networks played, and says why it stopped."""
         while len(self.history) < generations and not self.ended:
-            played = self.history[-1].played or 0 if self.history else 0
-            if (
-                networks
-                and played
-                and played + len({*self.optimiser.upcoming} - self._known) > networks
-            ):
+            played, number = self.played, len(self.history) + 1
+            upcoming = len({*self.optimiser.upcoming} - self._known)
+            if networks and played and played + upcoming > networks:
                 return f"played {played:,} networks, and another generation would pass {networks:,}"
-            with self.scope(len(self.history) + 1):
-                generation = self._advance(len(self.history) + 1)
-            pace = (generation.record.played or 1) / len(self.history)
-            planned = min(generations, int(networks / pace)) if networks else generations
-            answers = [
-                observer(generation, max(planned, len(self.history))) for observer in observers
-            ]
+            with self.scope(number):
+                generation = self._advance(number)
+            affordable = networks * number // (self.played or 1) if networks else generations
+            planned = max(number, min(generations, affordable))
+            answers = [observer(generation, planned) for observer in observers]
             if any(answer is True or answer is np.True_ for answer in answers):
                 return self.ended or "stopped by on_generation"
         return self.ended or f"ran all {generations} generations"
@@ -99,13 +98,11 @@ class Trainer:
         if restart:
             self.optimiser.restart()
 
-        self.history.append(self._record(ranked, step))
+        self.history.append(record := self._record(ranked, step))
         repeats = self.curriculum.scenarios(number + 1) == scenarios
         self._known = {each.key for each in ranked} if repeats else set()
         assert self.champion
-        return Generation(
-            self.history[-1], self.task.game, scenarios, ranked, self.champion, self.history
-        )
+        return Generation(record, self.task.game, scenarios, ranked, self.champion, self.history)
 
     def _record(self, ranked: Sequence[Individual], step: Step) -> Record:
         last = self.history[-1] if self.history else Record(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, "", 0)

@@ -29,9 +29,8 @@ class RandomSearch:
 
     @property
     def upcoming(self) -> range:
-        return range(
-            self.steps * self.config.pop_size + 1, (self.steps + 1) * self.config.pop_size + 1
-        )
+        first = self.steps * self.config.pop_size + 1
+        return range(first, first + self.config.pop_size)
 
     def step(self, score: Score) -> Step:
         fitness = score(dict(zip(self.upcoming, self._propose(), strict=True)))
@@ -57,10 +56,7 @@ class RandomSearch:
         pass
 
     def _fresh(self, count: int, step: int) -> list[Network]:
-        shape, genomes = (
-            self.config.genome_config,
-            [neat.DefaultGenome(key) for key in range(count)],
-        )
+        shape, genomes = self.config.genome_config, [*map(neat.DefaultGenome, range(count))]
         shape.innovation_tracker = neat.InnovationTracker()
         with Randomness(derive(Stream.OPTIMISER, self.seed, step)).owned():
             for genome in genomes:

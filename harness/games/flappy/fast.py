@@ -1,163 +1,99 @@
 """The `fast` engine: the rules and the network in one compiled loop."""
 
 from collections.abc import Sequence
+from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from harness.core.formula import Program, Rows, sensor_count
+from harness.core.formula import Rows, sensor_count
 from harness.core.jit import allow_interrupt, compiled
 from harness.core.network import Network
 from harness.core.tape import Floats, Ints, run_tape
 from harness.games.flappy.flight import BATCH, SPARE_TOPS, Flight, Outcome, Tops
-from harness.games.flappy.rules import NOTHING, Course, State, look, start, step
+from harness.games.flappy.rules import NOTHING, Course, look, start, step
 from harness.games.flappy.sensors import sense
-from harness.games.flappy.stepping import flatten, unflatten
+from harness.games.flappy.stepping import FLAT_SIZE, flatten, unflatten
+
+if TYPE_CHECKING:
+    from harness.games.flappy.game import Flappy
 
 MAX_DRAWN = 1_000_000  # tops kept in memory at once
+FRAMES, FLAPS, OVER = 1, 7, 8  # in a row, which is an outcome's fields and whether it is final
+Bird = tuple[Rows, Floats, float, Floats, Floats]  # sensors, work, threshold, tape, values
 
 
 class FastEngine:
     """Plays any number of networks through the same flights."""
 
-    def __init__(
-        self,
-        flights: Sequence[Flight],
-        course: Course,
-        top_range: tuple[int, int],
-        sensors: Program,
-        threshold: float,
-    ) -> None:
-        self.flights, self.course, self.top_range = flights, course, top_range
-        self.sensors, self.threshold = sensors, threshold
+    def __init__(self, game: "Flappy", flights: Sequence[Flight]) -> None:
+        self.game, self.flights, self.sensors = game, flights, game.program
+        self.course, self.paused = game.layout[:], np.empty(FLAT_SIZE)
         # Short flights have their tops drawn once, and share one call into compiled code.
         longest = min(BATCH - SPARE_TOPS, MAX_DRAWN // max(1, len(flights)))
         self.is_short = [bool(flight.gaps) or flight.length <= longest for flight in flights]
-        short = [
-            flight for flight, is_short in zip(flights, self.is_short, strict=True) if is_short
-        ]
-        tops = [Tops(each, *top_range).batch()[: each.length + SPARE_TOPS].copy() for each in short]
+        short = [*compress(flights, self.is_short)]
+        batches = (
+            Tops(each, *game.top_range).batch()[: each.length + SPARE_TOPS] for each in short
+        )
+        tops = [batch.copy() for batch in batches]
         self.tops = np.concatenate([np.empty(0, np.int64), *tops])
-        self.starts = np.cumsum([0, *map(len, tops)])
+        self.ends = np.cumsum([*map(len, tops)], dtype=np.int64)
         self.goals = np.array([flight.goal for flight in short], np.int64).reshape(-1, 2)
-        self.rows = np.empty((len(short), 7), np.int64)
 
-    def play(self, network: Network) -> list[Outcome]:
-        bird = (
-            self.sensors.rows,
-            self.sensors.blank_work(),
-            self.threshold,
-            network.tape,
-            network.blank_values(),
-        )
-        flights = (self.rows, self.tops, self.starts, self.goals, *self.course)
-        _fly_each(*flights, *bird)
-        short = (
-            Outcome(score, frames, hit != NOTHING, pipes, y, top, self.course.opening, flaps)
-            for score, frames, hit, pipes, y, top, flaps in self.rows.tolist()
-        )
-        return [
-            next(short) if is_short else self._fly_long(network, flight)
+    def __call__(self, network: Network) -> list[Outcome]:
+        senses = self.sensors.rows, self.sensors.blank_work()
+        bird = *senses, self.game.threshold, network.tape, network.blank_values()
+        rows = np.zeros((len(self.goals), OVER + 1), np.int64)
+        _fly(rows, self.paused, self.tops, self.ends, self.goals, self.course, bird)
+        short = iter(rows.tolist())
+        flown = [
+            next(short) if is_short else self._fly_long(flight, bird)
             for flight, is_short in zip(self.flights, self.is_short, strict=True)
         ]
+        return [Outcome(row[0], row[1], row[2] != NOTHING, *row[3:OVER]) for row in flown]
 
-    def _fly_long(self, network: Network, flight: Flight) -> Outcome:
+    def _fly_long(self, flight: Flight, bird: Bird) -> list[int]:
         """Feeds tops a batch at a time, which keeps memory constant."""
-        source = Tops(flight, *self.top_range)
-        tops = source.batch()
-        packed = np.array(flatten(start(self.course, tuple(tops[:3].tolist()))))
-        bird = (
-            self.sensors.rows,
-            self.sensors.blank_work(),
-            self.threshold,
-            network.tape,
-            network.blank_values(),
-        )
-        frames, flaps, over, tops = 0, 0, False, tops[3:]
-        while not over:
-            part = (packed, tops, *flight.goal, *self.course)
-            flown, flapped, over, died = _fly_on(*part, *bird)
-            frames, flaps, tops = frames + flown, flaps + flapped, source.batch()
-        state = unflatten(packed.tolist())
-        place = (state.y, look(state).top, self.course.opening)
-        return Outcome(state.score, frames, died, flight.length, *place, flaps)
+        source, row = Tops(flight, *self.game.top_range), np.zeros((1, OVER + 1), np.int64)
+        ends, goals = np.array([BATCH], np.int64), np.array([flight.goal], np.int64)
+        while not row[0, OVER]:
+            _fly(row, self.paused, source.batch(), ends, goals, self.course, bird)
+        return [*row[0].tolist()]
 
 
 @compiled
 def _fly(
-    state: State,
-    tops: Ints,
-    goal: tuple[int, int],
-    course: Course,
-    sensors: Rows,
-    work: Floats,
-    threshold: float,
-    tape: Floats,
-    values: Floats,
-) -> tuple[State, int, int, bool]:
-    """Plays until the flight is over or `tops` is used up, and says which. Not for Python."""
-    first, frames, flaps, output = state.placed, 0, 0, sensor_count(sensors)
-    while state.placed - first < len(tops):
-        sense(look(state), sensors, work, values)
-        run_tape(tape, values, 1)
-        flap = values[output] >= threshold
-        state = step(state, flap, course, tops[state.placed - first])
-        frames, flaps = frames + 1, flaps + flap
-        if state.hit != NOTHING or (state.score >= goal[0] and state.behind >= goal[1]):
-            return state, frames, flaps, True
-        if frames % 32 == 0:
-            allow_interrupt()
-    return state, frames, flaps, False
-
-
-@compiled
-def _fly_on(
-    packed: Floats,
-    tops: Ints,
-    score: int,
-    behind: int,
-    spacing: float,
-    reuse_offset: float,
-    opening: int,
-    sensors: Rows,
-    work: Floats,
-    threshold: float,
-    tape: Floats,
-    values: Floats,
-) -> tuple[int, int, bool, bool]:
-    course, goal = Course(spacing, reuse_offset, opening), (score, behind)
-    state = unflatten(packed)
-    state, frames, flaps, over = _fly(
-        state, tops, goal, course, sensors, work, threshold, tape, values
-    )
-    for index, value in enumerate(flatten(state)):
-        packed[index] = value
-    return frames, flaps, over, state.hit != NOTHING
-
-
-@compiled
-def _fly_each(
     rows: Ints,
+    paused: Floats,
     tops: Ints,
-    starts: Ints,
+    ends: Ints,
     goals: Ints,
-    spacing: float,
-    reuse_offset: float,
-    opening: int,
-    sensors: Rows,
-    work: Floats,
-    threshold: float,
-    tape: Floats,
-    values: Floats,
+    layout: tuple[float, float, int],
+    bird: Bird,
 ) -> None:
-    course = Course(spacing, reuse_offset, opening)
-    for flight in range(len(goals)):
-        own = tops[starts[flight] : starts[flight + 1]]
-        goal = (goals[flight, 0], goals[flight, 1])
-        values[:] = 0.0
-        state = start(course, (own[0], own[1], own[2]))
-        state, frames, flaps, _ = _fly(
-            state, own[3:], goal, course, sensors, work, threshold, tape, values
-        )
-        row = (state.score, frames, state.hit, goal[0], state.y, look(state).top, flaps)
-        for column in range(7):
-            rows[flight, column] = row[column]
+    """Plays each flight until it is over or out of tops. One already begun is in `paused`."""
+    (sensors, work, threshold, tape, values), course = bird, Course(*layout)
+    output = sensor_count(sensors)
+    for flight, (score, behind) in enumerate(goals):
+        own = tops[ends[flight - 1] if flight else 0 : ends[flight]]
+        frames, flaps, over = rows[flight, FRAMES], rows[flight, FLAPS], False
+        state = unflatten(paused) if frames else start(course, (own[0], own[1], own[2]))
+        first = state.placed if frames else 0
+        if not frames:
+            values[:] = 0.0
+        while not over and state.placed - first < len(own):
+            sense(look(state), sensors, work, values)
+            run_tape(tape, values, 1)
+            flap = values[output] >= threshold
+            state = step(state, flap, course, own[state.placed - first])
+            frames, flaps = frames + 1, flaps + flap
+            over = state.hit != NOTHING or (state.score >= score and state.behind >= behind)
+            if frames % 32 == 0:
+                allow_interrupt()
+        place = state.y, look(state).top, course.opening
+        for column, count in enumerate((state.score, frames, state.hit, score, *place, flaps)):
+            rows[flight, column] = count
+        rows[flight, OVER] = over
+        for index, value in enumerate(flatten(state)):
+            paused[index] = value

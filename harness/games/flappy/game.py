@@ -7,8 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from harness.core.extras import Art, Baseline
-from harness.core.game import Engine, Game, Outcome, Policy, Scenario, Summary
-from harness.core.network import Network
+from harness.core.game import Game, Outcome, Policy, Scenario, Summary
 from harness.core.proof import Progress, Proof
 from harness.errors import InputError, unknown
 from harness.games.flappy import ple, prover
@@ -135,21 +134,8 @@ class Flappy(Game):
     def start(self, scenario: Flight, engine: str = "fast") -> FlappyEpisode:
         return (ple.PleEpisode if engine == "ple" else FlappyEpisode)(self, scenario)
 
-    def engine(self, scenarios: Sequence[Flight], name: str = "fast") -> Engine:
-        frame_by_frame = super().engine(scenarios, name)
-        if name != "fast":
-            return frame_by_frame
-        fast = FastEngine(scenarios, self.layout, self.top_range, self.program, self.threshold)
-
-        def play(policy: Policy) -> Sequence[Outcome]:
-            if not isinstance(policy, Network):
-                return frame_by_frame(policy)
-            outcomes = fast.play(policy)
-            for outcome, flight in zip(outcomes, scenarios, strict=True):
-                outcome.source = self, flight, policy
-            return outcomes
-
-        return play
+    def compiled_engine(self, scenarios: Sequence[Flight]) -> FastEngine:
+        return FastEngine(self, scenarios)
 
     def art(self) -> Art[FlappyEpisode]:
         from harness.games.flappy.art import FlappyArt

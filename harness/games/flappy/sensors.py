@@ -25,15 +25,8 @@ SENSORS = {
 
 @shared
 def quantities(sight: Sight) -> tuple[float, ...]:
-    y, velocity, thrusting, distance, top, following_top = sight
-    return (
-        float(y),
-        float(velocity),
-        1.0 * thrusting,
-        float(distance),
-        float(top),
-        float(following_top),
-    )
+    y, velocity, thrusting, distance, top, following = sight
+    return float(y), float(velocity), 1.0 * thrusting, float(distance), float(top), float(following)
 
 
 @shared

@@ -10,6 +10,7 @@ from harness.games.flappy.sensors import sense
 
 # Sight's fields, then the score, the pipes behind, and whether the bird has died.
 Moment = tuple[int, int, bool, float, int, int, int, int, bool]
+FLAT_SIZE = 13
 
 
 @shared
@@ -41,14 +42,5 @@ def advance(
         packed[index] = value
     sight = look(after)
     sense(sight, sensors, work, readings)
-    y, velocity, thrusting, distance, top, following_top = sight
-    progress = (after.score, after.behind, after.hit != NOTHING)
-    return (
-        y,
-        velocity,
-        thrusting,
-        distance,
-        top,
-        following_top,
-        *progress,
-    ), after.placed > before.placed
+    moment = (*sight[:], after.score, after.behind, after.hit != NOTHING)
+    return moment, after.placed > before.placed

@@ -36,9 +36,8 @@ class PongArt(Art[PongEpisode]):
 
     def label(self, scenario: Match) -> str:
         serve = "serve {:g}, {:g}".format(*scenario.serve) if scenario.serve else "random serves"
-        return f"difficulty {scenario.difficulty}, {serve}" + f" + {scenario.boost:g}" * bool(
-            scenario.boost
-        )
+        boost = f" + {scenario.boost:g}" if scenario.boost else ""
+        return f"difficulty {scenario.difficulty}, {serve}{boost}"
 
     def result(self, outcome: Outcome) -> str:
         return f"scored {outcome.score} to the opponent's {outcome.opponent_score}"
@@ -68,9 +67,8 @@ class PongArt(Art[PongEpisode]):
         serves = episode.match.serves()
         episode.reach(*play_match(episode.table, serves, episode.sensors, policy, trail))
         theirs, ours, *places = trail[: episode.frames + 1].T
-        columns = trajectory_row(
-            (theirs, ours), self.scenery(episode) if scenery else _pieces(*places)
-        )
+        sprites = self.scenery(episode) if scenery else _pieces(*places)
+        columns = trajectory_row((theirs, ours), sprites)
         return np.column_stack(np.broadcast_arrays(*columns))
 
 

@@ -1,14 +1,13 @@
 """Pong's settings, and its side of the `Game` contract."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from harness.core.extras import Art, Baseline
-from harness.core.game import Engine, Game, Policy, Scenario, Summary, traceable
+from harness.core.game import Game, Scenario, Summary
 from harness.core.network import Network
 from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import play_match
@@ -39,24 +38,13 @@ class Pong(Game):
     def start(self, scenario: Match, engine: str = "fast") -> PongEpisode:
         return PongEpisode(scenario, self._table(scenario), self.program)
 
-    def engine(self, scenarios: Sequence[Match], name: str = "fast") -> Engine:
+    def compiled_engine(self, scenarios: Sequence[Match]) -> Callable[[Network], list[Outcome]]:
         matches = [(match, self._table(match), match.serves()) for match in scenarios]
-        frame_by_frame, sensors = super().engine(scenarios), self.program
-
-        def play(policy: Policy) -> Sequence[Any]:
-            if not isinstance(policy, Network):
-                return frame_by_frame(policy)
-            return [
-                traceable(
-                    outcome_of(match, *play_match(table, serves, sensors, policy)),
-                    self,
-                    match,
-                    policy,
-                )
-                for match, table, serves in matches
-            ]
-
-        return play
+        sensors = self.program
+        return lambda network: [
+            outcome_of(match, *play_match(table, serves, sensors, network))
+            for match, table, serves in matches
+        ]
 
     def unseen(self, options: Mapping[str, object], length: int | None = None) -> list[Scenario]:
         """A match at each difficulty, unless the options name one."""

@@ -77,15 +77,15 @@ def test_compiled_play_equals_frame_by_frame_play_with_every_sensor(feed_forward
     flights = [Flight(pipes=6, seed=1), Flight(gaps=(40, 90), until="behind"), Flight(gaps=(99,))]
     for genome in mutated_genomes(config, 1, 8):
         network = network_of(genome, config)
-        stepped = super(Flappy, game).engine(flights, engine)
-        assert game.engine(flights)(network) == stepped(network)
+        stepped = game.engine(flights, engine)(network.__call__)  # a function is never compiled
+        assert game.engine(flights)(network) == stepped
 
 
 def test_a_long_flight_is_the_same_across_batches_of_tops():
     champion, flights = reference("immortal"), [Flight(pipes=2100, seed=5)]
     [outcome] = champion.game.engine(flights)(champion.policy)
     assert outcome.score == 2100
-    assert [outcome] == super(Flappy, champion.game).engine(flights)(champion.policy)
+    assert [outcome] == champion.game.engine(flights)(champion.policy.__call__)
 
 
 def test_random_tops_cover_the_whole_range():

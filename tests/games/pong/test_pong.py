@@ -88,7 +88,7 @@ def test_compiled_play_equals_frame_by_frame_play(predicts):
     matches = [Match(seed=1, boost=9, towards="either"), Match(serve=(20, 7), rally_cap=6)]
     for genome in mutated_genomes(config, 0, 6)[:8]:
         network = network_of(genome, config)
-        assert game.engine(matches)(network) == super(Pong, game).engine(matches)(network)
+        assert game.engine(matches)(network) == game.engine(matches)(network.__call__)
 
 
 @pytest.mark.parametrize("frames", [40, 10_000])
