@@ -32,8 +32,9 @@ def reproduce(
     as_json: options.Json = False,
 ) -> None:
     """Run the experiment of Cordeiro and others (2019) and check its claims."""
+    given = options.keywords(locals())
     with progress_bar("runs", _RERUN) as update:
-        result = harness.reproduce(seeds=seeds, jobs=jobs, engine=engine, out=out, progress=update)
+        result = harness.reproduce(**given, progress=update)
     show_study(
         as_json,
         result,
@@ -52,7 +53,7 @@ def train(
     from_: Annotated[
         str | None, Option("--from", metavar="CHAMPION or RUN", help="Start from it.")
     ] = None,
-    assignments: options.Set = None,
+    settings: options.Set = None,
     seed: Annotated[int | None, Option(help="Default: drawn and recorded.")] = None,
     generations: Annotated[int | None, Option(help="Default: the experiment's.")] = None,
     engine: options.Engine = None,
@@ -64,26 +65,14 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Run one experiment."""
+    given = options.keywords(locals())
     with progress_bar("generations", "run the same command with --resume") as update:
 
         def advance(generation: "Generation", planned: int) -> None:
             record = generation.record
             update(record.generation, planned, f"best fitness {record.best_fitness:.4f}")
 
-        run = harness.train(
-            experiment,
-            neat_config=neat_config,
-            fitness=fitness,
-            from_=from_,
-            settings=options.settings(assignments),
-            seed=seed,
-            generations=generations,
-            engine=engine,
-            out=out,
-            resume=resume,
-            watch=watch,
-            on_generation=advance,
-        )
+        run = harness.train(**given, on_generation=advance)
     solved = f"solved in generation {run.solved_generation}" if run.solved_generation else None
     show(
         as_json,
@@ -111,21 +100,11 @@ def evaluate(
     seed: Annotated[int, Option(help="Chooses the courses.")] = 0,
     engine: options.Engine = None,
     gaps: options.Gaps = None,
-    assignments: options.GameSet = None,
+    settings: options.GameSet = None,
     as_json: options.Json = False,
 ) -> None:
     """Score a champion on courses that it has not seen."""
-    result = harness.evaluate(
-        champion,
-        episodes=episodes,
-        seed=seed,
-        engine=engine or "fast",
-        course=course,
-        level=level,
-        pipes=pipes,
-        gaps=options.numbers(gaps, "--gaps"),
-        settings=options.settings(assignments),
-    )
+    result = harness.evaluate(**options.keywords(locals()))
     rows = [
         [key.replace("_", " "), f"{value:,.3f}".rstrip("0").rstrip(".")]
         for key, value in {"episodes": len(result.episodes), **result.summary}.items()
@@ -148,21 +127,10 @@ def watch(
         int | None, Option(metavar="N", help="Stop after N frames. A recording's default: 300.")
     ] = None,
     overwrite: options.Overwrite = False,
-    assignments: options.GameSet = None,
+    settings: options.GameSet = None,
 ) -> None:
     """Watch a champion play, with its network beside it."""
-    harness.watch(
-        champion,
-        seed=seed,
-        engine=engine or "fast",
-        record=record,
-        overwrite=overwrite,
-        frames=frames,
-        course=course,
-        level=level,
-        gaps=options.numbers(gaps, "--gaps"),
-        settings=options.settings(assignments),
-    )
+    harness.watch(**options.keywords(locals()))
     if record:
         print(f"Recorded {record}")
 
@@ -174,11 +142,10 @@ def play(
     level: options.Level = None,
     seed: options.CourseSeed = None,
     gaps: options.Gaps = None,
-    assignments: options.GameSet = None,
+    settings: options.GameSet = None,
 ) -> None:
     """Fly beside a champion, with Space or a click."""
-    pipes, settings = options.numbers(gaps, "--gaps"), options.settings(assignments)
-    harness.play(champion, seed=seed, course=course, level=level, gaps=pipes, settings=settings)
+    harness.play(**options.keywords(locals()))
 
 
 @app.command()
@@ -191,35 +158,24 @@ def prove(
         str | None, Option(metavar="PNG", help="Default: in a new folder under runs/.")
     ] = None,
     overwrite: options.Overwrite = False,
-    assignments: options.GameSet = None,
+    settings: options.GameSet = None,
     as_json: options.Json = False,
 ) -> None:
     """Settle whether any sequence of pipes can kill a champion."""
+    given = options.keywords(locals())
     from harness.runs.locations import champion_path
     from harness.views.proofs import proof_facts
 
-    path = champion_path(champion)
+    given |= {"champion": (path := champion_path(champion)), "heat_map": heat_map or True}
     with progress_bar("states", _RERUN, after=2) as update:
-        proof = harness.prove(
-            path,
-            course=course,
-            level=level,
-            tops=options.numbers(tops, "--tops"),
-            settings=options.settings(assignments),
-            heat_map=heat_map or True,
-            overwrite=overwrite,
-            progress=update,
-        )
+        proof = harness.prove(**given, progress=update)
     picture = proof.heat_map_file
     lines = [f"{name + ':':<20}{value}" for name, value in proof_facts(proof).items()]
     data = proof.as_data() | {"heat_map": picture and str(picture), "watch": None}
     if proof.killer:
-        changes = [word for each in assignments or [] for word in ("--set", each)]
-        changes += [
-            "--course",
-            str(proof.assumptions["course"]),
-            *(["--level", level] if level else []),
-        ]
+        changes = [word for each in settings or [] for word in ("--set", each)]
+        changes += ["--course", str(proof.assumptions["course"])]
+        changes += ["--level", level] if level else []
         data["watch"] = command("watch", path, *changes, "--gaps", ",".join(map(str, proof.killer)))
         lines += [f"{'See it die:':<20}{data['watch']}"]
     if picture:
@@ -239,7 +195,7 @@ def ablate(
     seeds: Annotated[
         str | None, Option(metavar="N or A..B", help="Default: the study's, or 20.")
     ] = None,
-    assignments: Annotated[
+    grid: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=A,B", help="One arm for each value, or one value for all."),
     ] = None,
@@ -254,26 +210,16 @@ def ablate(
     as_json: options.Json = False,
 ) -> None:
     """Compare settings over the same seeds."""
+    given = options.keywords(locals())
     with progress_bar("runs", _RERUN) as update:
-        study = harness.ablate(
-            *files or [],
-            experiment=experiment,
-            test=options.settings(test),
-            grid=options.alternatives(assignments),
-            seeds=seeds,
-            jobs=jobs,
-            proofs=proofs,
-            scheduler=scheduler,
-            out=out,
-            progress=update,
-        )
+        study = harness.ablate(*given.pop("files", []), **given, progress=update)
     show_study(as_json, study, f"See it all: {command('report', study.folder)}")
 
 
 @app.command()
 def tune(
     experiment: Annotated[str, Argument(help="A shipped experiment or a YAML file.")] = "paper",
-    assignments: Annotated[
+    space: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=LOW..HIGH", help="A range, choices as A,B, or a fixed value."),
     ] = None,
@@ -290,23 +236,11 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Search for better settings, and test them on fresh seeds."""
+    given = options.keywords(locals())
     with progress_bar("runs", "run the same command with its folder as --out") as update:
-        found = harness.tune(
-            experiment,
-            space=options.alternatives(assignments),
-            objective=objective,
-            trials=trials,
-            seeds=seeds,
-            confirm=confirm,
-            seed=seed,
-            jobs=jobs,
-            scheduler=scheduler,
-            out=out,
-            progress=update,
-        )
-    show_study(
-        as_json, found, f"Train with it: {command('train', found.folder.parent / 'tuned.yaml')}"
-    )
+        found = harness.tune(**given, progress=update)
+    tuned = found.folder.with_name("tuned.yaml")
+    show_study(as_json, found, f"Train with it: {command('train', tuned)}")
 
 
 @app.command()
@@ -321,10 +255,9 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Train unlike players and score them beside baselines."""
+    given = options.keywords(locals())
     with progress_bar("runs", _RERUN) as update:
-        study = harness.compare(
-            comparison, seeds=seeds, generations=generations, jobs=jobs, out=out, progress=update
-        )
+        study = harness.compare(**given, progress=update)
     show_study(as_json, study)
 
 

@@ -34,21 +34,19 @@ GameSet = Annotated[
 ]
 
 
-def numbers(text: str | None, option: str) -> list[int] | None:
-    if text is None:
-        return None
+def numbers(text: str, option: str) -> list[int]:
     try:
         return [int(part) for part in re.split(r"[,\s]+", text.strip("[], "))]
     except ValueError:
         raise InputError(f"{option} is {text!r}; give whole numbers with commas between") from None
 
 
-def alternatives(assignments: list[str] | None) -> dict[str, list[Any]]:
+def alternatives(assignments: list[str]) -> dict[str, list[Any]]:
     """`KEY=A,B` as a list of values for each key. Values are YAML, so `[a,b]` is one list."""
     from harness.files.reading import parse_yaml
 
     parsed = {}
-    for assignment in assignments or []:
+    for assignment in assignments:
         key, _, text = (part.strip() for part in assignment.partition("="))
         if not key or not text:
             raise InputError(f"--set {assignment}: write KEY=VALUE")
@@ -58,9 +56,14 @@ def alternatives(assignments: list[str] | None) -> dict[str, list[Any]]:
     return parsed
 
 
-def settings(assignments: list[str] | None) -> dict[str, Any]:
+def settings(assignments: list[str]) -> dict[str, Any]:
     """`KEY=VALUE` for one run, where `a,b` can only mean a list."""
-    return {
-        key: values[0] if len(values) == 1 else values
-        for key, values in alternatives(assignments).items()
-    }
+    return {key: v[0] if len(v) == 1 else v for key, v in alternatives(assignments).items()}
+
+
+def keywords(given: dict[str, Any]) -> dict[str, Any]:
+    """A command's options as the keywords of its call. One left out takes the call's default."""
+    given = {name: v for name, v in given.items() if v is not None and name != "as_json"}
+    readers = {"settings": settings, "test": settings, "grid": alternatives, "space": alternatives}
+    lists = {name: numbers(given[name], f"--{name}") for name in given.keys() & {"gaps", "tops"}}
+    return given | lists | {name: readers[name](given[name]) for name in given.keys() & readers}

@@ -5,7 +5,6 @@ import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from harness.commands.checking import checked
@@ -16,7 +15,7 @@ from harness.core.extras import art_of, provable
 from harness.core.game import Scenario
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.core.proof import Progress, Proof
-from harness.core.seeds import MAX_SEED, Stream
+from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, require_between
 from harness.files.writing import output_file, replacing
 from harness.runs import locations
@@ -120,29 +119,21 @@ def watch(
         InputError: An argument is wrong, or there is no display.
         RunError: The recording cannot be written.
     """
-    from harness.views.solo import Solo
-    from harness.views.window import PLAYBACK_KEYS, open_window
+    from harness.views.solo import WATCHING_KEYS, Solo
+    from harness.views.window import open_window
 
     chosen, kind, scenarios, caption = _courses(champion, seed, settings, options)
     chosen.game.check_engine(engine)
     if frames is not None:
         require_between("--frames", frames, 1, MAX_FRAMES)
     if record is None:
-        keys = [
-            *PLAYBACK_KEYS,
-            ("N", "new course"),
-            ("Q", "quit"),
-            *art_of(chosen.game).keys_for_people,
-        ]
         with suppress(KeyboardInterrupt), open_window() as window:
-            window.play(Solo(chosen, scenarios, engine, caption, keys), frames or math.inf)
+            window.play(Solo(chosen, scenarios, engine, caption, WATCHING_KEYS), frames or math.inf)
         return
     from harness.views.recording import FORMATS, record_show
 
-    path, once = (
-        output_file("--record", record, [*FORMATS], overwrite),
-        kind.is_fixed and not frames,
-    )
+    path = output_file("--record", record, [*FORMATS], overwrite)
+    once = kind.is_fixed and not frames
     show = Solo(chosen, iter([kind]) if once else scenarios, engine, caption)
     record_show(show, path, math.inf if once else frames or RECORDED_FRAMES)
 
@@ -164,25 +155,18 @@ def play(
         InputError: An argument is wrong, the game has no seat for a person, or there is no display.
     """
     from harness.views.race import Race
-    from harness.views.solo import Solo
+    from harness.views.solo import SEATED_KEYS, Solo
     from harness.views.window import open_window
 
     chosen, _, scenarios, caption = _courses(champion, seed, settings, options)
     art = art_of(chosen.game)
     if not art.person:
         raise InputError(f"{chosen.game.name} has no seat for a person")
-    keys = [
-        *art.keys_for_people,
-        ("Space", "pause"),
-        ("N", "new match"),
-        ("F", "full screen"),
-        ("Q", "quit"),
-    ]
     with suppress(KeyboardInterrupt), open_window() as window:
         if art.person == "races":
             window.play(Race(chosen, scenarios, caption))
         else:
-            window.play(Solo(chosen, scenarios, "fast", caption, keys, seated=True))
+            window.play(Solo(chosen, scenarios, "fast", caption, SEATED_KEYS, seated=True))
 
 
 def _courses(
@@ -192,7 +176,7 @@ def _courses(
     options: Mapping[str, object],
 ) -> tuple[Champion, Scenario, Iterator[Scenario], str]:
     """The champion to show, the kind of course, endless draws of it, and a caption for them."""
-    from harness.views.solo import ENDLESS
+    from harness.views.solo import courses
 
     is_stock = options_layer(settings, **options)[0].get("course") == "stock"
     bundled = BUNDLED / f"{'stock' if is_stock else 'authors'}.json"
@@ -200,10 +184,9 @@ def _courses(
     chosen, scenario = _open(place, settings, options)
     first_seed = secrets.randbelow(10**6) if seed is None else seed
     require_between("--seed", first_seed, 0, MAX_SEED)
-    kinds = chosen.game.unseen(scenario, ENDLESS)
-    kind = kinds[(len(kinds) - 1) // 2]  # of middling difficulty
+    kind, scenarios = courses(chosen.game, scenario, first_seed)
     caption = art_of(chosen.game).caption + ("" if kind.is_fixed else f", seed {first_seed}")
-    return chosen, kind, (kind.drawn(Stream.TEST, first_seed, each) for each in count()), caption
+    return chosen, kind, scenarios, caption
 
 
 def _open(

@@ -18,14 +18,10 @@ def draw_history(panel: Panel, history: Sequence[Record]) -> float:
     """Above the keys. It returns where it starts."""
     top, width = panel.footer - HEIGHT, (panel.room - MARGIN) / 2
     picked = history[:: -(len(history) // MAX_POINTS + 1)][::-1]
+    span = f"generation {picked[0].generation} to {picked[-1].generation}"
     for left, draw in ((MARGIN, _fitness), (2 * MARGIN + width, _species)):
         panel.box((left, top + 28), (width, HEIGHT - 62), RESTING)
-        panel.write(
-            f"generation {picked[0].generation} to {picked[-1].generation}",
-            16,
-            DIM,
-            midtop=(left + width / 2, top + HEIGHT - 32),
-        )
+        panel.write(span, 16, DIM, midtop=(left + width / 2, top + HEIGHT - 32))
         draw(panel, picked, left, top, width)
     return top
 
@@ -37,13 +33,9 @@ def _fitness(
     span = max(max(each.best_fitness, each.mean_fitness) for each in history) - low or 1
     for column, (name, colour) in enumerate((("best", RING), ("mean", MEAN))):
         values = [getattr(record, f"{name}_fitness") for record in history]
-        points = [
-            (
-                left + width * (at + 0.5) / len(values),
-                top + HEIGHT - 40 - (HEIGHT - 74) * (value - low) / span,
-            )
-            for at, value in enumerate(values)
-        ]
+        xs = (left + width * (at + 0.5) / len(values) for at in range(len(values)))
+        ys = (top + HEIGHT - 40 - (HEIGHT - 74) * (value - low) / span for value in values)
+        points = [*zip(xs, ys, strict=True)]
         panel.line([points[0], *points], colour, 3)
         panel.circle(points[-1], 5, colour)
         if column:

@@ -9,38 +9,21 @@ from harness.studies.summary import ArmSummary
 from harness.views.table import number
 
 MAX_NAMED = 6
-# For each measure: its name, its unit, the unit's scale, and what more and less of it mean.
-MEASURES = {
-    "solve_rate": ("solve rate", "points", 100, "solves more often", "solves less often"),
-    "generations_to_solve": (
-        "generations to solve",
-        "generations",
-        1,
-        "takes longer",
-        "solves sooner",
-    ),
-    "networks_to_solve": (
-        "networks to solve",
-        "networks",
-        1,
-        "plays more networks to solve",
-        "plays fewer networks to solve",
-    ),
-    "unseen_score": (
-        "unseen score",
-        "",
-        1,
-        "scores higher on unseen courses",
-        "scores lower on unseen courses",
-    ),
-    "immortal_rate": (
-        "share immortal",
-        "points",
-        100,
-        "is immortal more often",
-        "is immortal less often",
-    ),
-    "best_fitness": ("best fitness", "", 1, "reaches a higher fitness", "reaches a lower fitness"),
+MEASURES = {  # each one's name, the unit of a difference, and that unit's scale
+    "solve_rate": ("solve rate", "points", 100),
+    "generations_to_solve": ("generations to solve", "generations", 1),
+    "networks_to_solve": ("networks to solve", "networks", 1),
+    "unseen_score": ("unseen score", "", 1),
+    "immortal_rate": ("share immortal", "points", 100),
+    "best_fitness": ("best fitness", "", 1),
+}
+_CLAIMS = {
+    "solve_rate": ("solves {} often", "more", "less"),
+    "generations_to_solve": ("{}", "takes longer", "solves sooner"),
+    "networks_to_solve": ("plays {} networks to solve", "more", "fewer"),
+    "unseen_score": ("scores {} on unseen courses", "higher", "lower"),
+    "immortal_rate": ("is immortal {} often", "more", "less"),
+    "best_fitness": ("reaches a {} fitness", "higher", "lower"),
 }
 CAUTION = "A difference that is not established may still be real; more seeds would tell."
 
@@ -52,40 +35,29 @@ def ablation_conclusion(
     lines = [f"{first.name} solved {first.solved} of {first.runs} seeds."]
     found = {arm.name: arm.difference.contrasts for arm in arms if arm.difference}
     if found:
-        lines = [
-            _what_differs(varying),
-            *lines,
-            _corrected(first.name, sum(map(len, found.values()))),
-        ]
+        comparisons = sum(map(len, found.values()))
+        lines = [_what_differs(varying), *lines, _corrected(first.name, comparisons)]
     for name, contrasts in found.items():
-        claims = []
-        for key, each in contrasts.items():
-            _, unit, scale, more, less = MEASURES[key]
-            size = f"{number(abs(each.value) * scale)} {unit}".strip()
-            claims += [f"{more if each.value > 0 else less} (by {size})"] * each.established
-        lines += [
-            _sentence(
-                name, claims, [MEASURES[k][0] for k, v in contrasts.items() if not v.established]
-            )
-        ]
-    is_open = any(
-        not each.established for contrasts in found.values() for each in contrasts.values()
-    )
+        claims = [_claim(key, each.value) for key, each in contrasts.items() if each.established]
+        others = [MEASURES[key][0] for key, each in contrasts.items() if not each.established]
+        lines.append(_sentence(name, claims, others))
+    is_open = not all(each.established for own in found.values() for each in own.values())
     return Table("Conclusion", [], [], lines + [CAUTION] * is_open)
+
+
+def _claim(measure: str, difference: float) -> str:
+    (_, unit, scale), (verb, more, less) = MEASURES[measure], _CLAIMS[measure]
+    size = f"{number(abs(difference) * scale)} {unit}".strip()
+    return f"{verb.format(more if difference > 0 else less)} (by {size})"
 
 
 def comparison_conclusion(names: Sequence[str], found: Mapping[tuple[str, str], Contrast]) -> Table:
     lines = [f"This trains {_listed(names)}."] + [_corrected(names[0], len(found))] * bool(found)
     for name in names[1:]:
         own = {heading: each for (arm, heading), each in found.items() if arm == name}
-        claims = [
-            f"is {'higher' if each.value > 0 else 'lower'} on {heading}"
-            for heading, each in own.items()
-            if each.established and each.value
-        ]
-        lines += [
-            _sentence(name, claims, [k for k, v in own.items() if not (v.established and v.value)])
-        ]
+        shown = {key: each.value for key, each in own.items() if each.established and each.value}
+        claims = [f"is {'higher' if v > 0 else 'lower'} on {key}" for key, v in shown.items()]
+        lines.append(_sentence(name, claims, [key for key in own if key not in shown]))
     return Table("Conclusion", [], [], lines)
 
 
@@ -99,15 +71,10 @@ def reproduction_conclusion(claims: Sequence[Verdict]) -> Table:
 def _what_differs(varying: Mapping[str, Sequence[object]]) -> str:
     if not varying:
         return "The arms have the same settings."
-    keys = list(
-        dict.fromkeys("scenarios" if key.startswith("scenarios.") else key for key in varying)
-    )
+    keys = [*{"scenarios" if key.startswith("scenarios.") else key: 0 for key in varying}]
     if len(keys) <= 2 and all(key in varying for key in keys):
-        values = {key: list(dict.fromkeys(map(str, varying[key]))) for key in keys}
-        keys = [
-            f"{key} ({', '.join(each)})" if len(each) <= MAX_NAMED else key
-            for key, each in values.items()
-        ]
+        values = {key: [*dict.fromkeys(map(str, varying[key]))] for key in keys}
+        keys = [k if len(v) > MAX_NAMED else f"{k} ({', '.join(v)})" for k, v in values.items()]
     if len(keys) > MAX_NAMED + 1:
         keys[MAX_NAMED:] = [f"{len(keys) - MAX_NAMED} more settings, which runs.csv lists"]
     return f"The arms differ in {_listed(keys)}."

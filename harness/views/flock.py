@@ -1,23 +1,21 @@
 """`train --watch`: replays each generation after it has been scored, so it changes nothing."""
 
 from contextlib import ExitStack, suppress
-from itertools import count
 
 from harness.core.extras import FRAME_RATE
 from harness.core.game import Game, play_frame, reset
 from harness.core.results import Generation
-from harness.core.seeds import Stream
 from harness.runs.running import RunResult
 from harness.views.charts import draw_history
 from harness.views.show import Show
-from harness.views.solo import ENDLESS, Solo
+from harness.views.solo import Solo, courses
 from harness.views.stage import RING
 from harness.views.window import PLAYBACK_KEYS, open_window
 
 MAX_SHOWN = 50
 MAX_FRAMES = 20 * FRAME_RATE
 PANEL_WIDTH = 720
-KEYS = (*PLAYBACK_KEYS, ("N", "next"), ("Q", "close"))
+KEYS = (*PLAYBACK_KEYS, ("N", "next"), ("F", "full screen"), ("Q", "close"))
 
 
 class TrainingWindow(ExitStack):
@@ -39,14 +37,9 @@ class TrainingWindow(ExitStack):
         """The result, and the champion on unseen courses, until the viewer has seen enough."""
         if self.window.closed:
             return
-        kinds = run.best.game.unseen({}, ENDLESS)
-        courses = (kinds[(len(kinds) - 1) // 2].drawn(Stream.TEST, 0, each) for each in count())
-        solved = (
-            f"Solved in generation {run.solved_generation}"
-            if run.solved_generation
-            else "Not solved"
-        )
-        solo = Solo(run.best, courses, "fast", f"{solved}; {run.ended}", KEYS)
+        when, (_, unseen) = run.solved_generation, courses(run.best.game, {}, 0)
+        solved = f"Solved in generation {when}" if when else "Not solved"
+        solo = Solo(run.best, unseen, "fast", f"{solved}; {run.ended}", KEYS)
         solo.title = f"The champion, from generation {run.champion_generation}"
         solo.size, solo.history, self.window.speed = self.show.size, run.history, 0
         with suppress(KeyboardInterrupt):
@@ -89,9 +82,7 @@ class FlockShow(Show):
         if leader is self.flock[0][0]:
             self.stage.ring(self.art.pieces(leader)[0], RING)
         self.stage.scoreboard(self.art.scoreboard(leader))
-        record = self.generation.record
+        title = f"Generation {self.generation.record.generation} of {self.planned}"
         alive = f"{len(present)} of {len(self.flock)} {self.art.playing}"
-        top = self.panel.begin(
-            f"Generation {record.generation} of {self.planned}", [f"{alive}. {status}"]
-        )
+        top = self.panel.begin(title, [f"{alive}. {status}"])
         self.panel.draw_policy(player, top, draw_history(self.panel, self.generation.history))

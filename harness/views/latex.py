@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.files.table import Table
 
+_GREEK = ("gamma", "delta", "theta", "lambda", "xi", "pi", "sigma", "phi", "psi", "omega")
 _SPECIAL = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
     **{mark: f"${mark}$" for mark in "<>|"},
@@ -12,18 +13,7 @@ _SPECIAL = {
     **{"−": "$-$", "×": r"$\times$", "–": "--", "ß": r"\ss{}", "ø": r"\o{}"},
     **{
         unicodedata.lookup(f"greek {case} letter {name.replace('mb', 'm')}"): f"$\\{command}$"
-        for name in (
-            "gamma",
-            "delta",
-            "theta",
-            "lambda",
-            "xi",
-            "pi",
-            "sigma",
-            "phi",
-            "psi",
-            "omega",
-        )
+        for name in _GREEK
         for case, command in (("small", name), ("capital", name.title()))
     },
     **{"α": r"$\alpha$", "β": r"$\beta$", "ε": r"$\epsilon$", "μ": r"$\mu$"},
@@ -41,13 +31,8 @@ def as_latex(tables: Sequence[Table]) -> str:
                 "{}" + " & ".join(map(_text, row)) + r" \\" for row in (table.header, *table.rows)
             )
             lines += [r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
-            lines += [
-                rf"\begin{{tabular}}{{{'l' * len(table.header)}}}",
-                r"\hline",
-                header,
-                r"\hline",
-            ]
-            lines += [*rows, r"\hline", r"\end{tabular}}"]
+            lines += [rf"\begin{{tabular}}{{{'l' * len(table.header)}}}"]
+            lines += [r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}}"]
         lines += [f"\n\\noindent {_text(note)}" for note in table.notes]
     return "\n".join([*lines, "", r"\end{document}", ""])
 

@@ -43,12 +43,8 @@ class Panel(Board):
 
     def draw_policy(self, policy: Policy, top: float, bottom: float) -> None:
         if not isinstance(policy, Network):
-            self.write(
-                "This player has no diagram.",
-                TEXT,
-                DIM,
-                center=(self.width / 2, (top + bottom) / 2),
-            )
+            middle = self.width / 2, (top + bottom) / 2
+            self.write("This player has no diagram.", TEXT, DIM, center=middle)
             return
         order, incoming, slots = policy.wiring
         if policy is not self.network:
@@ -68,11 +64,8 @@ class Panel(Board):
             # Hue is the weight's sign. Brightness is this frame's share of the node's input.
             share = abs(values[source] * weight) / loudest[node]
             width = min(8, 2 + 2 * abs(weight)) if len(order) <= 20 else 1
-            self.line(
-                [places[source], places[node]],
-                _shade(math.copysign(0.35 + 0.65 * share, weight)),
-                width,
-            )
+            colour = _shade(math.copysign(0.35 + 0.65 * share, weight))
+            self.line([places[source], places[node]], colour, width)
         for source, node, weight in links if len(links) <= MAX_WEIGHTS else ():
             (x1, y1), (x2, y2) = places[source], places[node]
             along = 0.22 if x2 - x1 > 180 else 0.5
@@ -85,18 +78,12 @@ class Panel(Board):
             radius = min(15, spacing / 2) if named else 10 if len(order) <= 20 else 4
             self.circle((x, y), radius, _shade(value))
             self.circle((x, y), radius, PAPER, 2 if named else 1)
-            if node < 0 and spacing >= 2 * TEXT + 6:
-                self.write(
-                    self.game.labels[-1 - node], TEXT, room=left - 30, bottomright=(x - 22, y)
-                )
+            label = self.game.labels[-1 - node] if node < 0 else ""
+            if label and spacing >= 2 * TEXT + 6:
+                self.write(label, TEXT, room=left - 30, bottomright=(x - 22, y))
                 self.write(f"{value:.4g}", TEXT, DIM, topright=(x - 22, y))
-            elif node < 0:
-                self.write(
-                    self.game.labels[-1 - node],
-                    min(TEXT, spacing),
-                    room=left - 30,
-                    midright=(x - 22, y),
-                )
+            elif label:
+                self.write(label, min(TEXT, spacing), room=left - 30, midright=(x - 22, y))
             elif named:
                 self.write(self.game.output_names[node], TEXT, bottomleft=(x + 22, y))
                 self.write(f"{value:.2f}", TEXT, DIM, topleft=(x + 22, y))

@@ -16,9 +16,8 @@ def proof_facts(proof: Proof) -> dict[str, str]:
         "States covered": f"{proof.states:,}, each against every possible next pipe",
     }
     if proof.killer:
-        facts["Shortest killer"] = (
-            f"gaps with their tops at {', '.join(map(str, proof.killer))} pixels"
-        )
+        tops = ", ".join(map(str, proof.killer))
+        facts["Shortest killer"] = f"gaps with their tops at {tops} pixels"
         facts["Expected score"] = number(proof.expected_score, "infinite, as it may never die")
         if proof.expected_score is None:
             facts["Chance of dying"] = f"{proof.death_chance:.3g}".replace("nan", "unknown")
@@ -56,15 +55,8 @@ def heat_map_figure(heat_map: HeatMap) -> Figure:
     figure.set_figheight(3.7)
     # Starts well away from white, so that a single rare pair can be seen.
     colours = colormaps["plasma_r"].with_extremes(under="white", bad="#c8ccd4")
-    edges = (first - 0.5, first + len(shares) - 0.5)
-    picture = axes.imshow(
-        shares,
-        colours,
-        vmin=1e-9,
-        vmax=1,
-        origin="lower",
-        extent=(*edges, *edges),
-        interpolation="nearest",
-    )
+    edges = (first - 0.5, first + len(shares) - 0.5) * 2
+    picture = axes.imshow(shares, colours, interpolation="nearest", origin="lower", extent=edges)
+    picture.set_clim(1e-9, 1)
     figure.colorbar(picture, label="Share of the bird's states that die")
     return figure

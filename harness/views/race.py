@@ -6,14 +6,9 @@ from harness.config.champion import Champion
 from harness.core.game import Scenario, play_frame, reset
 from harness.views.show import Show
 from harness.views.stage import ALARM, PAPER, RING
+from harness.views.window import WINDOW_KEYS
 
-KEYS = (
-    ("Space", "flap"),
-    ("Click", "flap"),
-    ("N", "start again"),
-    ("F", "full screen"),
-    ("Q", "quit"),
-)
+KEYS = (("Space", "flap"), ("Click", "flap"), ("N", "start again"), *WINDOW_KEYS)
 GRACE_FRAMES = 10  # so that a late flap does not sweep the result away
 
 
@@ -22,12 +17,8 @@ class Race(Show):
 
     def __init__(self, champion: Champion, scenarios: Iterator[Scenario], caption: str) -> None:
         super().__init__(champion.game, KEYS)
-        self.policy, self.scenarios, self.caption, self.record = (
-            champion.policy,
-            scenarios,
-            caption,
-            0,
-        )
+        self.policy, self.scenarios, self.caption = champion.policy, scenarios, caption
+        self.record = 0
         self.skip()
         play_frame(self.rival, self.policy)  # compiles now, or the first flap would wait for it
         self._start(self.scenario)
@@ -69,17 +60,9 @@ class Race(Show):
         stage.outlined(f"Champion {rival.score}", 26, (stage.width / 2, 82))
         if person.over or not person.frames:
             stage.ring(self.art.pieces(person)[0], PAPER, "You")
-            stage.banner(
-                f"{self.art.ending(person)}; Space to try again"
-                if person.over
-                else "Press Space or click to start"
-            )
-        fate = (
-            f"The champion: {self.art.ending(rival)}"
-            if rival.over
-            else "The champion has an orange ring"
-        )
-        top = self.panel.begin(
-            "You and the champion", [self.caption, f"Your best: {self.record}", fate]
-        )
+            ending = person.over and f"{self.art.ending(person)}; Space to try again"
+            stage.banner(ending or "Press Space or click to start")
+        fate = f": {self.art.ending(rival)}" if rival.over else " has an orange ring"
+        lines = [self.caption, f"Your best: {self.record}", f"The champion{fate}"]
+        top = self.panel.begin("You and the champion", lines)
         self.panel.draw_policy(self.policy, top, self.panel.footer)

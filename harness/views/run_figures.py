@@ -33,24 +33,16 @@ def run_figures(records: Sequence[Record], champion: Champion) -> dict[str, Figu
 
 
 def _progress(records: Sequence[Record], measure: str, whose: str) -> Figure:
-    title, best = (
-        f"{measure.capitalize()} by generation{whose}",
-        [getattr(each, f"best_{measure}") for each in records],
-    )
+    title = f"{measure.capitalize()} by generation{whose}"
+    best = [getattr(record, f"best_{measure}") for record in records]
     about = f"{title}. The best starts at {number(best[0])} and ends at {number(best[-1])}."
     figure, axes = chart(title, measure.capitalize(), about=about)
     generations = [record.generation for record in records]
     labels = ("best", "mean") if records[0].population > 1 else ("validation", "training")
     for kind, label, colour in zip(("best", "mean"), labels, (BEST, MEAN), strict=True):
         values = [getattr(record, f"{kind}_{measure}") for record in records]
-        axes.plot(
-            generations,
-            values,
-            "o-" if len(values) < 10 else "-",
-            color=colour,
-            label=label,
-            clip_on=False,
-        )
+        style = "o-" if len(values) < 10 else "-"
+        axes.plot(generations, values, style, color=colour, label=label, clip_on=False)
     axes.legend()
     settle_axes(axes)
     return figure
@@ -79,9 +71,8 @@ def _topology(network: Network, game: Game, whose: str) -> Figure:
     live = set(network.wiring.slots)
     if len(network.nodes) > MAX_LABELS:  # what leads nowhere would bury the rest
         links = [each for each in network.connections if {*each[0]} <= live]
-        network = replace(
-            network, nodes=[n for n in network.nodes if n[0] in live], connections=links
-        )
+        nodes = [each for each in network.nodes if each[0] in live]
+        network = replace(network, nodes=nodes, connections=links)
     edges = [ends for ends, _, _ in network.connections]
     places = node_positions(network, [node[0] for node in network.nodes], edges)
     tallest = max(Counter(x for x, _ in places.values()).values())
@@ -90,6 +81,9 @@ def _topology(network: Network, game: Game, whose: str) -> Figure:
     labelled = network.live_connections <= MAX_LABELS
     taken = [*places.values()]  # where a weight's label would cover something
     thickest = 5 if len(edges) < 200 else 1.5
+
+    def clearance(at: tuple[float, float]) -> float:
+        return min(1, *(max(abs(at[0] - a) / 0.2, abs(at[1] - b) / 0.07) for a, b in taken))
 
     lines, colours, widths, styles = [], [], [], []
     for (source, target), weight, enabled in network.connections:
@@ -103,12 +97,7 @@ def _topology(network: Network, game: Game, whose: str) -> Figure:
         if active and labelled:
             box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": colour}
             along = [(x1 + t * (x2 - x1), y1 + t * (y2 - y1) - 0.1 * bool(loop)) for t in SPOTS]
-            x, y = max(
-                along,
-                key=lambda at: min(
-                    1, *(max(abs(at[0] - a) / 0.2, abs(at[1] - b) / 0.07) for a, b in taken)
-                ),
-            )
+            x, y = max(along, key=clearance)
             taken.append((x, y))
             axes.text(x, y, f"{weight:.2f}", ha="center", va="center", size=9, bbox=box)
     axes.add_collection(LineCollection(lines, colors=colours, linewidths=widths, linestyles=styles))

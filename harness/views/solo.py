@@ -1,17 +1,29 @@
 """One champion at play."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from harness.config.champion import Champion
-from harness.core.extras import FRAME_RATE
-from harness.core.game import Scenario, play_frame, reset
+from harness.core.extras import FRAME_RATE, art_of
+from harness.core.game import Game, Scenario, play_frame, reset
 from harness.core.results import Record
+from harness.core.seeds import Stream
 from harness.views.charts import draw_history
 from harness.views.show import Show
 from harness.views.stage import ALARM
+from harness.views.window import PLAYBACK_KEYS, WINDOW_KEYS
 
 ENDING_FRAMES = 2 * FRAME_RATE
 ENDLESS = 10**12
+WATCHING_KEYS = (*PLAYBACK_KEYS, ("N", "new course"), *WINDOW_KEYS)
+SEATED_KEYS = (("Space", "pause"), ("N", "new match"), *WINDOW_KEYS)
+
+
+def courses(game: Game, keys: dict[str, object], seed: int) -> tuple[Scenario, Iterator[Scenario]]:
+    """A kind of unseen course, of middling difficulty, and draws of it without end."""
+    kinds = game.unseen(keys, ENDLESS)
+    kind = kinds[(len(kinds) - 1) // 2]
+    return kind, (kind.drawn(Stream.TEST, seed, each) for each in count())
 
 
 class Solo(Show):
@@ -26,7 +38,7 @@ class Solo(Show):
         keys: Sequence[tuple[str, str]] = (),
         seated: bool = False,
     ) -> None:
-        super().__init__(champion.game, keys)
+        super().__init__(champion.game, keys and [*keys, *art_of(champion.game).keys_for_people])
         self.champion, self.scenarios = champion, scenarios
         self.engine, self.lines, self.seated = engine, [caption], seated
         self.title = str(champion.origin.get("experiment", "Champion"))

@@ -17,6 +17,7 @@ MAX_BANDS = 5  # more would hide each other
 BAND = "median, and the middle 80% of seeds"
 AXES = {"generations": "Generation", "networks": "Networks played"}
 _COLOURS = [*map(colormaps["tab10"], range(10)), "#000000", "#f2c200", "#1b3a6b", "#7fdc8f"]
+_SMALL_LEGEND: dict[str, Any] = {"fontsize": 9, "handlelength": 2.2, "columnspacing": 1}
 _DASHES = ("-", "--", "-.", ":")
 
 
@@ -34,20 +35,16 @@ def seed_figures(curves: Curves, axis: str) -> dict[str, Figure]:
 
 def arm_figures(arms: Sequence[Curves], axis: str, same_fitness: bool) -> dict[str, Figure]:
     banded = len(arms) <= MAX_BANDS
-    measures = {
-        "best_score": "Best score",
-        **({"best_fitness": "Best fitness"} if same_fitness else {}),
-    }
+    measures = {"best_score": "Best score"}
+    measures |= {"best_fitness": "Best fitness"} if same_fitness else {}
     charts = {
         measure: chart(f"{name}: {BAND if banded else 'median of seeds'}", name, AXES[axis])
         for measure, name in measures.items()
     }
     solved = charts["share_solved"] = chart("Share of seeds solved", "Solved, %", AXES[axis])
     for index, arm in enumerate(arms):
-        style: dict[str, Any] = {
-            "label": plain(fill(arm.name, 22)),
-            "color": _COLOURS[index % len(_COLOURS)],
-        }
+        colour = _COLOURS[index % len(_COLOURS)]
+        style: dict[str, Any] = {"label": plain(fill(arm.name, 22)), "color": colour}
         style["linestyle"] = _DASHES[0 if banded else index % len(_DASHES)]
         for measure in measures:
             _draw(charts[measure][1], arm, measure, banded, **style)
@@ -57,14 +54,7 @@ def arm_figures(arms: Sequence[Curves], axis: str, same_fitness: bool) -> dict[s
             lines = sum(len(arm.name) // 20 + 1 for arm in arms)
             figure.set_figheight(figure.get_figheight() + 0.09 * lines)
             settle_axes(axes)
-            figure.legend(
-                loc="outside lower center",
-                ncols=2,
-                frameon=False,
-                fontsize=9,
-                handlelength=2.2,
-                columnspacing=1,
-            )
+            figure.legend(loc="outside lower center", ncols=2, frameon=False, **_SMALL_LEGEND)
     solved[1].set_ylim(-2, 102)
     return {name.replace("_", "-"): figure for name, (figure, _) in charts.items()}
 
@@ -80,7 +70,7 @@ def difference_figure(arms: Sequence[ArmSummary]) -> Figure:
     figure.set_label(f"{title} The table of differences has the same numbers.")
     panels = figure.subplots(len(keys) or 1, squeeze=False).ravel()
     for axes, key in zip(panels, keys, strict=False):
-        name, unit, scale, *_ = MEASURES[key]
+        name, unit, scale = MEASURES[key]
         axes.set_xlabel(name.capitalize() + (f", {unit}" if unit == "points" else ""))
         axes.locator_params("x", nbins=5)
         axes.axvline(0, color="#555555", linewidth=1)
@@ -90,13 +80,8 @@ def difference_figure(arms: Sequence[ArmSummary]) -> Figure:
         for row, (_, contrasts) in enumerate(found):
             if each := contrasts.get(key):
                 axes.plot([each.low * scale, each.high * scale], [row, row], color=MEAN)
-                axes.plot(
-                    each.value * scale,
-                    row,
-                    "o",
-                    color=MEAN,
-                    mfc=MEAN if each.established else "white",
-                )
+                centre = MEAN if each.established else "white"
+                axes.plot(each.value * scale, row, "o", color=MEAN, mfc=centre)
     return figure
 
 
@@ -104,7 +89,5 @@ def _draw(axes: Axes, curves: Curves, measure: str, banded: bool, **style: Any) 
     if curves.bands:
         low, middle, high = curves.bands[measure]
         if banded:
-            axes.fill_between(
-                curves.times, low, high, color=style["color"], alpha=0.15, linewidth=0
-            )
+            axes.fill_between(curves.times, low, high, color=style["color"], alpha=0.15, lw=0)
         axes.plot(curves.times, middle, marker="o" if len(middle) == 1 else "", **style)

@@ -37,13 +37,9 @@ def comparison_table(
             note = row.notes.get(heading)
             line.append(_spread(row.scores.get(heading, [])) + (f" ({note})" if note else ""))
         if row.runs:
-            line += [
-                f"{row.runs}" + f" ({row.failed} failed)" * bool(row.failed),
-                f"{row.budget:,}",
-            ]
-            line += [
-                number(median(each) if each else None) for each in (row.frames, row.cpu_seconds)
-            ]
+            line += [f"{row.runs} ({row.failed} failed)" if row.failed else f"{row.runs}"]
+            line += [f"{row.budget:,}"]
+            line += [number(median(v) if v else None) for v in (row.frames, row.cpu_seconds)]
         lines.append(line + [""] * (len(headings) + 5 - len(line)))
     header = ["Player", *headings, "Seeds", "Generations allowed", "Frames", "CPU-seconds"]
     notes = [
@@ -60,19 +56,11 @@ def tuning_table(
         return f"{value:.3g}" if isinstance(value, float) else "" if value is None else str(value)
 
     keys = sorted(best, key=lambda key: -importances.get(key, 0))
-    rows = [
-        [
-            key,
-            text(original.get(key)),
-            text(best[key]),
-            f"{100 * importances[key]:.0f}" if key in importances else "n/a",
-        ]
-        for key in keys
-    ]
+    shares = {key: f"{100 * share:.0f}" for key, share in importances.items()}
+    rows = [[key, text(original.get(key)), text(best[key]), shares.get(key, "n/a")] for key in keys]
+    header = ["Setting", "Original", "Tuned", "Importance, %"]
     note = "Importance is each setting's share in what set the best trials apart; it is rough."
-    return Table(
-        "Which settings mattered", ["Setting", "Original", "Tuned", "Importance, %"], rows, [note]
-    )
+    return Table("Which settings mattered", header, rows, [note])
 
 
 def _spread(values: Sequence[float]) -> str:

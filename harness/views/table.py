@@ -19,11 +19,8 @@ def as_html(table: Table) -> str:
     def row(tag: str, cells: Sequence[str]) -> str:
         labels = [f' data-label="{escape(name)}"' for name in table.header] or [""] * len(cells)
         pairs = zip(labels, cells, strict=False)
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{label}>{escape(cell)}</{tag}>" for label, cell in pairs)
-            + "</tr>"
-        )
+        inner = "".join(f"<{tag}{label}>{escape(cell)}</{tag}>" for label, cell in pairs)
+        return f"<tr>{inner}</tr>"
 
     heading = f"<h2>{escape(table.title)}</h2>" if table.title else ""
     if not table.rows:

@@ -14,7 +14,8 @@ from harness.quiet import quietly
 from harness.views.show import Show
 
 SPEEDS = (1, 2, 4, 8, 16, 64, math.inf)
-PLAYBACK_KEYS = (("Space", "pause"), ("S", "single step"), ("← →", "speed"), ("F", "full screen"))
+PLAYBACK_KEYS = (("Space", "pause"), ("S", "single step"), ("← →", "speed"))
+WINDOW_KEYS = (("F", "full screen"), ("Q", "quit"))
 TITLE = "flappy-neat"
 _NO_DISPLAY = (
     "there is no display to open a window on. 'watch --record bird.gif' writes a recording "

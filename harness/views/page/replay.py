@@ -11,7 +11,7 @@ import numpy as np
 from PIL.Image import Image
 
 from harness.core.extras import FRAME_RATE, Art, art_of
-from harness.core.game import Game, Outcome, Scenario
+from harness.core.game import Game, Scenario
 from harness.errors import RunError
 from harness.games.canvas import DETAIL
 from harness.runs.flocks import Flock, Member
@@ -63,16 +63,13 @@ def _data_url(image: Image) -> str:
 
 def _frame_limit(flocks: Sequence[Flock]) -> int:
     """The longest that an episode may be shown for, if the whole is to stay within budget."""
-    frames = np.array(
-        [
-            *{
-                (flock.game, scenario, member.key): result[1]
-                for flock in flocks
-                for member in flock.members
-                for scenario, result in zip(flock.scenarios, member.results, strict=True)
-            }.values()
-        ]
-    )
+    episodes = {
+        (flock.game, scenario, member.key): frames
+        for flock in flocks
+        for member in flock.members
+        for scenario, (_, frames) in zip(flock.scenarios, member.results, strict=True)
+    }
+    frames = np.array([*episodes.values()])
     cuts = range(SHORTEST_CUT, LONGEST_CUT)
     return cuts.start + bisect_left(cuts, FRAME_BUDGET, key=lambda cut: frames.clip(0, cut).sum())
 
@@ -111,15 +108,13 @@ class _Recorder:
             self.tracks.append(self._record(flock, index, member, scenery))
         return self.known[key]
 
-    def _outcome(self, flock: Flock, index: int, member: Member) -> Outcome:
-        return flock.game.engine([flock.scenarios[index]])(member.policy)[0]
-
     def _record(self, flock: Flock, index: int, member: Member, scenery: bool) -> dict[str, Any]:
-        episode, art = flock.game.start(flock.scenarios[index]), self.art
+        scenario, art = flock.scenarios[index], self.art
+        episode, play = flock.game.start(scenario), flock.game.engine
         rows = np.array(art.trajectory(episode, member.policy, self.frame_limit, scenery))
         score, frames = member.results[index]
-        cut = f"Only the first {episode.frames:,} of {frames:,} frames are shown."
-        outcome = episode.outcome() if episode.over else self._outcome(flock, index, member)
+        cut = f"Only the first {episode.frames:,} of {frames:,} frames are shown. In the end it"
+        outcome = episode.outcome() if episode.over else play([scenario])(member.policy)[0]
         if (outcome.score, outcome.frames) != (score, frames):
             raise RunError(
                 f"generation {flock.generation} no longer plays as it did in training; "
@@ -133,8 +128,6 @@ class _Recorder:
             "frames": episode.frames,
             "scores": len(art.scores(episode)),
             "lost": episode.over and not outcome.passed,
-            "ending": art.ending(episode)
-            if episode.over
-            else f"{cut} In the end it {art.result(outcome)}",
+            "ending": art.ending(episode) if episode.over else f"{cut} {art.result(outcome)}",
             "changes": base64.b64encode(zlib.compress(changes.tobytes())).decode(),
         }
