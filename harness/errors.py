@@ -64,6 +64,12 @@ def require_between(option: str, value: int, low: int, high: int) -> None:
         raise InputError(f"{option} is {value}; give a number from {low:,} to {high:,}")
 
 
+def require_unchanged(folder: object, changes: str, remedy: str = "choose another --out") -> None:
+    if changes:
+        problem = f"{folder} was started with other settings: {changes}"
+        raise InputError(f"{problem}. Use the same ones, or {remedy}")
+
+
 def require_neat_python() -> None:
     """Says what is wrong if `import neat` would give anything but the version that we support."""
     try:

@@ -75,9 +75,8 @@ def _replay(run: Path, champion: Champion, proof: Proof | None) -> Replay | None
 
     def alone(scenarios: Sequence[Scenario]) -> Flock:
         results = [(each.score, each.frames) for each in game.engine(scenarios)(champion.policy)]
-        return Flock(
-            born, game, scenarios, [Member(-1, champion.policy, 0, results)], len(scenarios)
-        )
+        member = Member(-1, champion.policy, 0, results)
+        return Flock(born, game, scenarios, [member], len(scenarios))
 
     # A run that keeps no flocks has its champion in an unseen scenario.
     flocks = list(read_flocks(run, game)) or [alone(Holdout(game, episodes=1).scenarios()[:1])]
@@ -86,8 +85,7 @@ def _replay(run: Path, champion: Champion, proof: Proof | None) -> Replay | None
         if flock.generation == born:
             key = next((each.key for each in flock.members if each.policy == champion.policy), -1)
             if key < 0 and flock.members[0].key >= 0:  # it was not among the fittest
-                flocks[at] = flock._replace(
-                    members=[*flock.members, *alone(flock.scenarios).members]
-                )
+                members = [*flock.members, *alone(flock.scenarios).members]
+                flocks[at] = flock._replace(members=members)
     killer = alone(game.unseen({"gaps": proof.killer})) if proof and proof.killer else None
     return Replay(flocks, key, born, killer)

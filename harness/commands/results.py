@@ -47,18 +47,16 @@ class Run(RunResult):
             words = ["flappy-neat", "train", "--from", str(self.run_dir)]
             words += ["--set", "no_fitness_termination=true"]
             for each in self.experiment.functions:  # a folder's code runs only if it is named
-                words += ["--set", f"{each.role}={self.run_dir / str(each)}"] * (
-                    each.source is not None
-                )
+                if each.source is not None:
+                    words += ["--set", f"{each.role}={self.run_dir / str(each)}"]
             notes += [f"To go on past the threshold: {shlex.join(words)}"]
         return notes
 
     def as_data(self) -> dict[str, Any]:
         names = ["run_dir", "seed", "best_fitness", "solved_generation", "generations", "ended"]
         names += ["champion_generation", "champion_rule", "unseen_score", "sensors"]
-        data = {
-            name: json_data(getattr(self, name)) for name in [*names, "peak_population", "notes"]
-        }
+        names += ["peak_population", "notes"]
+        data = {name: json_data(getattr(self, name)) for name in names}
         return data | {"champion": self.run_dir and str(self.champion)}
 
 

@@ -20,11 +20,7 @@ from harness.studies.measurement import UNSEEN
 from harness.studies.reproduction import conclude_reproduction
 from harness.studies.study import Study, tidy_rows, varying_settings
 from harness.studies.summary import share_fitness, summarise
-from harness.views.conclusions import (
-    ablation_conclusion,
-    comparison_conclusion,
-    reproduction_conclusion,
-)
+from harness.views import conclusions
 from harness.views.figures import save_figures
 from harness.views.latex import as_latex
 from harness.views.run_figures import run_figures
@@ -53,13 +49,16 @@ class StudyResult(ABC):
 
     def figures(self, axis: str | None = None) -> dict[str, Figure]:
         """Curves are by "networks" where generations differ in size, or else by "generations"."""
-        arms = [each.arm for each in self.results]
-        unlike = {"optimiser", "pop_size"} & varying_settings(self.record).keys()
-        axis = axis or ("networks" if unlike or arms[0].experiment.plan.networks else "generations")
-        if axis not in AXES:
-            raise InputError(unknown("axis", axis, AXES))
-        same_fitness = all(share_fitness(arm, arms[0]) for arm in arms)
+        axis, first = self._axis(axis), self.results[0].arm
+        same_fitness = all(share_fitness(each.arm, first) for each in self.results)
         return arm_figures([curves(each, axis) for each in self.results], axis, same_fitness)
+
+    def _axis(self, given: str | None) -> str:
+        if given and given not in AXES:
+            raise InputError(unknown("axis", given, AXES))
+        unlike = {"optimiser", "pop_size"} & varying_settings(self.record).keys()
+        budget = self.results[0].arm.experiment.plan.networks
+        return given or ("networks" if unlike or budget else "generations")
 
     def _repr_html_(self) -> str:
         return "".join(map(as_html, self.tables()))
@@ -88,10 +87,9 @@ class Ablation(StudyResult):
         notes = dict.fromkeys(note for each in self.results for note in each.arm.experiment.notes)
         game = self.results[0].arm.experiment.game
         unit = game.art().score_noun if isinstance(game, Drawable) else "points"
-        tables = summary_tables(
-            self.arms, self.tested_on, f"{unit} of {game.top_score:,}", [*notes]
-        )
-        return [ablation_conclusion(self.arms, varying_settings(self.record)), *tables]
+        score = f"{unit} of {game.top_score:,}"
+        tables = summary_tables(self.arms, self.tested_on, score, [*notes])
+        return [conclusions.of_ablation(self.arms, varying_settings(self.record)), *tables]
 
     def figures(self, axis: str | None = None) -> dict[str, Figure]:
         differences = {"differences": difference_figure(self.arms)} if len(self.arms) > 1 else {}
@@ -110,7 +108,7 @@ class Comparison(StudyResult):
     def tables(self) -> list[Table]:
         table = comparison_table(self.plan, self.arms, self.results[0].arm.experiment.game.world)
         names = [each.arm.name for each in self.results]
-        return [comparison_conclusion(names, contrasts(self.arms)), table]
+        return [conclusions.of_comparison(names, contrasts(self.arms)), table]
 
 
 class Reproduction(StudyResult):
@@ -125,13 +123,12 @@ class Reproduction(StudyResult):
         return {"claims": self.claims, **{name: getattr(self.found, name) for name in names}}
 
     def tables(self) -> list[Table]:
-        return [reproduction_conclusion(self.found.claims), claims_table(self.found)]
+        return [conclusions.of_reproduction(self.found.claims), claims_table(self.found)]
 
     def figures(self, axis: str | None = None) -> dict[str, Figure]:
+        axis = self._axis(axis)
         own = run_figures(read_history(self.best_run), Champion.load(self.best_run))
-        return own | seed_figures(
-            curves(self.results[0], axis or "generations"), axis or "generations"
-        )
+        return own | seed_figures(curves(self.results[0], axis), axis)
 
     def as_data(self) -> dict[str, Any]:
         runs = [

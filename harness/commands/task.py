@@ -21,6 +21,8 @@ from harness.core.results import Individual
 from harness.errors import InputError
 from harness.optimisers.genomes import policy_of
 
+_OWN_KEYS = ("game", "name", "scenarios", "fitness", "combine", "engine", "seed")
+
 
 class Task:
     """An experiment without its INI file, its budget or its curriculum.
@@ -47,16 +49,7 @@ class Task:
     ) -> None:
         layer = options_layer(settings, fitness=fitness, engine=engine, seed=seed)
         loaded = load_experiment(experiment, layer, ini=False)
-        own = {
-            *loaded.game.key_names(),
-            "game",
-            "name",
-            "scenarios",
-            "fitness",
-            "combine",
-            "engine",
-            "seed",
-        }
+        own = {*loaded.game.key_names(), *_OWN_KEYS}
         for key in [key for key in layer[0] if key.split(".")[0] not in own]:
             raise InputError(f"Task: {key} belongs to the training loop, which is yours; remove it")
         if not loaded.fitness:
@@ -66,12 +59,12 @@ class Task:
         self._code, self._keys = user_code(loaded), count()
         self._task = build_task(loaded, self._code)
         self._curriculum = Curriculum(loaded.scenarios, loaded.plan.seed or 0)
+        self._scenarios = self._curriculum.scenarios(1)
 
     @checked
     def play(self, policy: Policy) -> Sequence[Outcome]:
         """Each scenario's outcome, for any function from sensor values to outputs."""
-        scenarios = self._curriculum.scenarios(max(1, self.generation))
-        return self.game.engine(scenarios, self._task.engine)(self._guarded(policy))
+        return self.game.engine(self._scenarios, self._task.engine)(self._guarded(policy))
 
     @checked
     def fitness(self, policy: Policy) -> float:
@@ -89,6 +82,7 @@ class Task:
             raise InputError("eval_genomes takes pairs of a key and a genome") from None
         policies = [self.champion(genome, config).policy for genome in listed]
         self.generation += 1
+        self._scenarios = self._curriculum.scenarios(self.generation)
         for genome, scored in zip(listed, self._score(policies), strict=True):
             genome.fitness = scored.fitness
 
@@ -98,25 +92,20 @@ class Task:
         return Champion(self.game, policy, {"experiment": self.name})
 
     def _score(self, policies: Sequence[Policy]) -> list[Individual]:
-        scenarios = self._curriculum.scenarios(max(1, self.generation))
         with self._code.running(self.generation + 1):
             # New keys, since the caller may have changed a genome in place.
-            return self._task.score(scenarios, {next(self._keys): each for each in policies})
+            return self._task.score(self._scenarios, {next(self._keys): each for each in policies})
 
     def _guarded(self, policy: Policy) -> Policy:
-        outputs = len(self.game.output_names)
-        if isinstance(policy, Network) and (policy.inputs, policy.outputs) == (
-            len(self.game.sensors),
-            outputs,
-        ):
+        names = self.game.output_names
+        shape = len(self.game.sensors), len(names)
+        if isinstance(policy, Network) and (policy.inputs, policy.outputs) == shape:
             return policy
 
         def play(values: Sequence[float]) -> list[float]:
             answer = np.ravel(result := policy(values))
-            if len(answer) != outputs or answer.dtype.kind not in "biuf":
-                raise InputError(
-                    f"the policy returned {result!r}; give {', '.join(self.game.output_names)}"
-                )
+            if len(answer) != len(names) or answer.dtype.kind not in "biuf":
+                raise InputError(f"the policy returned {result!r}; give {', '.join(names)}")
             return [*map(float, answer)]
 
         vars(play)["reset"] = lambda: reset(policy)

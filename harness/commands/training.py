@@ -63,15 +63,8 @@ def train(
     """
     if not save and (out or resume):
         raise InputError("save=False makes no folder, so it takes neither out nor resume")
-    layer = options_layer(
-        settings,
-        neat_config=neat_config,
-        fitness=fitness,
-        seed=seed,
-        generations=generations,
-        engine=engine,
-        **{"from": from_},
-    )
+    files = {"neat_config": neat_config, "fitness": fitness, "from": from_}
+    layer = options_layer(settings, seed=seed, generations=generations, engine=engine, **files)
     folder = Path(out) if out else locations.recall(locations.LATEST_RUN) if resume else None
     start = layer[0].get("from")
     earlier = folder if resume and folder and (folder / RUN_FILE).is_file() else None
@@ -79,14 +72,10 @@ def train(
         chosen = _resumed(earlier, experiment, layer)
     elif resume and not (out and "seed" in layer[0]):  # with both, starting afresh is the same run
         raise InputError(f"there is no run to resume in {folder or locations.RUNS}; check --out")
-    elif (
-        not experiment
-        and isinstance(start, str)
-        and (source := Path(start, EXPERIMENT_FILE)).is_file()
-    ):
-        chosen = load_experiment(source, layer)
+    elif not experiment and isinstance(start, str) and Path(start, EXPERIMENT_FILE).is_file():
+        chosen = load_experiment(Path(start, EXPERIMENT_FILE), layer)
         chosen = chosen if "seed" in layer[0] else chosen.planned(seed=None)
-        _require_trust(chosen, layer[0], source.parent)
+        _require_trust(chosen, layer[0], Path(start))
     else:
         chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
     if chosen.plan.seed is None:
@@ -94,9 +83,7 @@ def train(
     if not earlier:
         refuse_idle_settings(chosen)
     chosen = prepared(chosen)
-    if reporters and (
-        not chosen.plan.is_neat or not all(hasattr(each, "post_evaluate") for each in reporters)
-    ):
+    if not all(chosen.plan.is_neat and hasattr(each, "post_evaluate") for each in reporters):
         raise InputError("reporters must be neat-python's, and only NEAT calls them")
     with ExitStack() as stack:
         observers = [on_generation] if on_generation else []

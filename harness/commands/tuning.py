@@ -1,7 +1,6 @@
 """`tune`: searches settings, then tests the best on seeds that the search never saw."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,18 +10,18 @@ from harness.commands.studies import run_design
 from harness.commands.study_results import Ablation
 from harness.config.building import prepared
 from harness.config.loading import DEFAULT_EXPERIMENT
-from harness.config.pickling import name_of
+from harness.config.pickling import named
 from harness.core.proof import Progress
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, import_extra, require_between, unknown
 from harness.files.table import Table
-from harness.files.writing import owning, write_csv, write_file
+from harness.files.writing import owning
 from harness.runs.locations import new_folder
 from harness.studies.batch import runner
 from harness.studies.design import MAX_RUNS, Arm, Design, Seeds, seed_range, standard_holdouts
 from harness.studies.space import read_space
 from harness.studies.study import Study
-from harness.studies.tuning import OBJECTIVES, Trial, Tuner
+from harness.studies.tuning import FILE_NAME, OBJECTIVES, Trial, Tuner
 from harness.views.study_tables import tuning_table
 
 
@@ -35,18 +34,16 @@ class Tuning(Ablation):
         self.best = tuner.values(trials[tuner.best(trials)].point)
 
     def conclusions(self) -> dict[str, Any]:
-        best = {key: name_of(v) if callable(v) else v for key, v in self.best.items()}
+        best = {key: named(v) for key, v in self.best.items()}
         return {**super().conclusions(), "best": best, "importances": self.importances}
 
     def tables(self) -> list[Table]:
         conclusion, *others = super().tables()
-        fresh, used = (
-            f"{each[0]} to {each[-1]}" for each in (self.results[0].arm.seeds, self.tuner.seeds)
-        )
+        arm = self.results[0].arm
+        fresh, used = (f"{each[0]} to {each[-1]}" for each in (arm.seeds, self.tuner.seeds))
         first = f"This result is from seeds {fresh}. The {len(self.trials)} trials saw only {used}."
-        settings = tuning_table(
-            self.results[0].arm.experiment.identity(), self.conclusions()["best"], self.importances
-        )
+        best = self.conclusions()["best"]
+        settings = tuning_table(arm.experiment.identity(), best, self.importances)
         return [conclusion._replace(notes=[first, *conclusion.notes]), *others, settings]
 
 
@@ -88,31 +85,16 @@ def tune(
         raise InputError("--confirm must share no seed with --seeds, or it confirms nothing")
     tuner = Tuner(read_space(experiment, space or {}), objective, used, seed)
     original = prepared(tuner.space.experiment({}))
-    with (
-        runner(jobs, scheduler) as how,
-        owning(folder := Path(out or new_folder(f"tune-{original.name}"))),
-    ):
-        tried = tuner.search(folder, trials, how, progress)
-        best = tuner.best(tried)
-        tuned = prepared(tuner.space.experiment(tuner.values(tried[best].point)))
-        rows = [
-            [at, *tuner.values(t.point).values(), t.value, t.solved, t.error]
-            for at, t in enumerate(tried)
-        ]
-        write_csv(
-            folder / "trials.csv",
-            [["trial", *tuner.space.axes, objective, "solved", "error"], *rows],
-        )
-        for name, content in replace(tuned, name="tuned").files("tuned.yaml", "tuned.ini").items():
-            write_file(folder / name, content)
+    with runner(jobs, scheduler) as how:
+        folder = Path(out or new_folder(f"tune-{original.name}"))
+        with owning(folder, FILE_NAME):
+            tried = tuner.search(folder, trials, how, progress)
+            tuned = tuner.write(folder, tried)
     arms = [
         Arm(name, each, fresh, standard_holdouts(each.game, original.game), 0)
         for name, each in (("original", original), ("tuned", tuned))
     ]
-    design, result = (
-        Design("ablation", f"{original.name}, tuned", arms),
-        folder / f"trial-{best}-seeds-{fresh[0]}-{fresh[-1]}",
-    )
-    return run_design(
-        design, partial(Tuning, tuner=tuner, trials=tried), result, jobs, progress, scheduler
-    )
+    design = Design("ablation", f"{original.name}, tuned", arms)
+    folder /= f"trial-{tuner.best(tried)}-seeds-{fresh[0]}-{fresh[-1]}"
+    conclude = partial(Tuning, tuner=tuner, trials=tried)
+    return run_design(design, conclude, folder, jobs, progress, scheduler)

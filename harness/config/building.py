@@ -5,20 +5,14 @@ from dataclasses import replace
 from operator import attrgetter
 
 from harness.config.experiment import Experiment
-from harness.config.functions import Function, UserCode, gather
+from harness.config.functions import UserCode, gather
 from harness.config.ini import neat_config
+from harness.core import selection
 from harness.core.curriculum import CounterexampleCurriculum, Curriculum
 from harness.core.extras import HasEnvironment, provable
 from harness.core.holdout import Holdout, validation_draws
 from harness.core.network import Network
 from harness.core.seeds import Stream
-from harness.core.selection import (
-    BestOnValidation,
-    Fittest,
-    FittestOnDraws,
-    LatestFittest,
-    ProvedOrBest,
-)
 from harness.core.task import Task, worst
 from harness.core.trainer import Optimiser, Trainer
 from harness.errors import InputError, import_extra
@@ -31,9 +25,8 @@ def prepared(experiment: Experiment) -> Experiment:
     if plan.counterexamples:  # ask for one now, of a network with no connections
         outputs = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(len(game.output_names))]
         recurrent = not experiment.neat["feed_forward"]
-        provable(game).counterexample(
-            Network(len(game.sensors), len(outputs), outputs, [], recurrent), 0
-        )
+        blank = Network(len(game.sensors), len(outputs), outputs, [], recurrent)
+        provable(game).counterexample(blank, 0)
     if plan.optimiser == "cma":
         _optimiser(experiment)
     if plan.dqn:
@@ -51,13 +44,9 @@ def user_code(experiment: Experiment) -> UserCode:
 
 def build_task(experiment: Experiment, code: UserCode) -> Task:
     with code.running(0):
-        fitness = (
-            experiment.fitness.load(code.functions) if experiment.fitness else attrgetter("score")
-        )
-        named = experiment.combine
-        combine = (
-            named.load(code.functions) if isinstance(named, Function) else worst if named else None
-        )
+        loaded = {each.role: each.load(code.functions) for each in experiment.functions}
+    fitness = loaded.get("fitness", attrgetter("score"))  # DQN has no fitness function
+    combine = worst if experiment.combine == "min" else loaded.get("combine")
     return Task(experiment.game, fitness, experiment.goal, experiment.plan.engine, combine)
 
 
@@ -72,18 +61,18 @@ def build_trainer(
 
         assert isinstance(game, HasEnvironment)
         dqn = Dqn(game.environment(plan.dqn.side, plan.dqn.rewards), plan.dqn, seed)
-        return Trainer(task, dqn, Curriculum(draws, seed), LatestFittest())
+        return Trainer(task, dqn, Curriculum(draws, seed), selection.LatestFittest())
 
-    curriculum, selection = Curriculum(scenarios, seed, plan.stop_when_passing), Fittest()
+    curriculum, rule = Curriculum(scenarios, seed, plan.stop_when_passing), selection.Fittest()
     courses = Holdout(game, {}, plan.validation_draws, Stream.VALIDATION)
     if plan.counterexamples:
         curriculum = CounterexampleCurriculum(scenarios, seed, game, plan.counterexamples)
-        selection = ProvedOrBest(courses)
+        rule = selection.ProvedOrBest(courses)
     elif plan.champion == "validation":
-        selection = BestOnValidation(courses)
+        rule = selection.BestOnValidation(courses)
     elif not all(each.is_fixed for each in scenarios):
-        selection = FittestOnDraws(task, draws)
-    return Trainer(task, _optimiser(experiment, reporters), curriculum, selection, code.running)
+        rule = selection.FittestOnDraws(task, draws)
+    return Trainer(task, _optimiser(experiment, reporters), curriculum, rule, code.running)
 
 
 def _optimiser(experiment: Experiment, reporters: Sequence[object] = ()) -> Optimiser:

@@ -77,9 +77,8 @@ class Champion:
                 "this champion runs Python code, such as a custom activation, which "
                 "champion.json cannot hold; evaluate and watch take the object itself"
             )
-        write_json(
-            Path(path), {"format": FORMAT, **self.game.as_data(), "origin": self.origin, **contents}
-        )
+        head = {"format": FORMAT, **self.game.as_data(), "origin": self.origin}
+        write_json(Path(path), head | contents)
 
     def to_genome(self, config: object = None) -> Any:
         """A neat-python genome. With the `config` of a population, it can breed there."""
@@ -106,22 +105,15 @@ class Champion:
         """
         path = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
         data = _read(path, settings or {})
-        if "pixels" in data:
-            game, rest = split_game(data, _Pixels.key_names(), path)
-            seeing = validate(_Pixels, rest, path)
-            return cls(game, seeing.pixels, seeing.origin)
-        game, rest = split_game(data, _Contents.key_names(), path)
-        contents = validate(_Contents, rest, path)
-        network = Network(
-            len(game.sensors),
-            len(game.output_names),
-            [tuple(dict(node).values()) for node in contents.nodes],
-            [
-                ((each.source, each.target), each.weight, each.enabled)
-                for each in contents.connections
-            ],
-            contents.recurrent,
-        )
+        kind = _Pixels if "pixels" in data else _Contents
+        game, rest = split_game(data, kind.key_names(), path)
+        contents: _Pixels | _Contents = validate(kind, rest, path)  # type: ignore[assignment]
+        if isinstance(contents, _Pixels):
+            return cls(game, contents.pixels, contents.origin)
+        nodes = [tuple(dict(node).values()) for node in contents.nodes]
+        links = [((c.source, c.target), c.weight, c.enabled) for c in contents.connections]
+        shape = len(game.sensors), len(game.output_names)
+        network = Network(*shape, nodes, links, contents.recurrent)
         if problem := wiring_problem(network):
             raise InputError(f"{path}: {problem}")
         return cls(game, network, contents.origin)

@@ -46,16 +46,14 @@ class Draft:
             self.data.pop("name", None)
         for key, value in data.items():
             self.set(key, value, path.parent)
-        if path.parent == SCENARIOS or any(
-            path.with_name(each).exists() for each in ("run.json", "tuning.json")
-        ):
+        is_saved = any(path.with_name(each).exists() for each in ("run.json", "tuning.json"))
+        if path.parent == SCENARIOS or is_saved:
             self.users.clear()
 
     def update(self, settings: Mapping[str, Any], folder: Path) -> None:
         # A new function drops the old one's parameters, so it must be set before its own.
-        for key in sorted(
-            settings, key=lambda key: key.removesuffix(".function") not in _FUNCTIONS
-        ):
+        first = [key for key in settings if key.removesuffix(".function") in _FUNCTIONS]
+        for key in dict.fromkeys([*first, *settings]):
             self.set(key, plain(settings[key]), folder)
 
     def set(self, name: str, value: Any, folder: Path) -> None:
@@ -84,9 +82,8 @@ class Draft:
         if isinstance(old, dict) and isinstance(value, dict):
             function = value.get("function", old.get("function"))
             folder = folder if "function" in value else self.folders.get(key, folder)
-            value = (
-                old | value if _short(key, function) == _short(key, old.get("function")) else value
-            )
+            if _short(key, function) == _short(key, old.get("function")):
+                value = old | value
         self.data[key], self.folders[key] = value, folder
 
 

@@ -54,9 +54,7 @@ def from_exported(data: Mapping[str, Any], path: Path) -> tuple[dict[str, Any], 
     export = validate(_Export, data, path)
     inputs, outputs = export.topology.input_keys, export.topology.output_keys
     if (inputs, outputs) != ([*range(-1, -1 - len(inputs), -1)], [*range(len(outputs))]):
-        raise InputError(
-            f"{path}: topology: the inputs must be -1, -2, ... and the outputs 0, 1, ..."
-        )
+        raise InputError(f"{path}: topology: inputs must be -1, -2, ... and outputs 0, 1, ...")
     nodes = []
     for node in (node for node in export.nodes if node.id not in inputs):
         for role, function in (("activation", node.activation), ("aggregation", node.aggregation)):
@@ -65,19 +63,13 @@ def from_exported(data: Mapping[str, Any], path: Path) -> tuple[dict[str, Any], 
                     f"{path}: node {node.id} has the custom {role} {function.name!r}, whose code "
                     "is not in the file; play its genome with harness.Task instead"
                 )
-        nodes += [
-            dict(node) | {"activation": node.activation.name, "aggregation": node.aggregation.name}
-        ]
+        names = {"activation": node.activation.name, "aggregation": node.aggregation.name}
+        nodes.append(dict(node) | names)
     # The library leaves out a node that it never computes, whose value stays 0.
     named = outputs + [each.get("from") for each in export.connections if kind == "recurrent"]
-    unlisted = (
-        {each for each in named if isinstance(each, int)} - {n.id for n in export.nodes} - {*inputs}
-    )
+    listed = {*inputs, *(node.id for node in export.nodes)}
+    unlisted = {each for each in named if isinstance(each, int)} - listed
     nodes += [{"id": node, "bias": 0.0, "activation": "identity"} for node in sorted(unlisted)]
-    keys: dict[str, Any] = {
-        key: export.metadata[key]
-        for key in ("game", "sensors", "threshold")
-        if key in export.metadata
-    }
+    keys = {key: v for key, v in export.metadata.items() if key in ("game", "sensors", "threshold")}
     keys |= {"nodes": nodes, "connections": export.connections, "recurrent": kind == "recurrent"}
     return keys | {"origin": {"experiment": path.name}}, len(inputs), len(outputs)

@@ -13,19 +13,15 @@ from harness.errors import InputError
 
 def fit_start(game: Game, draft: Draft, is_named: bool) -> tuple[Game, Start]:
     """Where the user has not said otherwise, the game and the INI follow the starting networks."""
-    given = draft.data["from"]
-    source = (
-        given
-        if isinstance(given, Champion)
-        else draft.folders["from"] / Path(str(given)).expanduser()
-    )
+    source = draft.data["from"]
+    if not isinstance(source, Champion):
+        source = draft.folders["from"] / Path(str(source)).expanduser()
     said = {key: v for key, v in game.as_data().items() if is_named or key in draft.users}
     theirs, start = read_start(source, said, alone=draft.data.get("optimiser") == "cma")
     if theirs.name != game.name:
         raise InputError(f"{start.origin} plays {theirs.name}; name an experiment for that game")
-    follow = {
-        key: getattr(theirs, key) for key in (game.network_keys if is_named else theirs.key_names())
-    }
+    keys = game.network_keys if is_named else theirs.key_names()
+    follow = {key: getattr(theirs, key) for key in keys}
     follow["sensors"] = merged_sensors(game, theirs) if is_named else theirs.sensors
     fixed = draft.users | ({"opening", "tops"} if "level" in draft.users else set())
     game = game.changed({key: v for key, v in follow.items() if key not in fixed and v is not None})

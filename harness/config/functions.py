@@ -47,16 +47,8 @@ class Function:
     ) -> "Function":
         """Takes an object, or `module:function`, `file.py:function` or `file.py` in `folder`."""
         if callable(function):
-            return cls(
-                role,
-                GIVEN,
-                name_of(function),
-                parameters,
-                None,
-                folder.resolve(),
-                function,
-                fingerprint(function),
-            )
+            found = cls(role, GIVEN, name_of(function), parameters, home=folder.resolve())
+            return replace(found, given=function, digest=fingerprint(function))
         if not isinstance(function, str):
             raise InputError(f"{role}.function is {function!r}; write module:function")
         if function.startswith(GIVEN):
@@ -67,12 +59,10 @@ class Function:
         if not module or not name.isidentifier():
             raise InputError(f"{role} function {function!r}: write module:function or file.py")
         path = folder / Path(module if module.endswith(".py") else f"{module}.py").expanduser()
-        is_file = module.endswith(".py") or path.is_file()
-        if is_file:
+        if module.endswith(".py") or path.is_file():
             return cls(role, path.name, name, parameters, read_bytes(path), path.parent.resolve())
-        return cls(
-            role, module, name, parameters, None, None if is_shipped(function) else folder.resolve()
-        )
+        home = None if is_shipped(function) else folder.resolve()
+        return cls(role, module, name, parameters, home=home)
 
     def __str__(self) -> str:
         return f"{self.module}:{self.name}"
@@ -146,11 +136,8 @@ class Function:
             raise InputError(f"cannot load {self.title}: {error!r}") from error
         function: Callable[..., Any] | None = getattr(module, self.name, None)
         if not callable(function):
-            own = [
-                name
-                for name, value in inspect.getmembers(module, inspect.isfunction)
-                if value.__module__ == module.__name__
-            ]
+            members = inspect.getmembers(module, inspect.isfunction)
+            own = [name for name, value in members if value.__module__ == module.__name__]
             raise InputError(f"{self.module}: {unknown('function', self.name, own)}")
         return function
 

@@ -1,8 +1,9 @@
 """From an experiment's name or file, plus the user's options, to a checked `Experiment`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from harness.config.draft import HERE, SCENARIOS, Draft, find_yaml
 from harness.config.experiment import MAX_GENERATIONS, Experiment, Plan
@@ -17,19 +18,9 @@ from harness.schema import validate
 
 DEFAULT_EXPERIMENT = "paper"
 MAX_SCENARIOS = 1000
-_NEAT_KEYS = (
-    "fitness",
-    "combine",
-    "from",
-    "champion",
-    "optimiser",
-    "networks",
-    "neat_config",
-    "goal",
-    "stop_when_passing",
-    "counterexamples",
-)
 _FILE_KEYS = ("name", "scenarios", "goal", "fitness", "combine", "from", "neat_config")
+_NEAT_PLAN = ("champion", "optimiser", "networks", "stop_when_passing", "counterexamples")
+_NEAT_KEYS = ("fitness", "combine", "from", "neat_config", "goal", *_NEAT_PLAN)
 
 
 def load_experiment(
@@ -54,21 +45,20 @@ def load_experiment(
         if not rest.get(key):
             raise InputError(f"{source}: {key} is missing; add it, or start with 'extends: paper'")
     scenarios, goal = (_scenarios(game, rest, key, source) for key in ("scenarios", "goal"))
+    experiment = Experiment(title, game, plan, scenarios, goal, None, {}, given=draft.users)
     if plan.dqn:
         if unused := [key for key in _NEAT_KEYS if rest.get(key)] + list(draft.ini_overrides):
             raise InputError(f"{source}: {unused[0]} is for NEAT, but this trains a DQN; remove it")
         if plan.engine != "fast":
             raise InputError(f"{source}: a DQN trains on the fast engine; evaluate it on others")
-        return Experiment(title, game, plan, scenarios, goal, None, {}, given=draft.users)
-    fitness = _function("fitness", draft, source)
-    combine: Function | Literal["min"] | None = None
+        return experiment
+    experiment = replace(experiment, fitness=_function("fitness", draft, source))
     if rest.get("combine") not in (None, {"function": "mean"}, {"function": None}):
         is_min = rest["combine"] == {"function": "min"}
-        combine = "min" if is_min else _function("combine", draft, source)
+        function = None if is_min else _function("combine", draft, source)
+        experiment = replace(experiment, combine=function or "min")
     if not ini:
-        return Experiment(
-            title, game, plan, scenarios, goal, fitness, {}, combine, given=draft.users
-        )
+        return experiment
     start = None
     if rest.get("from"):
         game, start = fit_start(game, draft, is_named=str(name) != DEFAULT_EXPERIMENT)
@@ -76,19 +66,7 @@ def load_experiment(
     if start and start.networks[0].recurrent == neat["feed_forward"]:
         raise InputError(f"{source}: feed_forward must be as in {start.origin}; remove it")
     ini_seed = neat.pop("seed")
-    experiment = Experiment(
-        title,
-        game,
-        plan,
-        scenarios,
-        goal,
-        fitness,
-        neat,
-        combine,
-        start,
-        notes=notes,
-        given=draft.users,
-    )
+    experiment = replace(experiment, game=game, neat=neat, start=start, notes=notes)
     return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
 
 
@@ -105,11 +83,9 @@ def options_layer(
     return layer, HERE
 
 
-def apply_options(
-    game: Game, settings: Mapping[str, object] | None, **options: object
-) -> tuple[Game, dict[str, object]]:
+def apply_options(game: Game, settings: Mapping[str, object]) -> tuple[Game, dict[str, object]]:
     """The game with its own keys changed, and the keys that are for a scenario."""
-    given, _ = options_layer(settings, **options)
+    given = plain(settings)
     wired: dict[str, object] = {key: given.pop(key) for key in ("game", "sensors") if key in given}
     if wired.pop("game", game.name) != game.name or game.changed(wired) != game:
         raise InputError(f"this network plays {game.name}, wired to: {', '.join(game.labels)}")

@@ -17,6 +17,11 @@ def name_of(function: object) -> str:
     return str(getattr(getattr(function, "func", function), "__name__", type(function).__name__))
 
 
+def named(value: object) -> object:
+    """A setting's value as it can be shown or stored."""
+    return name_of(value) if callable(value) else value
+
+
 class Pickled(NamedTuple):
     content: bytes
     listing: str

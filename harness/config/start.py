@@ -30,10 +30,8 @@ class Start(NamedTuple):
         return f"{len(self.networks)} networks, {digest.hexdigest()[:12]}"
 
     def text(self, game: Game) -> str:
-        networks = [each.as_data() for each in self.networks]
-        return json.dumps(
-            {"format": FORMAT, "origin": self.origin, **game.as_data(), "networks": networks}
-        )
+        data = {"format": FORMAT, "origin": self.origin, **game.as_data()}
+        return json.dumps(data | {"networks": [each.as_data() for each in self.networks]})
 
     def rewired(self, old: Game, new: Game) -> "Start":
         """For the new game's sensors, matched by name. The others start unconnected."""
@@ -47,14 +45,11 @@ class Start(NamedTuple):
         for network in self.networks:
             for lost in {a for (a, _), _, on in network.connections if on and a < 0} - moved.keys():
                 raise InputError(f"{self.origin} uses the sensor {old.labels[-1 - lost]}; add it")
-            links = [
-                ((moved.get(a, a), b), *rest)
-                for (a, b), *rest in network.connections
-                if a >= 0 or a in moved
-            ]
+            kept = [each for each in network.connections if each[0][0] >= 0 or each[0][0] in moved]
+            links = [((moved.get(a, a), b), weight, on) for (a, b), weight, on in kept]
             if len({link[0] for link in links}) < len(links):
                 raise InputError(f"{self.origin} has one sensor twice; give the same sensors")
-            networks.append(replace(network, inputs=len(after), connections=links))  # type: ignore[arg-type]
+            networks.append(replace(network, inputs=len(after), connections=links))
         return self._replace(networks=networks)
 
 
@@ -65,9 +60,8 @@ def read_start(
     origin = printable(str(source)) if isinstance(source, Path) else "a champion given from Python"
     try:
         if isinstance(source, Path) and source.name == START_FILE:
-            game, rest = split_game(
-                read_versioned(source, FORMAT)[1], ["origin", "networks"], source
-            )
+            data = read_versioned(source, FORMAT)[1]
+            game, rest = split_game(data, ["origin", "networks"], source)
             origin, networks = rest["origin"], [*map(Network.from_data, rest["networks"])]
         else:
             champion = Champion.load(source, settings) if isinstance(source, Path) else source
@@ -87,11 +81,8 @@ def read_start(
 
 def merged_sensors(game: Game, other: Game) -> list[str | Labelled]:
     """The game's, and then those that only the other has."""
-    own = _names(game)
-    return [
-        *game.sensors,
-        *(each for each, name in zip(other.sensors, _names(other), strict=True) if name not in own),
-    ]
+    own, theirs = _names(game), zip(other.sensors, _names(other), strict=True)
+    return [*game.sensors, *(sensor for sensor, name in theirs if name not in own)]
 
 
 def _last_population(path: Path, champion: Network) -> list[Network]:

@@ -110,8 +110,13 @@ def is_unused(folder: Path) -> bool:
 
 
 @contextmanager
-def owning(folder: Path) -> Iterator[None]:
-    """Creates `folder` and keeps other writers out. The lock dies with the process."""
+def owning(folder: Path, mark: str | None = None) -> Iterator[None]:
+    """Creates `folder` and keeps other writers out. The lock dies with the process.
+
+    A folder that is in use must have the file `mark`, which shows that it is ours.
+    """
+    if mark and not is_unused(folder) and not (folder / mark).is_file():
+        raise InputError(f"{folder} exists and is never overwritten; choose another --out")
     lock = FileLock(folder / LOCK, timeout=0)
     try:
         folder.mkdir(parents=True, exist_ok=True)

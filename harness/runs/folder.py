@@ -18,9 +18,9 @@ from harness.config.functions import UserCode
 from harness.config.start import CHECKPOINT_FILE, CHECKPOINT_FORMAT
 from harness.core.results import Generation, Record
 from harness.core.trainer import Trainer
-from harness.errors import BusyError, DamagedError, InputError, as_damage
+from harness.errors import BusyError, DamagedError, InputError, as_damage, require_unchanged
 from harness.files.reading import read_versioned
-from harness.files.writing import is_unused, write_file, write_json
+from harness.files.writing import write_file, write_json
 from harness.runs import history
 from harness.runs.checkpoint import memory_text, read_checkpoint
 from harness.runs.flocks import FlockLog, has_flocks
@@ -50,13 +50,6 @@ def read_run(folder: Path) -> RunInfo:
         if not path.is_file():
             raise InputError(f"{folder} is not a run folder: it has no {RUN_FILE}")
         return validate(RunInfo, read_versioned(path, FORMAT)[1], path)
-
-
-def require_free(folder: Path, resume: bool) -> None:
-    is_run = (folder / RUN_FILE).is_file()
-    if not is_unused(folder) and not (is_run and resume):
-        remedy = "add --resume to go on with it, or " if is_run else ""
-        raise InputError(f"{folder} exists and is never overwritten; {remedy}choose another --out")
 
 
 @cache
@@ -136,16 +129,9 @@ class RunWriter:
                         (self.folder / package).rmdir()
 
     def _reopen(self, before: RunInfo, recount: bool) -> None:
-        if changes := differences(before.settings, self.info.settings):
-            raise InputError(
-                f"{self.folder} was started with other settings: {changes}. "
-                "Use the same ones, or start a new run from its population with "
-                f"--from {shlex.quote(str(self.folder))}"
-            )
-        now, planned = (
-            self.info.model_dump(include={"generations", "settings"}),
-            self.info.generations,
-        )
+        remedy = f"start a new run from its population with --from {shlex.quote(str(self.folder))}"
+        require_unchanged(self.folder, differences(before.settings, self.info.settings), remedy)
+        planned = self.info.generations
         path, is_dqn = self.folder / CHECKPOINT_FILE, bool(self.experiment.plan.dqn)
         if path.exists() or (self.folder / history.FILE_NAME).exists():
             self.to_repeat = read_history(self.folder)
@@ -156,14 +142,12 @@ class RunWriter:
             raise DamagedError(
                 f"{self.folder} already has {done} generations; --generations can only extend it"
             )
-        self.info = before.model_copy(update={**now, "ended": None, "cpu_seconds": 0})
+        self.info = self.info.model_copy(update={"name": before.name, "versions": before.versions})
         if not checkpoint:
             return
-        hidden = (
-            bool(self.experiment.code)
-            if checkpoint.hidden_state is None
-            else checkpoint.hidden_state
-        )
+        hidden = checkpoint.hidden_state
+        if hidden is None:
+            hidden = bool(self.experiment.code)
         uncounted = recount and self.to_repeat[-1].played is None
         if is_dqn or not (uncounted or (hidden and done < planned) or not has_flocks(self.folder)):
             try:
@@ -195,9 +179,7 @@ class RunWriter:
 def champion_of(experiment: Experiment, trainer: Trainer) -> champion.Champion:
     assert trainer.champion
     policy, generation, fitness, _ = trainer.champion
-    origin = {"experiment": experiment.name, "seed": experiment.plan.seed}
-    if experiment.start:
-        origin["from"] = experiment.start.origin
-    return champion.Champion(
-        experiment.game, policy, origin | {"generation": generation, "fitness": fitness}
-    )
+    origin: dict[str, object] = {"experiment": experiment.name, "seed": experiment.plan.seed}
+    origin |= {"from": experiment.start.origin} if experiment.start else {}
+    origin |= {"generation": generation, "fitness": fitness}
+    return champion.Champion(experiment.game, policy, origin)

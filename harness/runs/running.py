@@ -14,7 +14,7 @@ from harness.core.trainer import Observer
 from harness.errors import InputError, RunError
 from harness.files.writing import owning
 from harness.runs import locations
-from harness.runs.folder import RunWriter, champion_of, require_free
+from harness.runs.folder import RUN_FILE, RunWriter, champion_of
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,10 @@ def run_experiment(
     if not folder:
         ended = trainer.run(planned, observers, experiment.plan.networks)
     else:
-        require_free(folder, resume)
-        with owning(folder):
-            require_free(folder, resume)  # another process may have got here first
+        with owning(folder, RUN_FILE):
+            if (folder / RUN_FILE).is_file() and not resume:
+                remedy = "add --resume to go on with it, or choose another --out"
+                raise InputError(f"{folder} exists and is never overwritten; {remedy}")
             writer = RunWriter(folder, experiment, trainer, code, recount)
             if latest:
                 locations.remember(locations.LATEST_RUN, folder)

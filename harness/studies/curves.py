@@ -1,7 +1,7 @@
 """Learning curves across an arm's seeds."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,23 +28,16 @@ def curves(result: ArmResult, axis: str = "generations") -> Curves:
     times = np.unique(np.linspace(1, longest, MAX_POINTS).round())
     values = np.empty((len(MEASURES), len(result.done), len(times)), np.float32)
     for seed, history in enumerate(histories):
-        clock = [
-            each.played or each.evaluations if networks else each.generation for each in history
-        ]
+        clock = [(r.played or r.evaluations) if networks else r.generation for r in history]
         # A run that ended early keeps its last value, or the band would show only the others.
         rows = np.searchsorted(clock, times, "right") - 1
         table = np.array([[getattr(each, name) for each in history] for name in MEASURES])
         values[:, seed] = np.where(rows < 0, np.nan, table[:, rows])
-    bands = zip(MEASURES, values, strict=True) if result.done else ()
-    solved = sorted(
-        filter(
-            None, (run.solved_played if networks else run.solved_generation for run in result.runs)
-        )
-    )
+    pairs = zip(MEASURES, values, strict=True) if result.done else ()
+    bands: dict[str, Any] = {
+        name: np.percentile(each, [10, 50, 90], axis=0) for name, each in pairs
+    }
+    waits = (run.solved_played if networks else run.solved_generation for run in result.runs)
+    solved = sorted(filter(None, waits))
     shares = 100 * np.array([*range(len(solved) + 1), len(solved)]) / len(result.runs)
-    return Curves(
-        result.arm.name,
-        times,
-        {name: np.percentile(each, [10, 50, 90], axis=0) for name, each in bands},
-        (np.array([0, *solved, longest]), shares),
-    )
+    return Curves(result.arm.name, times, bands, (np.array([0, *solved, longest]), shares))

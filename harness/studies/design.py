@@ -15,7 +15,7 @@ from harness.config.draft import HERE, SCENARIOS, find_yaml
 from harness.config.experiment import Experiment
 from harness.config.ini import ini_key
 from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment
-from harness.config.pickling import name_of
+from harness.config.pickling import named
 from harness.core.game import Game
 from harness.core.holdout import Holdout
 from harness.core.seeds import MAX_SEED
@@ -91,9 +91,8 @@ def design_study(
     entries = study.arms or [ArmEntry()]
     if experiment and all(entry.experiment for entry in entries):
         raise InputError("--experiment would have no effect, as every arm has its own; remove it")
-    require_between(
-        "the number of arms", len(entries) * math.prod(map(len, axes.values())), 1, MAX_ARMS
-    )
+    arms_in_all = len(entries) * math.prod(map(len, axes.values()))
+    require_between("the number of arms", arms_in_all, 1, MAX_ARMS)
 
     loaded: list[tuple[str, Experiment]] = []
     for entry, values in product(entries, product(*axes.values())):
@@ -168,9 +167,7 @@ def require_comparable(arms: Sequence[tuple[str, Experiment]]) -> None:
 
 
 def _label(settings: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{key}={name_of(value) if callable(value) else value}" for key, value in settings.items()
-    )
+    return ", ".join(f"{key}={named(value)}" for key, value in settings.items())
 
 
 def experiment_path(name: str | Path, folder: Path) -> Path:

@@ -27,9 +27,8 @@ class Reproduced:
 
 def design_reproduction(given: Seeds, engine: str | None) -> Design:
     paper = load_experiment("paper", options_layer({}, engine=engine))
-    holdouts = standard_holdouts(paper.game, paper.game) | {
-        "long": Holdout(paper.game, {}, TEST_COURSES, length=LONG_GAME + 1),
-    }
+    holdouts = standard_holdouts(paper.game, paper.game)
+    holdouts["long"] = Holdout(paper.game, {}, TEST_COURSES, length=LONG_GAME + 1)
     seeds = seed_range(given)
     return Design("reproduction", "reproduce", [Arm("paper", paper, seeds, holdouts, len(seeds))])
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from statistics import fmean, median
+from statistics import fmean, median, stdev
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -86,9 +86,12 @@ def mean(values: Sequence[float]) -> Estimate | None:
     centre = fmean(values)
     if len(values) == 1:
         return Estimate(centre)
-    error = float(np.std(values, ddof=1)) / math.sqrt(len(values))
-    margin = float(scipy.stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1)) * error
-    return Estimate(centre, centre - margin, centre + margin)
+    margin = _standard_error(values) * scipy.stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1)
+    return Estimate(centre, centre - float(margin), centre + float(margin))
+
+
+def _standard_error(values: Sequence[float]) -> float:
+    return stdev(values) / math.sqrt(len(values))
 
 
 def paired_difference(
@@ -107,15 +110,10 @@ def paired_difference(
         towards = np.array(differences) * math.copysign(1, estimate.value)
         p = 2 * _lower_end((towards + span) / (2 * span)).cdf(0.5)
     elif estimate.value and math.isfinite(estimate.low):
-        count, margin = len(differences), estimate.high - estimate.value
-        t = (
-            abs(estimate.value) / margin * scipy.stats.t.ppf((1 + CONFIDENCE) / 2, count - 1)
-            if margin
-            else math.inf
-        )
-        p = max(
-            2 * scipy.stats.t.sf(t, count - 1), 2 * 0.5**count
-        )  # no surer than all signs agreeing
+        # No surer than all signs agreeing. That is also the limit where they do not vary.
+        p = 2 * 0.5 ** len(differences)
+        if error := _standard_error(differences):
+            p = max(p, 2 * scipy.stats.t.sf(abs(estimate.value) / error, len(differences) - 1))
     else:
         p = 1
     return Contrast(*estimate, min(1.0, float(p)))
@@ -125,11 +123,7 @@ def unpaired_difference(arm: Sequence[float], baseline: Sequence[float]) -> Cont
     """In medians, with Mann and Whitney's test and no interval."""
     if not arm or not baseline:
         return None
-    p = (
-        1.0
-        if len({*arm, *baseline}) == 1
-        else float(scipy.stats.mannwhitneyu(arm, baseline).pvalue)
-    )
+    p = float(scipy.stats.mannwhitneyu(arm, baseline).pvalue) if len({*arm, *baseline}) > 1 else 1.0
     return Contrast(median(arm) - median(baseline), -math.inf, math.inf, p)
 
 

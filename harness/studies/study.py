@@ -5,7 +5,8 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, count, islice
+from functools import partial
+from itertools import chain, count, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,10 @@ from harness.config.building import prepared
 from harness.config.experiment import UNSTATED, differences
 from harness.config.idle import refuse_idle_settings
 from harness.core.proof import Progress
-from harness.errors import InputError, require_between
+from harness.errors import require_between, require_unchanged
 from harness.files.reading import read_versioned
 from harness.files.table import Table
-from harness.files.writing import is_unused, owning, write_csv, write_json
+from harness.files.writing import owning, write_csv, write_json
 from harness.runs.locations import RUNS, new_folder, slug
 from harness.schema import Settings, validate
 from harness.studies.batch import run_batch, runner
@@ -100,14 +101,12 @@ def run_study(
     record = StudyRecord(kind=design.kind, title=design.title, arms=[*map(_record, count(1), arms)])
     with runner(jobs, scheduler) as how:
         folder = Path(out) if out else _default_folder(record)
-        _require_compatible(folder, record)
-        with owning(folder):
-            _require_compatible(folder, record)  # another process may have got here first
-            if not (folder / FILE_NAME).exists():  # earlier findings stay until there are new ones
+        with owning(folder, FILE_NAME):
+            if (folder / FILE_NAME).exists():  # earlier findings stay until there are new ones
+                require_unchanged(folder, _change(read_study(folder), record))
+            else:
                 record.save(folder)
-            batches = [
-                _jobs(arm, each, folder) for arm, each in zip(arms, record.arms, strict=True)
-            ]
+            batches = [*map(_jobs, arms, record.arms, repeat(folder))]
             measured, results = iter(run_batch([*chain(*batches)], how, progress)), []
             for arm, stored, batch in zip(arms, record.arms, batches, strict=True):
                 stored.findings.extend(islice(measured, len(batch)))
@@ -119,13 +118,9 @@ def run_study(
 
 
 def _jobs(arm: Arm, stored: ArmRecord, folder: Path) -> list[Job]:
+    proved, folders = arm.seeds[: arm.proofs], partial(stored.run_folder, folder)
     return [
-        Job(
-            arm.experiment.planned(seed=seed),
-            stored.run_folder(folder, seed),
-            arm.holdouts,
-            seed in arm.seeds[: arm.proofs],
-        )
+        Job(arm.experiment.planned(seed=seed), folders(seed), arm.holdouts, seed in proved)
         for seed in arm.seeds
     ]
 
@@ -174,18 +169,6 @@ def _default_folder(record: StudyRecord) -> Path:
         if (folder / FILE_NAME).is_file() and not read_study(folder).is_finished:
             return folder
     return new_folder(name)
-
-
-def _require_compatible(folder: Path, now: StudyRecord) -> None:
-    if is_unused(folder):
-        return
-    if not (folder / FILE_NAME).is_file():
-        raise InputError(f"{folder} exists and is never overwritten; choose another --out")
-    if change := _change(read_study(folder), now):
-        raise InputError(
-            f"{folder} was started with other settings: {change}. "
-            "Use the same ones, or choose another --out"
-        )
 
 
 def _change(before: StudyRecord, now: StudyRecord) -> str:

@@ -70,6 +70,10 @@ def _solved(result: ArmResult) -> list[bool]:
     return [run.solved_generation is not None for run in result.runs]
 
 
+def _immortal(result: ArmResult) -> list[bool]:
+    return [run.verdict == "immortal" for run in result.runs[: result.arm.proofs]]
+
+
 def _generations(result: ArmResult) -> Waits:
     times = [run.solved_generation or math.inf for run in result.runs]
     plan, longest = result.arm.experiment.plan, max(run.generations or 1 for run in result.runs)
@@ -104,13 +108,10 @@ def share_goal(arm: Arm, other: Arm) -> bool:
 
 
 def share_fitness(arm: Arm, other: Arm) -> bool:
+    keys = ("fitness.", "fitness ", "combine", "scenarios.", CODE)
+
     def measure(one: Arm) -> Mapping[str, object]:
-        settings = one.experiment.identity().items()
-        return {
-            key: v
-            for key, v in settings
-            if key.startswith(("fitness.", "fitness ", "combine", "scenarios.", CODE))
-        }
+        return {key: v for key, v in one.experiment.identity().items() if key.startswith(keys)}
 
     growing = arm.experiment.plan.counterexamples or other.experiment.plan.counterexamples
     return not growing and measure(arm) == measure(other)
@@ -135,6 +136,7 @@ def _summary(result: ArmResult, baseline: ArmResult) -> ArmSummary:
     done = [run for run in runs if not run.error]
     expected = [run.expectation for run in runs[: arm.proofs] if run.expectation is not None]
     own = [run.others[OWN_GAME]["mean_score"] for run in done if OWN_GAME in run.others]
+    short = [run for run in done if run.generations != run.planned_generations]
     scores = [score for score in _scores(result) if score is not None]
 
     def mean(measure: Callable[[Measurement], float | None]) -> float | None:
@@ -146,9 +148,7 @@ def _summary(result: ArmResult, baseline: ArmResult) -> ArmSummary:
         runs=len(runs),
         solved=sum(_solved(result)),
         failed=len(runs) - len(done),
-        ended_early=sum(
-            run.generations != run.planned_generations and not _spent_networks(run) for run in done
-        ),
+        ended_early=sum(not _spent_networks(run) for run in short),
         generations_run=median(run.generations or run.planned_generations for run in runs),
         generations_to_solve=_generations(result).median,
         networks_to_solve=_networks(result).median,
@@ -164,7 +164,7 @@ def _summary(result: ArmResult, baseline: ArmResult) -> ArmSummary:
         pop_size=arm.experiment.neat.get("pop_size", 1),
         peak_population=max(run.peak_population or 0 for run in runs),
         proofs=len(expected),
-        immortal=sum(run.verdict == "immortal" for run in runs[: arm.proofs]),
+        immortal=sum(_immortal(result)),
         median_expected_score=median(expected) if expected else None,
         difference=None if result is baseline else _difference(result, baseline),
     )
@@ -181,23 +181,16 @@ def _difference(result: ArmResult, baseline: ArmResult) -> Difference:
     if share_fitness(result.arm, baseline.arm):
         ours, theirs = ([run.best_fitness for run in each.runs] for each in (result, baseline))
         fitness = statistics.paired_difference(ours, theirs)
-    ours_safe, theirs_safe = (
-        [run.verdict == "immortal" for run in each.runs[: each.arm.proofs]]
-        for each in (result, baseline)
-    )
+    safe = _immortal(result), _immortal(baseline)
     # Under counterexamples, being immortal is what solving means.
-    is_news = any(ours_safe + theirs_safe) and not (
-        rate and result.arm.experiment.plan.counterexamples
-    )
+    is_news = any(map(any, safe)) and not (rate and result.arm.experiment.plan.counterexamples)
     top_score = result.arm.experiment.game.top_score
     return Difference(
         solve_rate=rate,
         generations_to_solve=in_generations,
         networks_to_solve=in_networks,
         unseen_score=statistics.paired_difference(_scores(result), _scores(baseline), top_score),
-        immortal_rate=statistics.paired_share_difference(ours_safe, theirs_safe)
-        if is_news
-        else None,
+        immortal_rate=statistics.paired_share_difference(*safe) if is_news else None,
         best_fitness=fitness,
         generations_cut_off=statistics.cut_off(*generations),
         networks_cut_off=statistics.cut_off(*networks),

@@ -2,22 +2,23 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from harness.config.building import prepared
 from harness.config.experiment import Experiment, differences
-from harness.config.pickling import name_of
+from harness.config.pickling import named
 from harness.core.holdout import Holdout
 from harness.core.proof import Progress
 from harness.core.results import Generation, first_solved
 from harness.core.seeds import Stream, derive
-from harness.errors import InputError, RunError, import_extra
+from harness.errors import InputError, RunError, import_extra, require_unchanged
 from harness.files.reading import read_versioned
-from harness.files.writing import is_unused, write_json
+from harness.files.writing import write_csv, write_file, write_json
 from harness.runs.running import run_experiment
 from harness.schema import Settings, validate
 from harness.studies.batch import run_all
@@ -35,6 +36,14 @@ class Trial(Settings):
     value: float
     solved: int = 0
     error: str | None = None  # its settings were refused, or a run failed
+
+
+class _Answer(NamedTuple):
+    """One run of a trial."""
+
+    value: float
+    solved: bool
+    error: str | None = None
 
 
 class _Saved(Settings):
@@ -60,30 +69,43 @@ class Tuner:
         sound = [index for index, trial in enumerate(trials) if not trial.error]
         if not sound:
             raise RunError(f"every trial failed: {trials[0].error}")
-        return (min if self.objective == "networks" else max)(
-            sound, key=lambda at: trials[at].value
-        )
+        pick = min if self.objective == "networks" else max
+        return pick(sound, key=lambda at: trials[at].value)
 
     def search(
         self, folder: Path, count: int, how: Runner, progress: Progress | None
     ) -> list[Trial]:
-        settings, path = self._settings(), folder / FILE_NAME
-        trials = self._reopen(path, settings)
-        while len(trials) < count:
-            write_json(
-                path, {"format": FORMAT, **_Saved(settings=settings, trials=trials).model_dump()}
-            )
-            first, runs = len(trials) - len(trials) % BATCH, len(self.seeds)
-            study = self._study(trials[:first])
-            points = [
-                study.ask(self._distributions()).params for _ in range(min(BATCH, count - first))
-            ]
+        """Goes on from the trials in `folder`, which the caller has locked."""
+        saved, path = _Saved(settings=self._settings(), trials=[]), folder / FILE_NAME
+        if path.is_file():
+            before = validate(_Saved, read_versioned(path, FORMAT)[1], path)
+            # Both ways, since a larger budget is a change here.
+            for one, other in ((before, saved), (saved, before)):
+                require_unchanged(folder, differences(one.settings, other.settings))
+            saved = before
+        trials, runs = saved.trials, len(self.seeds)
+        while True:
+            write_json(path, {"format": FORMAT, **saved.model_dump()})
+            if len(trials) >= count:
+                return trials[:count]
+            first = len(trials) - len(trials) % BATCH
+            study, size = self._study(trials[:first]), min(BATCH, count - first)
+            points = [study.ask(self._distributions()).params for _ in range(size)]
             report = partial(_report, progress, len(trials) * runs, count * runs)
             trials += self._try(points[len(trials) - first :], how, report)
-        write_json(
-            path, {"format": FORMAT, **_Saved(settings=settings, trials=trials).model_dump()}
-        )
-        return trials[:count]
+
+    def write(self, folder: Path, trials: Sequence[Trial]) -> Experiment:
+        """Saves the trials as a table, and the best as an experiment, which it returns."""
+        tuned = prepared(self.space.experiment(self.values(trials[self.best(trials)].point)))
+        rows: list[list[object]] = [["trial", *self.space.axes, self.objective, "solved", "error"]]
+        for at, each in enumerate(trials):
+            rows.append(
+                [at, *self.values(each.point).values(), each.value, each.solved, each.error]
+            )
+        write_csv(folder / "trials.csv", rows)
+        for name, content in replace(tuned, name="tuned").files("tuned.yaml", "tuned.ini").items():
+            write_file(folder / name, content)
+        return tuned
 
     def importances(self, trials: Sequence[Trial]) -> dict[str, float]:
         """Each setting's share in what set the best trials apart, by PED-ANOVA."""
@@ -99,52 +121,42 @@ class Tuner:
     ) -> list[Trial]:
         original = self.space.experiment({})
         # An unsolved run costs the same in every trial, however few networks it played.
-        budget = original.plan.networks or original.plan.generations * original.neat.get(
-            "pop_size", 1
-        )
-        worst = 2.0 * budget if self.objective == "networks" else 0.0
-        jobs: list[Callable[[], tuple[float, bool] | str]] = []
+        plan, size = original.plan, original.neat.get("pop_size", 1)
+        worst = 2.0 * (plan.networks or plan.generations * size) * (self.objective == "networks")
+        jobs: list[Callable[[], _Answer]] = []
         for point in points:
             try:
                 chosen = prepared(self.space.experiment(self.values(point)).portable())
-                test = Holdout(
-                    chosen.game.changed(original.game.world), stream=Stream.VALIDATION, seed=1
-                )
-                goal = (worst, None if self.objective == "networks" else test)
+                game = chosen.game.changed(original.game.world)
+                test = None if worst else Holdout(game, stream=Stream.VALIDATION, seed=1)
                 jobs += [
-                    partial(_ask, how, chosen.planned(seed=seed), *goal) for seed in self.seeds
+                    partial(_ask, how, chosen.planned(seed=n), worst, test) for n in self.seeds
                 ]
             except InputError as error:
-                jobs += [partial(str, error)] * len(self.seeds)
+                jobs += [partial(_Answer, worst, False, str(error))] * len(self.seeds)
         answers, trials = iter(run_all(jobs, how, progress)), []
         for point in points:
-            own = [next(answers) for _ in self.seeds]
-            pairs = [(worst, False) if isinstance(each, str) else each for each in own]
-            failure = next((each for each in own if isinstance(each, str)), None)
-            value, solved = fmean(v for v, _ in pairs), sum(done for _, done in pairs)
-            trials.append(Trial(point=point, value=value, solved=solved, error=failure))
+            values, solved, errors = zip(*islice(answers, len(self.seeds)), strict=True)
+            failure = next(filter(None, errors), None)
+            trials.append(
+                Trial(point=point, value=fmean(values), solved=sum(solved), error=failure)
+            )
         return trials
 
     def _study(self, trials: Sequence[Trial]) -> Any:
-        optuna = import_extra("optuna", "tune")
-        verbosity, seed = (
-            optuna.logging.get_verbosity(),
-            derive(Stream.OPTIMISER, self.seed, len(trials)),
-        )
+        optuna, shapes = import_extra("optuna", "tune"), self._distributions()
+        seed = derive(Stream.OPTIMISER, self.seed, len(trials)) % 2**32
+        direction = "minimize" if self.objective == "networks" else "maximize"
+        verbosity = optuna.logging.get_verbosity()
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         with warnings.catch_warnings(action="ignore"):
-            sampler = optuna.samplers.TPESampler(seed=seed % 2**32, constant_liar=True)
-        study = optuna.create_study(
-            direction="minimize" if self.objective == "networks" else "maximize", sampler=sampler
-        )
+            sampler = optuna.samplers.TPESampler(seed=seed, constant_liar=True)
+        study = optuna.create_study(direction=direction, sampler=sampler)
         optuna.logging.set_verbosity(verbosity)
-        shapes = self._distributions()
-        study.add_trials(
-            [
+        for t in trials:
+            study.add_trial(
                 optuna.create_trial(params=t.point, distributions=shapes, value=t.value)
-                for t in trials
-            ]
-        )
+            )
         return study
 
     def _distributions(self) -> dict[str, Any]:
@@ -160,35 +172,11 @@ class Tuner:
 
     def _settings(self) -> dict[str, Any]:
         original = prepared(self.space.experiment({}))
-        axes = {
-            f"the search of {key}": str(
-                [name_of(each) if callable(each) else each for each in axis]
-            )
-            for key, axis in self.space.axes.items()
-        }
-        own = {
-            "objective": self.objective,
-            "--seeds": f"{self.seeds[0]}..{self.seeds[-1]}",
-            "--seed": self.seed,
-        }
-        return {**original.identity(), "generations": original.plan.generations, **axes, **own}
-
-    def _reopen(self, path: Path, settings: Mapping[str, Any]) -> list[Trial]:
-        if not path.is_file():
-            if not is_unused(path.parent):
-                raise InputError(
-                    f"{path.parent} exists and is never overwritten; choose another --out"
-                )
-            return []
-        saved = validate(_Saved, read_versioned(path, FORMAT)[1], path)
-        if changes := differences(saved.settings, settings) or differences(
-            settings, saved.settings
-        ):
-            raise InputError(
-                f"{path.parent} was started with other settings: {changes}. "
-                "Use the same ones, or choose another --out"
-            )
-        return saved.trials
+        settings = {**original.identity(), "generations": original.plan.generations}
+        for key, axis in self.space.axes.items():
+            settings[f"the search of {key}"] = str([*map(named, axis)])
+        seeds = f"{self.seeds[0]}..{self.seeds[-1]}"
+        return settings | {"objective": self.objective, "--seeds": seeds, "--seed": self.seed}
 
 
 def _report(progress: Progress | None, before: int, total: int, done: int, _: int) -> None:
@@ -196,29 +184,23 @@ def _report(progress: Progress | None, before: int, total: int, done: int, _: in
         progress(before + done, total)
 
 
-def _ask(how: Runner, *arguments: object) -> tuple[float, bool] | str:
+def _ask(how: Runner, experiment: Experiment, worst: float, test: Holdout | None) -> _Answer:
     try:
-        answer: tuple[float, bool] | str = how.call(_objective, *arguments)
-    except RunError as error:
-        return str(error)
+        answer: _Answer = how.call(_objective, experiment, worst, test)
+    except RunError as error:  # its worker died
+        return _Answer(worst, False, str(error))
     return answer
 
 
-def _objective(
-    experiment: Experiment, worst: float, test: Holdout | None
-) -> tuple[float, bool] | str:
-    """One run's value and whether it solved, or else why it failed."""
-
+def _objective(experiment: Experiment, worst: float, test: Holdout | None) -> _Answer:
     def is_known(generation: Generation, _: int) -> bool:
-        return not test and (
-            generation.record.solvers > 0 or (generation.record.played or 0) >= worst
-        )
+        return generation.record.solvers > 0 or (generation.record.played or 0) >= worst
 
     try:
-        run = run_experiment(experiment, None, observers=[is_known])
+        run = run_experiment(experiment, None, observers=[] if test else [is_known])
     except (InputError, RunError) as error:
-        return str(error)
+        return _Answer(worst, False, str(error))
     solved = first_solved(run.history)
     if test:
-        return test.summary(run.best.policy)["mean_score"], bool(solved)
-    return min(solved.played or worst, worst) if solved else worst, bool(solved)
+        return _Answer(test.summary(run.best.policy)["mean_score"], bool(solved))
+    return _Answer(min(solved.played or worst, worst) if solved else worst, bool(solved))

@@ -28,9 +28,7 @@ _CLAIMS = {
 CAUTION = "A difference that is not established may still be real; more seeds would tell."
 
 
-def ablation_conclusion(
-    arms: Sequence[ArmSummary], varying: Mapping[str, Sequence[object]]
-) -> Table:
+def of_ablation(arms: Sequence[ArmSummary], varying: Mapping[str, Sequence[object]]) -> Table:
     first = arms[0]
     lines = [f"{first.name} solved {first.solved} of {first.runs} seeds."]
     found = {arm.name: arm.difference.contrasts for arm in arms if arm.difference}
@@ -51,7 +49,7 @@ def _claim(measure: str, difference: float) -> str:
     return f"{verb.format(more if difference > 0 else less)} (by {size})"
 
 
-def comparison_conclusion(names: Sequence[str], found: Mapping[tuple[str, str], Contrast]) -> Table:
+def of_comparison(names: Sequence[str], found: Mapping[tuple[str, str], Contrast]) -> Table:
     lines = [f"This trains {_listed(names)}."] + [_corrected(names[0], len(found))] * bool(found)
     for name in names[1:]:
         own = {heading: each for (arm, heading), each in found.items() if arm == name}
@@ -61,7 +59,7 @@ def comparison_conclusion(names: Sequence[str], found: Mapping[tuple[str, str], 
     return Table("Conclusion", [], [], lines)
 
 
-def reproduction_conclusion(claims: Sequence[Verdict]) -> Table:
+def of_reproduction(claims: Sequence[Verdict]) -> Table:
     words = [claim.verdict for claim in claims]
     counts = (words.count(word) for word in ("reproduced", "partly", "not reproduced"))
     line = "Over {} seeds, of the paper's {} claims: {} reproduced, {} partly, and {} not."
