@@ -21,6 +21,7 @@ def _unrendered_figures(request, monkeypatch):
     """Rendering takes most of a short run's time, so only the tests that ask for it do it."""
     if "figures" not in request.fixturenames:
         monkeypatch.setattr("matplotlib.figure.Figure.savefig", _placeholder)
+        monkeypatch.setattr("matplotlib.figure.Figure.get_layout_engine", lambda _: None)
 
 
 @pytest.fixture(autouse=True)

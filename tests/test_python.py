@@ -1,5 +1,6 @@
 """The documented Python calls, with objects."""
 
+import gc
 import importlib
 import inspect
 import subprocess
@@ -169,3 +170,18 @@ def test_a_wrong_argument_is_an_input_error(call):
 def test_the_checkout_is_not_part_of_the_package(name):
     with pytest.raises(ImportError):
         importlib.import_module(name)
+
+
+def test_a_run_gives_back_the_callers_garbage_collection():
+    def fails(outcome):
+        raise ValueError
+
+    before = gc.get_threshold()
+    try:
+        gc.set_threshold(123, 4, 5)
+        harness.train(generations=1, save=False)
+        with pytest.raises(harness.InputError):
+            harness.train(fitness=fails, save=False)
+        assert gc.get_threshold() == (123, 4, 5)
+    finally:
+        gc.set_threshold(*before)

@@ -12,7 +12,7 @@ from harness.errors import InputError, RunError
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # importing and breeding make many objects and few cycles
+    gc.set_threshold(50_000)  # importing and drawing make many objects and few cycles
     atexit.register(gc.freeze)  # nor is there any use in collecting on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name must not cost a whole table

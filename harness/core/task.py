@@ -59,6 +59,7 @@ class Task:
             self._scenarios, self._played = scenarios, {}
             self._play = self.game.engine(scenarios, self.engine)
             self._weights = [scenario.weight for scenario in scenarios]
+            self._total_weight = fsum(self._weights)
         self._played = {key: self._played.get(key) or self._try(p) for key, p in policies.items()}
         outcomes = [each.outcomes for each in self._played.values()]
         scores = [[*map(self.fitness, each)] for each in outcomes]
@@ -79,4 +80,4 @@ class Task:
         return _Played(self._mean([each.score for each in outcomes]), outcomes, passed, solved)
 
     def _mean(self, values: Sequence[float]) -> float:
-        return fsum(map(mul, values, self._weights)) / fsum(self._weights)
+        return fsum(map(mul, values, self._weights)) / self._total_weight

@@ -1,6 +1,8 @@
 """One run from start to finish, with or without a folder."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -65,6 +67,18 @@ class RunResult:
         return Holdout(self.best.game).summary(self.best.policy)["mean_score"]
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Breeding makes many objects and few cycles, so looking for them wastes a tenth of a run."""
+    callers = gc.get_threshold()
+    gc.set_threshold(callers[0] and max(callers[0], 50_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*callers)
+
+
+@_collecting_seldom()
 def run_experiment(
     experiment: Experiment,
     folder: Path | None,

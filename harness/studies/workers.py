@@ -101,7 +101,7 @@ def _serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # so that a print in a fitness function cannot garble a reply
-    gc.set_threshold(50_000)  # breeding makes many objects and few cycles
+    gc.set_threshold(50_000)  # importing makes many objects and few cycles
     with suppress(EOFError, BrokenPipeError):
         while True:
             function, arguments = pickle.load(requests)

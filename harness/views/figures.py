@@ -49,7 +49,9 @@ def plain(text: str) -> str:
 
 def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
     for name, figure in figures.items():
+        if layout := figure.get_layout_engine():  # left to savefig, it doubles every drawing
+            layout.execute(figure)
+            figure.set_layout_engine(None)
         for suffix in ("png", "pdf", "svg"):
             with replacing(folder / f"{name}.{suffix}") as draft:
                 figure.savefig(draft, metadata={"Title": figure.get_label()})
-            figure.set_layout_engine("none")  # once is enough

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array, eye_array
 
 from harness.core.jit import compiled
@@ -95,15 +94,15 @@ class Chain:
         Every game ends or escapes once. So if, from any state, a later cycle adds between low and
         high for each such ending, the games that are still on will add between those in all.
         """
-        ahead = np.column_stack(
-            [per_pipe, self.dies_now + self.escapes_now, np.ones_like(per_pipe)]
-        )
-        begins_a_cycle, total = self._cycle_starts(), 0.0
+        ahead = np.column_stack([per_pipe, self.dies_now + self.escapes_now, 0 * per_pipe])
+        cycle, total = ahead, 0.0  # a cycle's gain and endings, and the games on at its start
+        for _ in range(CYCLE - 1):
+            cycle = ahead + self.moves @ cycle
+        cycle[:, 2] = 1
+        pipes = [(states, self.moves[states]) for states in self._states_by_pipe()]
         for _ in range(MAX_CYCLES):
-            still_on, cycle = ahead[0, 2], np.zeros_like(ahead)
-            for _ in range(CYCLE):
-                cycle, ahead = cycle + ahead, self.moves @ ahead
-            gain, ending, _ = cycle[begins_a_cycle & cycle[:, :2].any(axis=1)].T
+            starts, still_on = cycle[pipes[0][0]], cycle[0, 2]
+            gain, ending, _ = starts[starts[:, :2].any(axis=1)].T
             if not still_on:
                 return total
             if len(ending) and ending.all():
@@ -112,17 +111,19 @@ class Chain:
                 if high - low <= WORST_ERROR / 10 * low:
                     return float(low + high) / 2
             total += float(cycle[0, 0])
+            for states, moves in reversed(pipes):  # each pipe has only its own third to move
+                cycle[states] = moves @ cycle
         return math.nan
 
-    def _cycle_starts(self) -> NDArray[np.bool_]:
-        found, forward = self._start(), self.moves.T
-        while True:
-            reached = found
-            for _ in range(CYCLE):
-                reached = forward @ reached
-            if not reached[found == 0].any():
-                return found > 0
-            found = np.sign(found + reached)
+    def _states_by_pipe(self) -> list[Ints]:
+        """For each pipe of the cycle, the states in which a bird can meet it."""
+        found, forward = np.zeros((CYCLE, len(self.dies_now)), bool), self.moves.T
+        new, pipe = self._start() > 0, 0
+        while new.any():
+            found[pipe] |= new
+            pipe = (pipe + 1) % CYCLE
+            new = (forward @ new > 0) & ~found[pipe]
+        return [*map(np.flatnonzero, found)]
 
     def _factorise(self, per_pipe: Floats) -> float:
         """Solves total = per_pipe + moves @ total. Chains that mix slowly are sparse enough."""

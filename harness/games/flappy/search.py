@@ -6,6 +6,7 @@ finitely many values. From each such state, the search plays every possible next
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,6 +48,7 @@ def state_in(cell: int, phase: State, top: int) -> State:
     return State(y, velocity, cell % 2 == 1, phase.flap_pending, phase.xs, tops, 0, 0, 0, NOTHING)
 
 
+@cache
 def phases(course: Course) -> tuple[list[State], int]:
     """Where the pipes stand at the start and as each is left behind, and which phase recurs."""
     state = start(course, (0, 0, 0))
@@ -77,13 +79,8 @@ class Search:
         threshold: float,
     ) -> None:
         self.course, self.tops = course, tops
-        self.bird = (
-            sensors.rows,
-            sensors.start,
-            threshold,
-            network.tape,
-            len(network.wiring.slots),
-        )
+        slots = len(network.wiring.slots)
+        self.bird = sensors.rows, sensors.start, threshold, network.tape, slots
         # Birds that look the same to the sensors decide alike, and are asked only once.
         self.alike = (
             not {"bird_velocity", "thrusting"} & sensors.reads,
@@ -185,9 +182,8 @@ def _cross(
                 view = _view(now[index], alike[0])
                 if decided_at[view] < valid_from:
                     decided_at[view], asking[asked] = tick, view
-                    for slot, value in enumerate(
-                        quantities(look(state_in(now[index], pipes, top)))
-                    ):
+                    sight = look(state_in(now[index], pipes, top))
+                    for slot, value in enumerate(quantities(sight)):
                         work[slot, asked] = value
                     asked += 1
             run_program_in_lanes(sensors, work, values, asked)
