@@ -8,7 +8,7 @@ from typing import TypeVar
 from harness.commands.checking import checked
 from harness.commands.study_results import Ablation, Comparison, Reproduction, StudyResult
 from harness.core.proof import Progress
-from harness.studies.comparison import baseline_scores, design_comparison
+from harness.studies.comparison import design_comparison
 from harness.studies.design import DEFAULT_PROOFS, Design, Seeds, design_study
 from harness.studies.reproduction import design_reproduction
 from harness.studies.study import Study, run_study
@@ -68,10 +68,7 @@ def compare(
         jobs, out, progress: As for `ablate`, whose errors it also raises.
     """
     design, plan = design_comparison(comparison, seeds, generations)
-    baselines = baseline_scores(design.arms[0].experiment.game, plan.conditions)  # checks them too
-    return run_design(
-        design, partial(Comparison, plan=plan, baselines=baselines), out, jobs, progress
-    )
+    return run_design(design, partial(Comparison, plan=plan), out, jobs, progress)
 
 
 @checked

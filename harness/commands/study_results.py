@@ -1,7 +1,6 @@
 """What `ablate`, `compare` and `reproduce` return: a study's records, joined to their views."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -14,7 +13,7 @@ from harness.files.table import Table
 from harness.files.writing import json_data, write_file
 from harness.runs import locations
 from harness.runs.history import read_history
-from harness.studies.comparison import ComparisonFile, Scores, arm_scores, contrasts
+from harness.studies.comparison import ComparisonFile, arm_scores, baseline_scores, contrasts
 from harness.studies.curves import curves
 from harness.studies.measurement import UNSEEN
 from harness.studies.reproduction import conclude_reproduction
@@ -97,10 +96,11 @@ class Ablation(StudyResult):
 
 
 class Comparison(StudyResult):
-    def __init__(self, study: Study, plan: ComparisonFile, baselines: Sequence[Scores]) -> None:
+    def __init__(self, study: Study, plan: ComparisonFile) -> None:
         super().__init__(study)
         self.plan = plan
-        self.arms = [*baselines, *(arm_scores(each, plan.conditions) for each in self.results)]
+        self.arms = baseline_scores(study.extras)
+        self.arms += [arm_scores(each, plan.conditions) for each in self.results]
 
     def conclusions(self) -> dict[str, Any]:
         return {"arms": json_data(self.arms)}

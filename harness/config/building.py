@@ -22,11 +22,9 @@ from harness.optimisers.neat import Neat
 def prepared(experiment: Experiment) -> Experiment:
     """With the user's code gathered. Raises now what training would raise only later."""
     game, plan = experiment.game, experiment.plan
-    if plan.counterexamples:  # ask for one now, of a network with no connections
-        outputs = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(len(game.output_names))]
-        recurrent = not experiment.neat["feed_forward"]
-        blank = Network(len(game.sensors), len(outputs), outputs, [], recurrent)
-        provable(game).counterexample(blank, 0)
+    if plan.counterexamples:
+        shape = len(game.sensors), len(game.output_names), not experiment.neat["feed_forward"]
+        provable(game).counterexample(Network.blank(*shape), 0)
     if plan.optimiser == "cma":
         _optimiser(experiment)
     if plan.dqn:

@@ -37,6 +37,12 @@ class Network:
     connections: Sequence[Connection]
     recurrent: bool = False
 
+    @classmethod
+    def blank(cls, inputs: int, outputs: int, recurrent: bool = False) -> "Network":
+        """With no connections, for trying out a setting before any training."""
+        nodes = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(outputs)]
+        return cls(inputs, outputs, nodes, [], recurrent)
+
     def __call__(self, inputs: Sequence[float]) -> list[float]:
         self.values[: self.inputs] = inputs
         activate(self.tape, self.values)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
-from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
@@ -35,11 +34,6 @@ def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
         yield Runner(lambda job: workers.call(complete, job), workers.call, lambda: at_once)
 
 
-def run_batch(jobs: Sequence[Job], how: Runner, progress: Progress | None) -> list[Measurement]:
-    """One measurement a job, in order. Runs that an earlier attempt finished are only read."""
-    return run_all([partial(_attempt, job, how) for job in jobs], how, progress)
-
-
 def run_all(
     jobs: Sequence[Callable[[], Result]], how: Runner, progress: Progress | None
 ) -> list[Result]:
@@ -62,7 +56,8 @@ def run_all(
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _attempt(job: Job, how: Runner) -> Measurement:
+def attempt(job: Job, how: Runner) -> Measurement:
+    """A run that an earlier attempt finished is only read."""
     try:
         reply = finished(job) or how.run(job)
         if isinstance(reply, DamagedError) or _has_lost_its_run_file(job.folder):

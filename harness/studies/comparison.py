@@ -1,7 +1,9 @@
 """Unlike players, trained or not, scored on the same unseen scenarios."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from harness.config.loading import apply_options, load_experiment
 from harness.core.extras import HasBaselines
 from harness.core.game import Game, Summary
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
+from harness.core.network import Network
 from harness.errors import InputError, unknown
 from harness.files.reading import printable, read_yaml
 from harness.runs.folder import read_run
@@ -87,21 +90,31 @@ def design_comparison(
         game = experiment.game.changed(loaded[0][1].game.world)
         holdouts = standard_holdouts(game, game)
         holdouts |= {str(at): each.holdout(game) for at, each in enumerate(plan.conditions)}
-        arms.append(
-            Arm(label, experiment, seed_range(entry.seeds if seeds is None else seeds), holdouts, 0)
-        )
-    return Design("comparison", printable(path.stem), arms), plan
+        own_seeds = seed_range(entry.seeds if seeds is None else seeds)
+        arms.append(Arm(label, experiment, own_seeds, holdouts, 0))
+    game = loaded[0][1].game
+    blank = Network.blank(len(game.sensors), len(game.output_names))
+    for each in plan.conditions:  # a misspelt measure must not wait for the training
+        each.pick(replace(each.holdout(game), episodes=1).summary(blank))
+    baselines = [partial(_score_baselines, each.holdout(game), each) for each in plan.conditions]
+    return Design("comparison", printable(path.stem), arms, baselines), plan
 
 
-def baseline_scores(game: Game, conditions: Sequence[Condition]) -> list[Scores]:
+def _score_baselines(holdout: Holdout, condition: Condition) -> list[Scores]:
+    rows = []
+    for each in holdout.game.baselines() if isinstance(holdout.game, HasBaselines) else ():
+        found = condition.pick(replace(holdout, game=each.game).summary(each.policy))
+        scores = {heading: [value] for heading, value in found.items()}
+        rows.append(Scores(each.name, scores, dict.fromkeys(scores, each.note)))
+    return rows
+
+
+def baseline_scores(by_condition: Sequence[Sequence[Scores]]) -> list[Scores]:
     rows: dict[str, Scores] = {}
-    for condition in conditions:
-        changed = condition.holdout(game).game
-        for baseline in changed.baselines() if isinstance(changed, HasBaselines) else ():
-            row = rows.setdefault(baseline.name, Scores(baseline.name))
-            summary = condition.holdout(baseline.game).summary(baseline.policy)
-            for heading, value in condition.pick(summary).items():
-                row.scores[heading], row.notes[heading] = [value], baseline.note
+    for each in chain(*by_condition):
+        row = rows.setdefault(each.name, Scores(each.name))
+        row.scores.update(each.scores)
+        row.notes.update(each.notes)
     return list(rows.values())
 
 

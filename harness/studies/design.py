@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -68,6 +68,7 @@ class Design(NamedTuple):
     kind: str
     title: str
     arms: list[Arm]
+    extras: Sequence[Callable[[], Any]] = ()  # other work for the workers, beside the runs
 
 
 def design_study(

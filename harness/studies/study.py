@@ -20,7 +20,7 @@ from harness.files.table import Table
 from harness.files.writing import owning, write_csv, write_json
 from harness.runs.locations import RUNS, new_folder, slug
 from harness.schema import Settings, validate
-from harness.studies.batch import run_batch, runner
+from harness.studies.batch import attempt, run_all, runner
 from harness.studies.design import MAX_RUNS, Arm, Design
 from harness.studies.measurement import OWN_GAME, Job, Measurement
 
@@ -78,6 +78,7 @@ class Study:
     folder: Path
     record: StudyRecord
     results: Sequence[ArmResult]
+    extras: Sequence[Any]  # what the design's gave
 
 
 def read_study(folder: Path) -> StudyRecord:
@@ -107,13 +108,16 @@ def run_study(
             else:
                 record.save(folder)
             batches = [*map(_jobs, arms, record.arms, repeat(folder))]
-            measured, results = iter(run_batch([*chain(*batches)], how, progress)), []
+            work = [partial(how.call, each) for each in design.extras]
+            work += [partial(attempt, job, how) for job in chain(*batches)]
+            measured = iter(run_all(work, how, progress))
+            extras, results = [*islice(measured, len(design.extras))], []
             for arm, stored, batch in zip(arms, record.arms, batches, strict=True):
                 stored.findings.extend(islice(measured, len(batch)))
                 results.append(ArmResult(arm, stored.findings, [job.folder for job in batch]))
             rows = tidy_rows(record)
             write_csv(folder / "runs.csv", [rows[0], *(row.values() for row in rows)])
-            yield Study(folder, record, results)
+            yield Study(folder, record, results, extras)
             record.save(folder)
 
 

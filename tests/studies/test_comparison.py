@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import InputError, compare, evaluate
+from harness import InputError, Task, compare, evaluate
 from harness.config.loading import load_experiment
 from harness.files.reading import read_yaml
+from harness.games.flappy.baselines import Metronome
 from harness.studies.comparison import COMPARISONS, ComparisonFile
 from tests.support import write
 
@@ -47,3 +48,17 @@ def test_arms_play_the_first_arms_game():
     assert (
         stock["scores"]["Hard"] == [common] != [evaluate("out/2-stock/seed-0", pipes=50).mean_score]
     )
+
+
+def test_baselines_are_scored_by_the_workers_and_count_as_progress(workers, monkeypatch):
+    monkeypatch.setattr("harness.games.flappy.game.Flappy.baselines", None)  # in this process only
+    plan = PLAN + "  - {episodes: 1, set: {level: easy, pipes: 9}, columns: {mean_score: Easy}}"
+    seen = []
+    study = compare(
+        write("mine.yaml", plan), seeds=1, generations=1, progress=lambda *n: seen.append(n)
+    )
+    assert (seen[0], seen[-1]) == ((0, 3), (3, 3))
+    best = study.arms[1]
+    easy = Task(settings={"level": "easy", "scenarios": [{"pipes": 9}]})
+    [outcome] = easy.play(Metronome(int(best.notes["Easy"].removeprefix("period "))))
+    assert best.scores["Easy"] == [outcome.score] != best.scores["Hard"]

@@ -94,7 +94,7 @@ def test_bad_input_is_refused_before_anything_runs(options, message):
     write("precious", "")
     with pytest.raises(InputError, match=message):
         tune(**options)
-    assert not Path("runs").exists()
+    assert [path.name for path in Path().iterdir()] == ["precious"]
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
