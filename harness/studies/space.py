@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harness.config.draft import HERE
 from harness.config.experiment import Experiment
 from harness.config.idle import refuse_idle_settings
 from harness.config.ini import ini_key
+from harness.config.ini_schema import RANDOM
 from harness.config.loading import load_experiment
 from harness.errors import InputError
 from harness.files.reading import plain
@@ -36,7 +37,18 @@ class Space:
     def experiment(self, values: Mapping[str, object]) -> Experiment:
         chosen = load_experiment(self.source, ({**self.fixed, **values}, HERE))
         refuse_idle_settings(chosen)
-        return chosen.planned(seed=None)
+        return replace(chosen.planned(seed=None), neat=_loadable(chosen.neat))
+
+
+def _loadable(neat: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Stock neat-python, which must load tuned.ini, wants each default among its options."""
+    for gene in ("activation", "aggregation") if neat else ():
+        default, options = neat[f"{gene}_default"], neat[f"{gene}_options"]
+        if default not in (*options, *RANDOM):
+            if neat[f"{gene}_mutate_rate"]:  # only then do the options matter
+                raise InputError(f"{gene}_default is {default}; add it to {gene}_options")
+            neat = {**neat, f"{gene}_options": (*options, default)}
+    return neat
 
 
 def read_space(source: str | Path, given: Mapping[str, object]) -> Space:

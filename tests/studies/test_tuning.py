@@ -73,6 +73,16 @@ def test_the_score_is_maximised_and_a_refused_trial_is_never_best():
     assert (float(best["score"]) > 0, str(found.best["pop_size"])) == (True, best["pop_size"])
 
 
+def test_stock_neat_python_loads_a_tuned_activation_that_the_ini_did_not_list():
+    space = {"activation_default": ["tanh", "relu"], "generations": 5}
+    best = tune(space=space, trials=1, seeds="9..9", confirm=1, out="out").best
+    kinds = (neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation)
+    config = neat.Config(neat.DefaultGenome, *kinds, "out/tuned.ini")
+    assert config.genome_config.activation_default == best["activation_default"]
+    as_asked = train(settings=best, generations=5, seed=0, save=False)
+    assert train("out/tuned.yaml", seed=0, save=False).history == as_asked.history
+
+
 @pytest.mark.parametrize("optimiser", ["neat", "cma"])
 def test_there_is_a_default_space(optimiser):
     space = {"optimiser": optimiser, "generations": 1}
@@ -85,6 +95,7 @@ def test_there_is_a_default_space(optimiser):
         ({"space": {"elitism": "9..1"}}, "lower end first"),
         ({"space": {"conn_add_prob": "0..7"}}, "less than or equal to 1"),
         ({"space": {"elitsm": "1..2"}}, "did you mean 'elitism'"),
+        ({"space": {"activation_default": "relu", "activation_mutate_rate": 0.1}}, "add it to"),
         ({"seeds": 10, "confirm": "9..20"}, "share no seed"),
         ({"objective": "speed"}, "unknown objective"),
         ({"out": "."}, "never overwritten"),
