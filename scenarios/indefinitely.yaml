@@ -3,9 +3,7 @@ extends: paper
 sensors: # the large factor makes any weight on thrusting decisive
   - offset
   - {label: thrusting, formula: 100 * thrusting}
-scenarios: # 14 pipes, which kill nearly every mortal perceptron on these two sensors
-  - {gaps: [125, 192, 192, 25], until: behind}
-  - {gaps: [28, 183], until: behind}
-  - {gaps: [114, 53, 192, 25], until: behind}
-  - {gaps: [131, 31, 25, 192], until: behind}
+scenarios: # 11 pipes, which kill nearly every mortal perceptron on these two sensors
+  - {gaps: [117, 107, 192, 25, 25, 25, 192], until: behind}
+  - {gaps: [172, 130, 192, 25], until: behind}
 neat_config: indefinitely.ini

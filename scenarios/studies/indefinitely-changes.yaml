@@ -13,8 +13,8 @@ arms:
         - {gaps: [25, 25, 25], weight: 1}
         - {gaps: [25, 105, 25], weight: 2}
         - {gaps: [25, 185, 25], weight: 6}
-  - name: the first 6 pipes
+  - name: the first scenario alone
     set:
-      scenarios: [{gaps: [125, 192, 192, 25], until: behind}, {gaps: [28, 183], until: behind}]
+      scenarios: [{gaps: [117, 107, 192, 25, 25, 25, 192], until: behind}]
   - name: nodes added
     set: {node_add_prob: 0.7}
