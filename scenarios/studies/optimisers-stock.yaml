@@ -1,6 +1,6 @@
 # Is NEAT needed? Each optimiser may play the same number of networks.
 experiment: immortal-stock
-seeds: 30
+seeds: 500
 set: {networks: 30000}
 grid:
   optimiser: [neat, random, cma]
