@@ -18,6 +18,8 @@ from tests.support import cli, command, quick_run, results_of, snapshot, write
 # The real command, but saving after every generation so that kills land in the middle of writes.
 EAGER = [
     *(sys.executable, "-c"),
+    # A shell's background job, which the tests may be, inherits an ignored Ctrl-C.
+    "import signal as s; s.signal(s.SIGINT, s.default_int_handler); "
     "import harness.runs.folder as t, harness.cli as c; "
     "t.CHECKPOINT_SECONDS, t.CHECKPOINT_SHARE = 0, 1e9; c.main()",
 ]
