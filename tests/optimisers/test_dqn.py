@@ -154,6 +154,21 @@ def test_it_neither_uses_nor_disturbs_the_callers_generators():
 
 
 @needs_torch
+def test_a_seed_trains_alike_whatever_the_callers_threads():
+    import torch
+
+    before = torch.get_num_threads()
+    try:
+        for threads in (1, 2):
+            torch.set_num_threads(threads)
+            train("dqn-pixels-small", settings=BRIEF, seed=0, generations=2, out=str(threads))
+            assert torch.get_num_threads() == threads
+    finally:
+        torch.set_num_threads(before)
+    assert Path("1/checkpoint.json").read_bytes() == Path("2/checkpoint.json").read_bytes()
+
+
+@needs_torch
 def test_scenario_weights_count_in_validation():
     scenarios = [{"gaps": [180] * 2, "weight": 3}, {"gaps": [0]}]
     settings = {"scenarios": scenarios, "dqn.round_steps": 1500, "opening": 200, "tops": [150, 200]}

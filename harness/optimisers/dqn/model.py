@@ -54,9 +54,10 @@ class _DQN(DQN):
 
 
 @contextmanager
-def torch_threads(settings: DqnSettings) -> Iterator[None]:
+def one_thread() -> Iterator[None]:
+    """More would round sums differently, and a seed would not repeat on other numbers of cores."""
     callers = torch.get_num_threads()
-    torch.set_num_threads(callers if settings.vision else 1)  # more slow a small network down
+    torch.set_num_threads(1)
     try:
         yield
     finally:

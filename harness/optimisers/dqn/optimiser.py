@@ -13,7 +13,7 @@ from harness.optimisers.dqn.model import (
     build_model,
     greedy_policy,
     load_weights,
-    torch_threads,
+    one_thread,
     weights_of,
 )
 from harness.optimisers.dqn.settings import DqnSettings
@@ -68,7 +68,7 @@ class Dqn:
                 scores.append(0)
             return True
 
-        with self.randomness.owned(), torch_threads(self.settings):
+        with self.randomness.owned(), one_thread():
             self.model.learn(frames, note, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         return fmean(scores)
 
