@@ -15,7 +15,7 @@ from harness.config.champion import Champion
 from harness.config.functions import gather
 from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
 from harness.core.curriculum import Curriculum
-from harness.core.game import Outcome, Policy, reset
+from harness.core.game import Outcome, Policy, Scenario, reset
 from harness.core.network import Network
 from harness.core.results import Individual
 from harness.errors import InputError
@@ -59,7 +59,10 @@ class Task:
         self._code, self._keys = user_code(loaded), count()
         self._task = build_task(loaded, self._code)
         self._curriculum = Curriculum(loaded.scenarios, loaded.plan.seed or 0)
-        self._scenarios = self._curriculum.scenarios(1)
+
+    @property
+    def _scenarios(self) -> Sequence[Scenario]:
+        return self._curriculum.scenarios(max(1, self.generation))
 
     @checked
     def play(self, policy: Policy) -> Sequence[Outcome]:
@@ -82,7 +85,6 @@ class Task:
             raise InputError("eval_genomes takes pairs of a key and a genome") from None
         policies = [self.champion(genome, config).policy for genome in listed]
         self.generation += 1
-        self._scenarios = self._curriculum.scenarios(self.generation)
         for genome, scored in zip(listed, self._score(policies), strict=True):
             genome.fitness = scored.fitness
 

@@ -105,11 +105,12 @@ class Champion:
         """
         path = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
         data = _read(path, settings or {})
-        kind = _Pixels if "pixels" in data else _Contents
-        game, rest = split_game(data, kind.key_names(), path)
-        contents: _Pixels | _Contents = validate(kind, rest, path)  # type: ignore[assignment]
-        if isinstance(contents, _Pixels):
-            return cls(game, contents.pixels, contents.origin)
+        if "pixels" in data:
+            game, rest = split_game(data, _Pixels.key_names(), path)
+            seeing = validate(_Pixels, rest, path)
+            return cls(game, seeing.pixels, seeing.origin)
+        game, rest = split_game(data, _Contents.key_names(), path)
+        contents = validate(_Contents, rest, path)
         nodes = [tuple(dict(node).values()) for node in contents.nodes]
         links = [((c.source, c.target), c.weight, c.enabled) for c in contents.connections]
         shape = len(game.sensors), len(game.output_names)

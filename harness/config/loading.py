@@ -53,10 +53,10 @@ def load_experiment(
             raise InputError(f"{source}: a DQN trains on the fast engine; evaluate it on others")
         return experiment
     experiment = replace(experiment, fitness=_function("fitness", draft, source))
-    if rest.get("combine") not in (None, {"function": "mean"}, {"function": None}):
-        is_min = rest["combine"] == {"function": "min"}
-        function = None if is_min else _function("combine", draft, source)
-        experiment = replace(experiment, combine=function or "min")
+    if rest.get("combine") == {"function": "min"}:
+        experiment = replace(experiment, combine="min")
+    elif rest.get("combine") not in (None, {"function": "mean"}, {"function": None}):
+        experiment = replace(experiment, combine=_function("combine", draft, source))
     if not ini:
         return experiment
     start = None

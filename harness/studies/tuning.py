@@ -122,13 +122,14 @@ class Tuner:
         original = self.space.experiment({})
         # An unsolved run costs the same in every trial, however few networks it played.
         plan, size = original.plan, original.neat.get("pop_size", 1)
-        worst = 2.0 * (plan.networks or plan.generations * size) * (self.objective == "networks")
+        by_score = self.objective == "score"
+        worst = 0.0 if by_score else 2.0 * (plan.networks or plan.generations * size)
         jobs: list[Callable[[], _Answer]] = []
         for point in points:
             try:
                 chosen = prepared(self.space.experiment(self.values(point)).portable())
                 game = chosen.game.changed(original.game.world)
-                test = None if worst else Holdout(game, stream=Stream.VALIDATION, seed=1)
+                test = Holdout(game, stream=Stream.VALIDATION, seed=1) if by_score else None
                 jobs += [
                     partial(_ask, how, chosen.planned(seed=n), worst, test) for n in self.seeds
                 ]
