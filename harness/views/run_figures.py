@@ -104,7 +104,7 @@ def _topology(network: Network, game: Game, whose: str) -> Figure:
 
     shades = ["#33415c" if node in live else "#c8ccd4" for node in places]
     xs, ys = zip(*places.values(), strict=True)
-    axes.scatter(xs, ys, s=200 if labelled else 50, c=shades, zorder=3)
+    axes.scatter(xs, ys, s=200 if labelled else 50, c=shades, zorder=3, clip_on=False)
     for index, name in enumerate(plain(fill(label, 14)) for label in game.labels):
         axes.text(-0.07, places[-1 - index][1], name, ha="right", va="center")
     for node, bias, *_ in network.nodes:
