@@ -1,5 +1,6 @@
 # What the authors' program ran, where that differs from their text.
 extends: paper
+breeding: 0.92 # the version of neat-python that they ran
 sensors: [bird_y, gap_bottom, half_opening]
 scenarios: # a late reset shifts the weights by one scenario
   - {gaps: [25, 25, 25], weight: 2}

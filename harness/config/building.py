@@ -16,7 +16,7 @@ from harness.core.seeds import Stream
 from harness.core.task import Task, worst
 from harness.core.trainer import Optimiser, Trainer
 from harness.errors import InputError, import_extra
-from harness.optimisers.neat import Neat
+from harness.optimisers.neat import BREEDINGS, DEFAULT_BREEDING, Neat
 
 
 def prepared(experiment: Experiment) -> Experiment:
@@ -77,7 +77,8 @@ def _optimiser(experiment: Experiment, reporters: Sequence[object] = ()) -> Opti
     config, seed = neat_config(experiment.neat), experiment.plan.seed or 0
     start = experiment.start.networks if experiment.start else []
     if experiment.plan.is_neat:
-        return Neat(config, seed, reporters, start)
+        breeding = BREEDINGS[experiment.plan.breeding or DEFAULT_BREEDING]
+        return Neat(config, seed, reporters, start, breeding)
     from harness.optimisers.baselines import CmaEs, RandomSearch
 
     if experiment.plan.optimiser == "random":

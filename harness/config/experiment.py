@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 import yaml
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from harness.config.functions import Function
 from harness.config.ini import ini_text
@@ -16,11 +16,20 @@ from harness.core.curriculum import Counterexamples
 from harness.core.game import Game, Scenario, Seed
 from harness.files.reading import Loader
 from harness.optimisers.dqn.settings import DqnSettings
+from harness.optimisers.neat import BREEDINGS, DEFAULT_BREEDING
 from harness.schema import Settings, one_of
 
 MAX_GENERATIONS = 1_000_000
 EXPERIMENT_FILE, INI_FILE = "experiment.yaml", "neat.ini"
 CODE = "the code in "
+
+
+def _version(given: object) -> str:
+    """YAML reads a version as a number, and people write 2, 2.0 and 2.0.0 for the same one."""
+    return DEFAULT_BREEDING if str(given) in ("2", "2.0.0") else str(given)
+
+
+Version = Annotated[str, BeforeValidator(_version), one_of("version", BREEDINGS)]
 
 
 class Plan(Settings):
@@ -30,6 +39,7 @@ class Plan(Settings):
     generations: int = Field(100, ge=1, le=MAX_GENERATIONS)
     networks: int | None = Field(None, ge=1)  # a budget in networks played
     optimiser: Annotated[str, one_of("optimiser", ("neat", "random", "cma"))] | None = None
+    breeding: Version | None = None  # of neat-python
     seed: Seed | None = None
     stop_when_passing: int | None = Field(None, ge=1)
     validation_draws: int = Field(10, ge=1, le=1000)
@@ -108,7 +118,12 @@ class Experiment:
 
 
 # What a key means when it is left out, as it is from older folders.
-UNSTATED: dict[str, Any] = {"optimiser": "neat", "combine": "mean", "champion": "fittest"}
+UNSTATED: dict[str, Any] = {
+    "optimiser": "neat",
+    "breeding": DEFAULT_BREEDING,
+    "combine": "mean",
+    "champion": "fittest",
+}
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:

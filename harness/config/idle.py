@@ -33,6 +33,7 @@ def refuse_idle_settings(experiment: Experiment) -> None:
         raise InputError(f"{experiment.name}: networks is below pop_size; raise it")
     if (optimiser := plan.optimiser) in ("random", "cma"):
         unused = {key for key in given if key in SECTION_OF and not _STARTING.search(key)}
+        unused |= {"breeding"}.intersection(given)
         if experiment.start and optimiser == "cma":  # its steps are as large as a mutation's
             unused -= {"weight_mutate_power", "bias_mutate_power"}
         elif experiment.start:

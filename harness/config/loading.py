@@ -20,7 +20,7 @@ DEFAULT_EXPERIMENT = "paper"
 MAX_SCENARIOS = 1000
 _FILE_KEYS = ("name", "scenarios", "goal", "fitness", "combine", "from", "neat_config")
 _NEAT_PLAN = ("champion", "optimiser", "networks", "stop_when_passing", "counterexamples")
-_NEAT_KEYS = ("fitness", "combine", "from", "neat_config", "goal", *_NEAT_PLAN)
+_NEAT_KEYS = ("fitness", "combine", "from", "neat_config", "goal", "breeding", *_NEAT_PLAN)
 
 
 def load_experiment(

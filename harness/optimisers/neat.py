@@ -7,8 +7,12 @@ import neat
 
 from harness.core.network import Network
 from harness.core.trainer import Score, Step
-from harness.optimisers.genomes import network_of
+from harness.optimisers.breeding import INSTALLED, Breeding
+from harness.optimisers.breeding_092 import OF_0_92
 from harness.optimisers.population import Population
+
+DEFAULT_BREEDING = "2.0"
+BREEDINGS = {DEFAULT_BREEDING: INSTALLED, "0.92": OF_0_92}
 
 
 class Neat:
@@ -18,8 +22,9 @@ class Neat:
         seed: int,
         reporters: Sequence[object] = (),
         start: Sequence[Network] = (),
+        breeding: Breeding = INSTALLED,
     ) -> None:
-        self.population = Population(config, seed)
+        self.population = Population(config, seed, breeding)
         if start:
             self.population.start_from(start)
         self.networks: dict[int, Network] = {}
@@ -32,6 +37,7 @@ class Neat:
 
     def step(self, score: Score) -> Step:
         def eval_genomes(genomes: list[tuple[int, Any]], config: neat.Config) -> None:
+            network_of = self.population.breeding.network_of
             self.networks = {
                 key: self.networks.get(key) or network_of(genome, config) for key, genome in genomes
             }

@@ -8,53 +8,16 @@ from types import SimpleNamespace
 from typing import Any
 
 import neat
-from neat.genes import DefaultConnectionGene, DefaultNodeGene
+from neat.genes import DefaultConnectionGene
 from neat.species import Species
 
 from harness.core.network import Network
 from harness.core.randomness import GLOBAL_STATE
-from harness.errors import RunError
+from harness.optimisers.breeding import INSTALLED, Breeding
 from harness.optimisers.genomes import genome_of, network_of
 
-MAX_GROWTH = 50
 _NODE_VALUES = ("bias", "response", "activation", "aggregation", "time_constant")
 _SPECIES_VALUES = ("created", "last_improved", "fitness", "adjusted_fitness", "fitness_history")
-_UNCHECKED = SimpleNamespace(feed_forward=False)
-
-
-class ElasticReproduction(neat.DefaultReproduction):  # type: ignore[misc]
-    """Keeps the population's size where it can, and lets it grow where 2.0.0 would raise."""
-
-    def _adjust_spawn_exact(self, spawn: list[int], pop_size: int, minimum: int) -> Any:
-        if len(spawn) * minimum > pop_size:
-            # Every species is owed its elites. neat-python 0.92 paid them all.
-            if sum(spawn) > MAX_GROWTH * pop_size:
-                raise RunError(
-                    f"{len(spawn)} species of {minimum} genomes each would grow the population "
-                    f"past {MAX_GROWTH} times pop_size; lower elitism or min_species_size, or "
-                    "raise compatibility_threshold"
-                )
-            return spawn
-        # The library takes one genome from each species and gives up if that is not enough.
-        while sum(spawn) - pop_size > sum(size > minimum for size in spawn):
-            spawn = [size - (size > minimum) for size in spawn]
-        return super()._adjust_spawn_exact(spawn, pop_size, minimum)
-
-
-class QuickGenome(neat.DefaultGenome):  # type: ignore[misc]
-    """Breeds exactly as the default genome does, without work that cannot change the result."""
-
-    _compared: tuple[int, float] | None = None
-
-    def configure_crossover(self, first: Any, second: Any, config: Any) -> None:
-        # A child's connections all come from one parent, so the search for cycles finds none.
-        super().configure_crossover(first, second, _UNCHECKED)
-
-    def distance(self, other: "QuickGenome", config: Any) -> float:
-        # An elite is measured against the same representative generation after generation.
-        if other._compared is None or other._compared[0] != self.key:
-            other._compared = (self.key, super().distance(other, config))
-        return other._compared[1]
 
 
 class _Reporters(neat.reporting.ReporterSet):  # type: ignore[misc]
@@ -73,8 +36,9 @@ class Population(neat.Population):  # type: ignore[misc]
     population: dict[int, neat.DefaultGenome]
     generation: int
 
-    def __init__(self, config: neat.Config, seed: int) -> None:
-        config.genome_type, config.reproduction_type = QuickGenome, ElasticReproduction
+    def __init__(self, config: neat.Config, seed: int, breeding: Breeding = INSTALLED) -> None:
+        self.breeding = breeding
+        breeding.configure(config)
         self.random_state = random.Random(seed).getstate()
         with self._own_randomness():
             super().__init__(config)
@@ -156,7 +120,8 @@ class Population(neat.Population):  # type: ignore[misc]
         for (owner, name), value in zip(self._counters(), state["counters"], strict=True):
             setattr(owner, name, None if value is None else count(value))
         self.reproduction.innovation_tracker.global_counter = state["innovation"]
-        self.population = {genome.key: genome for genome in map(_genome, state["genomes"])}
+        genomes = [_genome(each, self.breeding) for each in state["genomes"]]
+        self.population = {genome.key: genome for genome in genomes}
         self.species.species, self.species.genome_to_species = {}, {}
         for saved in state["species"]:
             species = self.species.species[saved["key"]] = Species(saved["key"], saved["created"])
@@ -200,11 +165,11 @@ def _genome_state(genome: neat.DefaultGenome) -> list[Any]:
     return [genome.key, nodes, connections]
 
 
-def _genome(state: list[Any]) -> neat.DefaultGenome:
+def _genome(state: list[Any], breeding: Breeding = INSTALLED) -> neat.DefaultGenome:
     genome_key, nodes, connections = state
-    genome = QuickGenome(genome_key)
+    genome = breeding.genome(genome_key)
     for key, *values in nodes:
-        node = genome.nodes[key] = DefaultNodeGene(key)
+        node = genome.nodes[key] = breeding.node_gene(key)
         vars(node).update(zip(_NODE_VALUES, values, strict=True))
     for source, target, innovation, weight, enabled in connections:
         gene = DefaultConnectionGene((source, target), innovation)
