@@ -6,9 +6,10 @@ from typer import Argument, Option, Typer
 
 import harness
 from harness.cli import options
-from harness.cli.terminal import command, progress_bar, show, show_study
+from harness.cli.terminal import progress_bar, show, show_study
 from harness.files.table import Table
 from harness.views.table import number
+from harness.views.words import command
 
 if TYPE_CHECKING:
     from harness.core.results import Generation
@@ -26,6 +27,9 @@ _RERUN = "run the same command again"
 @app.command()
 def reproduce(
     seeds: Annotated[str, Option(metavar="N or A..B", help="Seeds 0 to N-1, or A to B.")] = "20",
+    breeding: Annotated[
+        str, Option(metavar="VERSION", help="Of neat-python: the authors' 0.92, or 2.0.")
+    ] = "0.92",
     jobs: options.Jobs = None,
     engine: options.Engine = None,
     out: options.Out = None,
@@ -38,6 +42,7 @@ def reproduce(
     show_study(
         as_json,
         result,
+        f"Repeat a run, by its seed: {result.train_command(result.found.figures_seed)}",
         f"Watch the champion: {command('watch', result.folder)}",
         f"Make the title true, with the paper's own method: {command('train', 'indefinitely')}",
     )

@@ -1,7 +1,6 @@
 """Progress on stderr, and results on stdout."""
 
 import json
-import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -60,10 +59,6 @@ def show(as_json: bool, data: Mapping[str, Any], *parts: Table | str) -> None:
             print(part)
         else:
             _print_table(part)
-
-
-def command(*words: object) -> str:
-    return shlex.join(["flappy-neat", *map(str, words)])
 
 
 def show_study(as_json: bool, study: "StudyResult", *next_steps: str) -> None:

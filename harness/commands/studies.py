@@ -10,7 +10,7 @@ from harness.commands.study_results import Ablation, Comparison, Reproduction, S
 from harness.core.proof import Progress
 from harness.studies.comparison import design_comparison
 from harness.studies.design import DEFAULT_PROOFS, Design, Seeds, design_study
-from harness.studies.reproduction import design_reproduction
+from harness.studies.reproduction import AUTHORS_BREEDING, design_reproduction
 from harness.studies.study import Study, run_study
 
 Result = TypeVar("Result", bound=StudyResult)
@@ -75,6 +75,7 @@ def compare(
 def reproduce(
     *,
     seeds: Seeds = 20,
+    breeding: str | float | int = AUTHORS_BREEDING,
     jobs: int | None = None,
     engine: str | None = None,
     out: str | Path | None = None,
@@ -83,10 +84,12 @@ def reproduce(
     """Runs the experiment of Cordeiro et al., and returns a verdict on each claim and a champion.
 
     Args:
+        breeding: The version of neat-python to breed as: "0.92", as the authors did, or "2.0".
         engine: "fast" or "ple".
         seeds, jobs, out, progress: As for `ablate`, whose errors it also raises.
     """
-    return run_design(design_reproduction(seeds, engine), Reproduction, out, jobs, progress)
+    design = design_reproduction(seeds, engine, breeding)
+    return run_design(design, Reproduction, out, jobs, progress)
 
 
 def run_design(

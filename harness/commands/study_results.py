@@ -19,12 +19,12 @@ from harness.studies.measurement import UNSEEN
 from harness.studies.reproduction import conclude_reproduction
 from harness.studies.study import Study, tidy_rows, varying_settings
 from harness.studies.summary import share_fitness, summarise
-from harness.views import conclusions
+from harness.views import conclusions, reproduction
 from harness.views.figures import save_figures
 from harness.views.latex import as_latex
 from harness.views.run_figures import run_figures
 from harness.views.study_figures import AXES, arm_figures, difference_figure, seed_figures
-from harness.views.study_tables import claims_table, comparison_table
+from harness.views.study_tables import comparison_table
 from harness.views.summary_tables import summary_tables
 from harness.views.table import as_html, as_markdown
 
@@ -123,11 +123,12 @@ class Reproduction(StudyResult):
         return {"claims": self.claims, **{name: getattr(self.found, name) for name in names}}
 
     def tables(self) -> list[Table]:
-        return [conclusions.of_reproduction(self.found.claims), claims_table(self.found)]
+        return [reproduction.conclusion(self.found), reproduction.claims_table(self.found)]
 
     def figures(self, axis: str | None = None) -> dict[str, Figure]:
         axis = self._axis(axis)
-        own = run_figures(read_history(self.best_run), Champion.load(self.best_run))
+        drawn = self.found.figures_dir
+        own = run_figures(read_history(drawn), Champion.load(drawn))
         return own | seed_figures(curves(self.results[0], axis), axis)
 
     def as_data(self) -> dict[str, Any]:
@@ -138,7 +139,19 @@ class Reproduction(StudyResult):
         ]
         best = {f"champion_{key}": v for key, v in self.conclusions().items() if key != "claims"}
         paths = {"out": str(self.folder), "champion": str(self.champion)}
-        return {**paths, **best, "claims": self.claims, "runs": runs}
+        return {
+            **paths,
+            **best,
+            "breeding": self.found.breeding,
+            "claims": self.claims,
+            "all_at_once": json_data(self.found.all_at_once),
+            "figures_seed": self.found.figures_seed,
+            "runs": runs,
+        }
+
+    def train_command(self, seed: int) -> str:
+        """The command that repeats this seed's run."""
+        return reproduction.train_command(self.found, seed)
 
     def save(self) -> None:
         Champion.load(self.best_run).save(self.champion)

@@ -29,16 +29,16 @@ class Contrast(NamedTuple):
     established: bool = False  # after `holm`
 
 
-def share(successes: Sequence[bool]) -> Estimate:
+def share(successes: int, trials: int) -> Estimate:
     """With Wilson's interval."""
-    test = scipy.stats.binomtest(sum(successes), len(successes))
+    test = scipy.stats.binomtest(successes, trials)
     low, high = test.proportion_ci(CONFIDENCE, method="wilson")
     return Estimate(float(test.statistic), float(low), float(high))
 
 
 def paired_share_difference(arm: Sequence[bool], baseline: Sequence[bool]) -> Contrast:
     """Newcombe's interval, which keeps its width when every pair agrees, and McNemar's test."""
-    (p, p_low, p_high), (q, q_low, q_high) = share(arm), share(baseline)
+    (p, p_low, p_high), (q, q_low, q_high) = (share(sum(s), len(s)) for s in (arm, baseline))
     n, both = len(arm), sum(a and b for a, b in zip(arm, baseline, strict=True))
     association: float = n * both - sum(arm) * sum(baseline)
     if association > 0:

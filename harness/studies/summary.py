@@ -154,7 +154,7 @@ def _summary(result: ArmResult, baseline: ArmResult) -> ArmSummary:
         networks_to_solve=_networks(result).median,
         generations_interval=_generations(result).interval,
         networks_interval=_networks(result).interval,
-        solve_rate=statistics.share(_solved(result)),
+        solve_rate=statistics.share(sum(_solved(result)), len(runs)),
         unseen_score=statistics.bounded_mean(scores, 0, arm.experiment.game.top_score),
         own_game_score=statistics.bounded_mean(own, 0, arm.experiment.game.top_score),
         best_fitness=mean(lambda run: run.best_fitness),

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from harness.files.table import Table
-from harness.studies.claims import Verdict
 from harness.studies.statistics import Contrast
 from harness.studies.summary import ArmSummary
 from harness.views.table import number
+from harness.views.words import listed
 
 MAX_NAMED = 6
 MEASURES = {  # each one's name, the unit of a difference, and that unit's scale
@@ -50,20 +50,13 @@ def _claim(measure: str, difference: float) -> str:
 
 
 def of_comparison(names: Sequence[str], found: Mapping[tuple[str, str], Contrast]) -> Table:
-    lines = [f"This trains {_listed(names)}."] + [_corrected(names[0], len(found))] * bool(found)
+    lines = [f"This trains {listed(names)}."] + [_corrected(names[0], len(found))] * bool(found)
     for name in names[1:]:
         own = {heading: each for (arm, heading), each in found.items() if arm == name}
         shown = {key: each.value for key, each in own.items() if each.established and each.value}
         claims = [f"is {'higher' if v > 0 else 'lower'} on {key}" for key, v in shown.items()]
         lines.append(_sentence(name, claims, [key for key in own if key not in shown]))
     return Table("Conclusion", [], [], lines)
-
-
-def of_reproduction(claims: Sequence[Verdict]) -> Table:
-    words = [claim.verdict for claim in claims]
-    counts = (words.count(word) for word in ("reproduced", "partly", "not reproduced"))
-    line = "Over {} seeds, of the paper's {} claims: {} reproduced, {} partly, and {} not."
-    return Table("Conclusion", [], [], [line.format(claims[0].seeds, len(claims), *counts)])
 
 
 def _what_differs(varying: Mapping[str, Sequence[object]]) -> str:
@@ -75,7 +68,7 @@ def _what_differs(varying: Mapping[str, Sequence[object]]) -> str:
         keys = [k if len(v) > MAX_NAMED else f"{k} ({', '.join(v)})" for k, v in values.items()]
     if len(keys) > MAX_NAMED + 1:
         keys[MAX_NAMED:] = [f"{len(keys) - MAX_NAMED} more settings, which runs.csv lists"]
-    return f"The arms differ in {_listed(keys)}."
+    return f"The arms differ in {listed(keys)}."
 
 
 def _corrected(baseline: str, comparisons: int) -> str:
@@ -85,9 +78,5 @@ def _corrected(baseline: str, comparisons: int) -> str:
 def _sentence(name: str, established: Sequence[str], others: Sequence[str]) -> str:
     if not established:
         return f"{name}: no difference is established."
-    rest = f" No difference is established in {_listed(others, 'or')}." if others else ""
-    return f"{name} {_listed(established)}.{rest}"
-
-
-def _listed(items: Sequence[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    rest = f" No difference is established in {listed(others, 'or')}." if others else ""
+    return f"{name} {listed(established)}.{rest}"

@@ -1,29 +1,11 @@
-"""The tables of `reproduce` and `compare`."""
+"""The tables of `compare` and `tune`."""
 
 from collections.abc import Mapping, Sequence
 from statistics import median
 
 from harness.files.table import Table
-from harness.studies.claims import LONG_GAME
 from harness.studies.comparison import ComparisonFile, Scores
-from harness.studies.reproduction import TEST_COURSES, Reproduced
 from harness.views.table import describe, number
-
-
-def claims_table(found: Reproduced) -> Table:
-    header = ["The paper's claim", "Rule for a seed", "Measured", "Seeds", "Verdict"]
-    rows = [
-        [c.claim, c.rule, c.measured, f"{c.holds_in} of {c.seeds}", c.verdict] for c in found.claims
-    ]
-    notes = [
-        "A claim is reproduced if it holds in at least three quarters of the seeds, and partly "
-        "reproduced from one quarter. Unsolved and failed seeds count against it.",
-        f"Seeds that did not solve the scenarios: {', '.join(map(str, found.unsolved)) or 'none'}.",
-        f"The champion is seed {found.seed}'s, which has the highest expected score. On "
-        f"{TEST_COURSES} unseen courses, stopped after {LONG_GAME:,} pipes, it scores a "
-        f"mean of {found.mean_score:,.0f} and a median of {found.median_score:,.0f}.",
-    ]
-    return Table("Cordeiro et al. 2019, claim by claim", header, rows, notes)
 
 
 def comparison_table(

@@ -1,14 +1,18 @@
+import shlex
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from harness import evaluate, report, reproduce
+from harness import InputError, evaluate, report, reproduce
 from harness.core.results import Record
 from harness.studies.claims import SeedResult, judge_claims
 from harness.studies.measurement import Measurement
-from tests.support import cli_json, results_of
+from harness.studies.reproduction import Reproduced
+from harness.views.reproduction import claims_table
+from tests.support import cli_json, command, quick_run, results_of
 
-HOLDING = [2, 3, 0, 1, 1, 3, 1, 0]  # of seeds 0 to 3, claim by claim; 3 never solves
+HOLDING = [3, 4, 0, 3, 3, 2, 0, 0]  # of seeds 0 to 3; the first six as on the real neat-python 0.92
 
 
 def test_reproduce_gives_the_same_results_on_any_number_of_cores(workers):
@@ -26,13 +30,72 @@ def test_reproduce_gives_the_same_results_on_any_number_of_cores(workers):
 
     holding = [claim["holds_in"] for claim in result.claims]
     assert holding == HOLDING
-    assert "median generation 22.5;" in result.claims[0]["measured"]
+    assert "median generation 9.5;" in result.claims[0]["measured"]
     expected = [run["expected_score"] for run in printed["runs"]]
     assert printed["champion_seed"] == expected.index(max(expected))
 
     page = report("one").read_text()
     assert page.index("claim by claim") < page.index('id="replay"') < page.index("<h2>Figures")
     assert len(page) < 3_000_000
+
+
+def test_the_figures_are_of_a_seed_like_the_papers_run_and_the_champion_is_the_best():
+    result = reproduce(seeds="3..5", out="study")
+    data = result.as_data()
+    assert (data["figures_seed"], data["champion_seed"]) == (4, 5)
+    assert data["all_at_once"]["holds_in"] == 1
+    for name in ("fitness", "score", "speciation", "topology"):
+        assert "seed 4" in Image.open(f"study/{name}.png").info["Title"]
+    assert "The four figures are of the first such seed, 4." in Path("study/summary.md").read_text()
+    assert result.champion.read_bytes() == Path("study/1-paper/seed-5/champion.json").read_bytes()
+
+
+def test_the_printed_train_command_repeats_the_run():
+    printed = command("reproduce", "--seeds", "8..8", "--out", "study").stdout
+    assert "the four figures are of the champion's seed, 8" in " ".join(printed.split())
+    [line] = [line for line in printed.splitlines() if line.startswith("Repeat a run")]
+    assert command(*shlex.split(line.split("flappy-neat")[1]), "--out", "again").returncode == 0
+    assert results_of("again") == results_of("study/1-paper/seed-8")
+
+
+def test_breeding_2_0_gives_the_runs_of_paper_and_a_folder_keeps_to_its_version():
+    reproduce(seeds=1, breeding=2.0, out="study")
+    quick_run("paper", generations=100)
+    assert results_of("paper") == results_of("study/1-paper/seed-0")
+    with pytest.raises(InputError, match=r"breeding was 2\.0 and is now 0\.92"):
+        reproduce(seeds=2, out="study")
+
+
+def seeds_solved_in(generations, **measured):
+    history = [Record(1, 1.5, 1.0, 3, 2, 0, 30, 1, 30, 0, "1:30")]
+    runs = [
+        Measurement(seed=0, planned_generations=100, solved_generation=when, **measured)
+        for when in generations
+    ]
+    return [SeedResult(run, history, 0) for run in runs]
+
+
+@pytest.mark.parametrize(
+    ("holding", "seeds", "could_be"),
+    [
+        (10, 20, []),
+        (15, 20, ["partly"]),
+        (150, 170, []),
+        (4, 20, ["partly"]),
+        (2, 4, ["not reproduced", "reproduced"]),
+    ],
+)
+def test_a_verdict_names_the_others_that_its_interval_allows(holding, seeds, could_be):
+    assert judge_claims(seeds_solved_in([5] * holding), seeds)[0].could_be == could_be
+
+
+def test_a_count_that_unsolved_seeds_lower_says_so():
+    claims = judge_claims(seeds_solved_in([5, 5, None], hidden_nodes=0), 4)
+    assert (claims[5].holds_in, claims[5].holds_unsolved) == (2, 1)
+    tally = claims[0]
+    found = Reproduced("0.92", "fast", claims, [], tally, 0, Path(), 0, Path(), 0, 0)
+    assert claims_table(found).rows[5][3] == "2 of 4; 3 with the unsolved"
+    assert claims_table(found).rows[0][3] == "2 of 4"
 
 
 @pytest.mark.parametrize(
@@ -45,11 +108,7 @@ def test_reproduce_gives_the_same_results_on_any_number_of_cores(workers):
     ],
 )
 def test_a_verdict_follows_the_share_of_all_seeds(solved_in, seeds, verdict):
-    history = [Record(1, 1.5, 1.0, 3, 2, 0, 30, 1, 30, 0, "1:30")]
-    evidence = [
-        SeedResult(Measurement(seed=0, planned_generations=100, solved_generation=when), history, 0)
-        for when in solved_in
-    ]
+    evidence = seeds_solved_in(solved_in)
     claims = {claim.claim: claim.verdict for claim in judge_claims(evidence, seeds)}
     assert claims["Converges in about 20 generations"] == verdict
     assert claims["Best fitness is 2.0 (text)"] == "not reproduced"

@@ -13,9 +13,9 @@ Z2 = 1.959964**2
 
 def test_wilsons_interval():
     # With no successes the upper bound is z² / (n + z²). At a half, it is ± z / 2√(n + z²).
-    assert statistics.share([False] * 10) == pytest.approx((0, 0, Z2 / (10 + Z2)))
+    assert statistics.share(0, 10) == pytest.approx((0, 0, Z2 / (10 + Z2)))
     margin = math.sqrt(Z2 / (100 + Z2)) / 2
-    assert statistics.share([True, False] * 50) == pytest.approx((0.5, 0.5 - margin, 0.5 + margin))
+    assert statistics.share(50, 100) == pytest.approx((0.5, 0.5 - margin, 0.5 + margin))
 
 
 def test_paired_shares_that_always_agree_still_have_an_interval():
