@@ -110,7 +110,7 @@ PERCEPTRON = Claim(
     "the perceptron",
     "no hidden node feeds the output",
     lambda seed: seed.run.hidden_nodes == 0,
-    lambda seeds: f"median {median(seed.run.hidden_nodes or 0 for seed in seeds):g} hidden nodes",
+    lambda seeds: f"hidden nodes: median {median(seed.run.hidden_nodes or 0 for seed in seeds):g}",
 )
 LONG_PLAY = Claim(
     "It scores more than 10,000 pipes",
