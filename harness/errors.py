@@ -21,6 +21,18 @@ class NewerFormatError(InputError):
     """A file is from a later release."""
 
 
+class WrongWorkerError(InputError):
+    """A cluster's worker has other versions. That stops a study, where a failed run does not."""
+
+
+class UnusedKeyError(InputError):
+    """An experiment cannot take this key, which another arm of the same study may."""
+
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message)
+        self.key = key
+
+
 class DamagedError(InputError):
     """A run cannot go on from what is in its folder."""
 

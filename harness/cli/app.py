@@ -198,7 +198,7 @@ def ablate(
     ] = None,
     experiment: Annotated[str | None, Option(help="What the INIs run. Default: paper.")] = None,
     seeds: Annotated[
-        str | None, Option(metavar="N or A..B", help="Default: the study's, or 20.")
+        str | None, Option(metavar="N or A..B", help="Default: the study's, or 50.")
     ] = None,
     grid: Annotated[
         list[str] | None,
@@ -206,8 +206,12 @@ def ablate(
     ] = None,
     test: Annotated[
         list[str] | None,
-        Option(metavar="KEY=VALUE", help="Change the game that all champions are tested on."),
+        Option(metavar="KEY=A,B", help="Test every champion on each value, or on one."),
     ] = None,
+    measure: Annotated[
+        str | None, Option(help="The main one, such as unseen_score. Default: time to solve.")
+    ] = None,
+    full: Annotated[bool, Option("--full", help="Go on training after a run has solved.")] = False,
     jobs: options.Jobs = None,
     proofs: Annotated[int, Option(metavar="N", help="Prove the first N seeds' champions.")] = 50,
     scheduler: options.Scheduler = None,
@@ -255,6 +259,9 @@ def compare(
         str | None, Option(metavar="N or A..B", help="Default: each arm's own.")
     ] = None,
     generations: Annotated[int | None, Option(help="Default: each arm's own.")] = None,
+    measure: Annotated[
+        str | None, Option(help="The main one. Default: the first column's.")
+    ] = None,
     jobs: options.Jobs = None,
     out: options.Out = None,
     as_json: options.Json = False,

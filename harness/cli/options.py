@@ -1,6 +1,8 @@
 """Options that several commands share, and the reading of their values."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -41,7 +43,7 @@ def numbers(text: str, option: str) -> list[int]:
         raise InputError(f"{option} is {text!r}; give whole numbers with commas between") from None
 
 
-def alternatives(assignments: list[str]) -> dict[str, list[Any]]:
+def alternatives(assignments: list[str], option: str = "--set") -> dict[str, list[Any]]:
     """`KEY=A,B` as a list of values for each key. Values are YAML, so `[a,b]` is one list."""
     from harness.files.reading import parse_yaml
 
@@ -49,10 +51,10 @@ def alternatives(assignments: list[str]) -> dict[str, list[Any]]:
     for assignment in assignments:
         key, _, text = (part.strip() for part in assignment.partition("="))
         if not key or not text:
-            raise InputError(f"--set {assignment}: write KEY=VALUE")
+            raise InputError(f"{option} {assignment}: write KEY=VALUE")
         if key in parsed:
-            raise InputError(f"--set {key} is given twice; keep one")
-        parsed[key] = parse_yaml(f"[{text}]", f"--set {key}")
+            raise InputError(f"{option} {key} is given twice; keep one")
+        parsed[key] = parse_yaml(f"[{text}]", f"{option} {key}")
     return parsed
 
 
@@ -64,6 +66,11 @@ def settings(assignments: list[str]) -> dict[str, Any]:
 def keywords(given: dict[str, Any]) -> dict[str, Any]:
     """A command's options as the keywords of its call. One left out takes the call's default."""
     given = {name: v for name, v in given.items() if v is not None and name != "as_json"}
-    readers = {"settings": settings, "test": settings, "grid": alternatives, "space": alternatives}
+    readers: dict[str, Callable[[list[str]], Any]] = {
+        "settings": settings,
+        "test": partial(alternatives, option="--test"),
+        "grid": alternatives,
+        "space": alternatives,
+    }
     lists = {name: numbers(given[name], f"--{name}") for name in given.keys() & {"gaps", "tops"}}
     return given | lists | {name: readers[name](given[name]) for name in given.keys() & readers}

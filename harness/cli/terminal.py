@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from harness.commands.study_results import StudyResult
 
 INTERRUPTED = 130
+COMMAND = ": flappy-neat "
 
 
 @contextmanager
@@ -85,6 +86,6 @@ def _print_table(table: Table) -> None:
         grid.add_row(*row)
     console.print(grid if table.rows else table.title)
     for note in table.notes:
-        console.print(note)
+        console.print(note, soft_wrap=COMMAND in note)  # a command must paste as one line
     if table.notes:
         console.print()

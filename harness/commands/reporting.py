@@ -1,6 +1,5 @@
 """`report`: reads a folder, and has its page made. It runs none of the run's own code."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,14 +10,16 @@ from harness.core.extras import Drawable, provable
 from harness.core.game import Scenario
 from harness.core.holdout import Holdout
 from harness.core.proof import NoProofError, Proof
-from harness.errors import InputError
+from harness.errors import InputError, WriteError
 from harness.files.writing import output_file, write_file
 from harness.runs.flocks import Flock, Member, read_flocks
 from harness.runs.folder import read_run
 from harness.runs.history import read_history
-from harness.studies import study, tuning
+from harness.studies import findings, record, tuning
+from harness.views.figures import save_figures
 from harness.views.page.document import run_page, study_page
 from harness.views.page.replay import Replay
+from harness.views.run_figures import run_figures
 
 
 @checked
@@ -38,28 +39,36 @@ def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = 
     path = folder / "report.html"
     if out and Path(out).resolve() != path.resolve():
         path = output_file("--out", out, (".html", ".htm"), overwrite)
-    if (folder / tuning.FILE_NAME).is_file():  # its result is its latest comparison
-        folder = max(folder.glob("trial-*/"), key=os.path.getmtime, default=folder)
-    write_file(path, _study(folder) if (folder / study.FILE_NAME).is_file() else _run(folder))
+    if (folder / tuning.FILE_NAME).is_file():
+        folder = tuning.result_folder(folder)
+    write_file(path, _study(folder) if (folder / record.FILE_NAME).is_file() else _run(folder))
     return path
 
 
 def _run(folder: Path) -> str:
     info, history, champion = read_run(folder), read_history(folder), Champion.load(folder)
+    if (folder / findings.FILE_NAME).is_file():  # a study leaves its runs' figures until now
+        with suppress(WriteError):  # a folder that is only for reading can still have a page
+            save_figures(run_figures(history, champion), folder)
     proof = _proof(champion)
     return run_page(info, history, champion, proof, _replay(folder, champion, proof))
 
 
 def _study(folder: Path) -> str:
-    record = study.read_study(folder)
-    if not record.tables:
+    study = record.read_study(folder)
+    if not study.tables:
         raise InputError(f"{folder} is unfinished; run the command that started it again")
-    proof = replay = None
-    if (seed := record.conclusions.get("seed")) is not None:
-        champion = Champion.load(run := record.arms[0].run_folder(folder, int(seed)))
-        replay = _replay(run, champion, proof := _proof(champion))
-    pictures = {path.stem: path.read_bytes() for path in sorted(folder.glob("*.png"))}
-    return study_page(record, pictures, proof, replay)
+    proof = None
+    replay = None
+    seed = study.conclusions.get("seed")
+    if seed is not None:
+        run = study.arms[0].run_folder(folder, int(seed))
+        champion = Champion.load(run)
+        proof = _proof(champion)
+        replay = _replay(run, champion, proof)
+    paths = {path.stem: path for path in folder.glob("*.png")}
+    pictures = {name: paths[name].read_bytes() for name in study.figures if name in paths}
+    return study_page(study, pictures, proof, replay)
 
 
 def _proof(champion: Champion) -> Proof | None:

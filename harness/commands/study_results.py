@@ -5,35 +5,45 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from harness.commands.repeating import Call
 from harness.config import champion
 from harness.config.champion import Champion
-from harness.core.extras import Drawable
 from harness.errors import InputError, unknown
 from harness.files.table import Table
 from harness.files.writing import json_data, write_file
 from harness.runs import locations
 from harness.runs.history import read_history
-from harness.studies.comparison import ComparisonFile, arm_scores, baseline_scores, contrasts
+from harness.studies import measures
+from harness.studies.analysis import Choice, analyse, analyse_ablation, summarise
+from harness.studies.comparison import ComparisonPlan, arm_scores, baseline_scores
 from harness.studies.curves import curves
-from harness.studies.measurement import UNSEEN
+from harness.studies.measures import Measure
 from harness.studies.reproduction import conclude_reproduction
-from harness.studies.study import Study, tidy_rows, varying_settings
-from harness.studies.summary import share_fitness, summarise
-from harness.views import conclusions, reproduction
-from harness.views.figures import save_figures
+from harness.studies.study import Study, tidy_rows
+from harness.views.figures import remove_figures, save_figures
 from harness.views.latex import as_latex
 from harness.views.run_figures import run_figures
-from harness.views.study_figures import AXES, arm_figures, difference_figure, seed_figures
-from harness.views.study_tables import comparison_table
-from harness.views.summary_tables import summary_tables
+from harness.views.studies import conclusions, reproduction
+from harness.views.studies.arm_tables import champion_table, solving_table
+from harness.views.studies.comparison import comparison_table
+from harness.views.studies.curves import arm_figures, seed_figures
+from harness.views.studies.effect_figures import effect_figures
+from harness.views.studies.effect_tables import main_tables, secondary_tables
 from harness.views.table import as_html, as_markdown
+from harness.views.words import listed
+
+_CLOCKS = {"generations": measures.GENERATIONS, "networks": measures.NETWORKS}
+_OPTIONAL_FIGURES = {"differences", "secondary"}
 
 
 class StudyResult(ABC):
     """`folder` holds its files, and `record.failures` lists the runs that failed."""
 
     def __init__(self, study: Study) -> None:
-        self.folder, self.record, self.results = study.folder, study.record, study.results
+        self.study = study
+        self.folder = study.folder
+        self.record = study.record
+        self.results = study.results
 
     @abstractmethod
     def conclusions(self) -> dict[str, Any]: ...
@@ -44,20 +54,18 @@ class StudyResult(ABC):
     @property
     def rows(self) -> list[dict[str, object]]:
         """As in runs.csv, ready for `pandas.DataFrame`."""
-        return tidy_rows(self.record)
+        return tidy_rows(self.study)
 
     def figures(self, axis: str | None = None) -> dict[str, Figure]:
         """Curves are by "networks" where generations differ in size, or else by "generations"."""
-        axis, first = self._axis(axis), self.results[0].arm
-        same_fitness = all(share_fitness(each.arm, first) for each in self.results)
-        return arm_figures([curves(each, axis) for each in self.results], axis, same_fitness)
+        clock = self._clock(axis)
+        same_fitness = measures.is_shared(measures.BEST_FITNESS, self.study.design.arms)
+        return arm_figures(curves(self.results, clock), clock, same_fitness)
 
-    def _axis(self, given: str | None) -> str:
-        if given and given not in AXES:
-            raise InputError(unknown("axis", given, AXES))
-        unlike = {"optimiser", "pop_size"} & varying_settings(self.record).keys()
-        budget = self.results[0].arm.experiment.plan.networks
-        return given or ("networks" if unlike or budget else "generations")
+    def _clock(self, axis: str | None) -> Measure:
+        if axis and axis not in _CLOCKS:
+            raise InputError(unknown("axis", axis, _CLOCKS))
+        return _CLOCKS[axis] if axis else measures.clock(self.study.design.arms)
 
     def _repr_html_(self) -> str:
         return "".join(map(as_html, self.tables()))
@@ -70,84 +78,155 @@ class StudyResult(ABC):
         self.record.tables[:] = self.tables()
         write_file(self.folder / "summary.md", "\n".join(map(as_markdown, self.record.tables)))
         write_file(self.folder / "summary.tex", as_latex(self.record.tables))
-        save_figures(self.figures(), self.folder)
+        figures = self.figures()
+        save_figures(figures, self.folder)
+        # One that is left from before the study was extended would contradict the rest.
+        remove_figures(_OPTIONAL_FIGURES - figures.keys(), self.folder)
+        self.record.figures[:] = figures
 
 
 class Ablation(StudyResult):
-    def __init__(self, study: Study) -> None:
+    """`analysis` has the main measure's effects, and `arms` a summary of each arm."""
+
+    def __init__(self, study: Study, call: Call) -> None:
         super().__init__(study)
-        self.arms = summarise(self.results)
-        self.tested_on = self.results[0].arm.holdouts[UNSEEN].as_data()
+        self.call = call
+        self.analysis = analyse_ablation(study.design, self.results, self.record.tests)
+        self.arms = summarise(self.results, self.analysis)
+        self.tested_on = self.record.tests[0]
 
     def conclusions(self) -> dict[str, Any]:
-        return {"arms": [each.as_data() for each in self.arms], "tested_on": self.tested_on}
+        return {
+            **self.analysis.as_data(),
+            "arms": [each.as_data() for each in self.arms],
+            "tested_on": self.tested_on,
+            "tests": self.record.tests,
+        }
 
     def tables(self) -> list[Table]:
-        notes = dict.fromkeys(note for each in self.results for note in each.arm.experiment.notes)
-        game = self.results[0].arm.experiment.game
-        unit = game.art().score_noun if isinstance(game, Drawable) else "points"
-        score = f"{unit} of {game.top_score:,}"
-        tables = summary_tables(self.arms, self.tested_on, score, [*notes])
-        return [conclusions.of_ablation(self.arms, varying_settings(self.record)), *tables]
+        arms = self.study.design.arms
+        notes = [*dict.fromkeys(note for arm in arms for note in arm.experiment.notes)]
+        return [
+            Table("Conclusion", [], [], self._sentences()),
+            *main_tables(self.analysis),
+            solving_table(self.arms, self.analysis.standings, notes),
+            champion_table(self.arms, self.analysis.standings, self.tested_on),
+            *secondary_tables(self.analysis),
+        ]
+
+    def _sentences(self) -> list[str]:
+        solving = [
+            conclusions.what_solved_means(self.study.design.arms),
+            conclusions.solve_counts(self.results),
+        ]
+        lines = [" ".join(solving), *conclusions.failures(self.results)]
+        if len(self.arms) == 1:
+            return lines
+        varied = conclusions.what_differs(self.record.varying_settings)
+        return [varied, *lines, *conclusions.findings(self.analysis, self._rerun)]
+
+    def _rerun(self, seeds: int) -> str:
+        first = self.results[0].arm.seeds.start
+        return self.call.with_seeds(range(first, first + seeds), self.folder)
 
     def figures(self, axis: str | None = None) -> dict[str, Figure]:
-        differences = {"differences": difference_figure(self.arms)} if len(self.arms) > 1 else {}
-        return differences | super().figures(axis)
+        effects = effect_figures(self.analysis)
+        first = {name: effects.pop(name) for name in ["differences"] if name in effects}
+        return first | super().figures(axis) | effects
 
 
 class Comparison(StudyResult):
-    def __init__(self, study: Study, plan: ComparisonFile) -> None:
+    """`arms` has the scores of the game's baselines, and then those of each trained player."""
+
+    def __init__(self, study: Study, plan: ComparisonPlan, call: Call) -> None:
         super().__init__(study)
         self.plan = plan
+        self.call = call
+        columns = plan.measures
+        main = [each for each in columns if each.key == study.design.measure]
+        self.analysis = analyse(study.design, self.results, columns, main, Choice.ASKED)
         self.arms = baseline_scores(study.extras)
-        self.arms += [arm_scores(each, plan.conditions) for each in self.results]
+        self.arms += [arm_scores(each, plan.columns) for each in self.results]
 
     def conclusions(self) -> dict[str, Any]:
-        return {"arms": json_data(self.arms)}
+        return {**self.analysis.as_data(), "arms": json_data(self.arms)}
 
     def tables(self) -> list[Table]:
-        table = comparison_table(self.plan, self.arms, self.results[0].arm.experiment.game.world)
-        names = [each.arm.name for each in self.results]
-        return [conclusions.of_comparison(names, contrasts(self.arms)), table]
+        arms = self.study.design.arms
+        lines = [f"This trains {listed([arm.name for arm in arms])}."]
+        lines += conclusions.failures(self.results)
+        if len(arms) > 1:
+            lines += conclusions.findings(self.analysis, self._rerun)
+        return [
+            Table("Conclusion", [], [], lines),
+            comparison_table(self.plan, self.arms, arms[0].experiment.game.world),
+            *main_tables(self.analysis),
+            *secondary_tables(self.analysis),
+        ]
+
+    def _rerun(self, seeds: int) -> str:
+        """`--seeds` is for every arm, and must keep all that any has run."""
+        ranges = [arm.seeds for arm in self.study.design.arms]
+        first = min(each.start for each in ranges)
+        end = max(first + seeds, *(each.stop for each in ranges))
+        return self.call.with_seeds(range(first, end), self.folder)
 
 
 class Reproduction(StudyResult):
+    """`claims` has a verdict on each of the paper's, and `champion` is the best seed's file."""
+
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        self.found = conclude_reproduction(self.results[0])
+        self.found = conclude_reproduction(study)
         self.claims: list[dict[str, Any]] = json_data(self.found.claims)
-        self.champion, self.best_run = self.folder / champion.FILE_NAME, self.found.run_dir
+        self.champion = self.folder / champion.FILE_NAME
+        self.best_run = self.found.run_dir
 
     def conclusions(self) -> dict[str, Any]:
         names = ("seed", "mean_score", "median_score")
         return {"claims": self.claims, **{name: getattr(self.found, name) for name in names}}
 
     def tables(self) -> list[Table]:
-        return [reproduction.conclusion(self.found), reproduction.claims_table(self.found)]
+        conclusion = reproduction.conclusion(self.found)
+        notes = [*conclusions.failures(self.results), *conclusion.notes]
+        return [conclusion._replace(notes=notes), reproduction.claims_table(self.found)]
 
     def figures(self, axis: str | None = None) -> dict[str, Figure]:
-        axis = self._axis(axis)
+        clock = self._clock(axis)
         drawn = self.found.figures_dir
         own = run_figures(read_history(drawn), Champion.load(drawn))
-        return own | seed_figures(curves(self.results[0], axis), axis)
+        [across_seeds] = curves(self.results, clock)
+        return own | seed_figures(across_seeds, clock)
 
     def as_data(self) -> dict[str, Any]:
-        runs = [
-            {"run_dir": str(folder), **run.model_dump()}
-            | {"champion": None if run.error else str(folder / champion.FILE_NAME)}
-            for run, folder in zip(self.results[0].runs, self.results[0].folders, strict=True)
-        ]
-        best = {f"champion_{key}": v for key, v in self.conclusions().items() if key != "claims"}
-        paths = {"out": str(self.folder), "champion": str(self.champion)}
         return {
-            **paths,
-            **best,
+            "out": str(self.folder),
+            "champion": str(self.champion),
+            "champion_seed": self.found.seed,
+            "champion_mean_score": self.found.mean_score,
+            "champion_median_score": self.found.median_score,
             "breeding": self.found.breeding,
             "claims": self.claims,
             "all_at_once": json_data(self.found.all_at_once),
             "figures_seed": self.found.figures_seed,
-            "runs": runs,
+            "runs": self._runs(),
         }
+
+    def _runs(self) -> list[dict[str, Any]]:
+        [result] = self.results
+        runs = []
+        for run, folder in zip(result.runs, result.folders, strict=True):
+            score = run.on(self.record.tests[0])
+            runs.append(
+                {
+                    "run_dir": str(folder),
+                    "champion": None if run.error else str(folder / champion.FILE_NAME),
+                    **run.model_dump(mode="json"),
+                    **score.model_dump(exclude={"test", "summary"}),
+                    "unseen": score.summary,
+                }
+            )
+        return runs
 
     def train_command(self, seed: int) -> str:
         """The command that repeats this seed's run."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.commands.checking import checked
+from harness.commands.repeating import Call
 from harness.commands.studies import run_design
 from harness.commands.study_results import Ablation
 from harness.config.building import prepared
@@ -18,19 +19,24 @@ from harness.files.table import Table
 from harness.files.writing import owning
 from harness.runs.locations import new_folder
 from harness.studies.batch import runner
-from harness.studies.design import MAX_RUNS, Arm, Design, Seeds, seed_range, standard_holdouts
+from harness.studies.design import MAX_RUNS, Arm, Design, Grid, Seeds, seed_range
+from harness.studies.measures import NETWORKS, UNSEEN_SCORE, is_shared
+from harness.studies.record import seeds_text
 from harness.studies.space import read_space
 from harness.studies.study import Study
+from harness.studies.testing import new_test
 from harness.studies.tuning import FILE_NAME, OBJECTIVES, Trial, Tuner
-from harness.views.study_tables import tuning_table
+from harness.views.studies.tuning import search_sentences, settings_table
 
 
 class Tuning(Ablation):
     """The comparison of the tuned setting with the original. `best` holds the tuned values."""
 
-    def __init__(self, study: Study, tuner: Tuner, trials: Sequence[Trial]) -> None:
-        super().__init__(study)
-        self.tuner, self.trials, self.importances = tuner, trials, tuner.importances(trials)
+    def __init__(self, study: Study, call: Call, tuner: Tuner, trials: Sequence[Trial]) -> None:
+        super().__init__(study, call)
+        self.tuner = tuner
+        self.trials = trials
+        self.importances = tuner.importances(trials)
         self.best = tuner.values(trials[tuner.best(trials)].point)
 
     def conclusions(self) -> dict[str, Any]:
@@ -39,12 +45,18 @@ class Tuning(Ablation):
 
     def tables(self) -> list[Table]:
         conclusion, *others = super().tables()
-        arm = self.results[0].arm
-        fresh, used = (f"{each[0]} to {each[-1]}" for each in (arm.seeds, self.tuner.seeds))
-        first = f"This result is from seeds {fresh}. The {len(self.trials)} trials saw only {used}."
+        original, tuned = self.study.design.arms
         best = self.conclusions()["best"]
-        settings = tuning_table(arm.experiment.identity(), best, self.importances)
-        return [conclusion._replace(notes=[first, *conclusion.notes]), *others, settings]
+        files = "tuned.ini and tuned.yaml" if tuned.experiment.neat else "tuned.yaml"
+        search = search_sentences(self.tuner, self.trials, best, original.seeds, files)
+        settings = settings_table(original.experiment.identity(), best, self.importances)
+        return [conclusion._replace(notes=[*search, *conclusion.notes]), settings, *others]
+
+    def _rerun(self, seeds: int) -> str:
+        first = self.results[0].arm.seeds.start
+        if _overlap(range(first, first + seeds), self.tuner.seeds):
+            first = self.tuner.seeds.stop
+        return self.call.with_seeds(range(first, first + seeds), self.folder.parent)
 
 
 @checked
@@ -81,7 +93,7 @@ def tune(
     require_between("--seed", seed, 0, MAX_SEED)
     usual = range(100) if used.start >= 100 else range(used.stop, used.stop + 100)
     fresh = usual if confirm is None else seed_range(confirm, "--confirm")
-    if max(used.start, fresh.start) < min(used.stop, fresh.stop):
+    if _overlap(used, fresh):
         raise InputError("--confirm must share no seed with --seeds, or it confirms nothing")
     tuner = Tuner(read_space(experiment, space or {}), objective, used, seed)
     original = prepared(tuner.space.experiment({}))
@@ -89,12 +101,29 @@ def tune(
         folder = Path(out or new_folder(f"tune-{original.name}"))
         with owning(folder, FILE_NAME):
             tried = tuner.search(folder, trials, how, progress)
-            tuned = tuner.write(folder, tried)
-    arms = [
-        Arm(name, each, fresh, standard_holdouts(each.game, original.game), 0)
-        for name, each in (("original", original), ("tuned", tuned))
-    ]
-    design = Design("ablation", f"{original.name}, tuned", arms)
-    folder /= f"trial-{tuner.best(tried)}-seeds-{fresh[0]}-{fresh[-1]}"
-    conclude = partial(Tuning, tuner=tuner, trials=tried)
-    return run_design(design, conclude, folder, jobs, progress, scheduler)
+            result = f"trial-{tuner.best(tried)}-seeds-{fresh[0]}-{fresh[-1]}"
+            tuned = tuner.write(folder, tried, result)
+    arms = [Arm("original", original, fresh), Arm("tuned", tuned, fresh)]
+    by_networks = objective == "networks" and is_shared(NETWORKS, arms)
+    design = Design(
+        kind="ablation",
+        title=f"{original.name}, tuned",
+        arms=arms,
+        tests=[new_test(original.game, {})],
+        grid=Grid.of(arms),
+        measure=NETWORKS.key if by_networks else UNSEEN_SCORE,
+    )
+    options = {
+        "set": space,
+        "objective": objective,
+        "trials": trials,
+        "seeds": seeds_text(used),
+        "seed": seed,
+    }
+    call = Call("tune", [experiment], options, seeds_option="confirm")
+    conclude = partial(Tuning, call=call, tuner=tuner, trials=tried)
+    return run_design(design, conclude, folder / result, jobs, progress, scheduler)
+
+
+def _overlap(one: range, other: range) -> bool:
+    return max(one.start, other.start) < min(one.stop, other.stop)

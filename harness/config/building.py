@@ -5,7 +5,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from harness.config.experiment import Experiment
-from harness.config.functions import UserCode, gather
+from harness.config.functions import Function, UserCode, gather, is_shipped
 from harness.config.ini import neat_config
 from harness.core import selection
 from harness.core.curriculum import CounterexampleCurriculum, Curriculum
@@ -13,6 +13,7 @@ from harness.core.extras import HasEnvironment, provable
 from harness.core.holdout import Holdout, validation_draws
 from harness.core.network import Network
 from harness.core.seeds import Stream
+from harness.core.settling import Settled
 from harness.core.task import Task, worst
 from harness.core.trainer import Optimiser, Trainer
 from harness.errors import InputError, import_extra
@@ -71,6 +72,18 @@ def build_trainer(
     elif not all(each.is_fixed for each in scenarios):
         rule = selection.FittestOnDraws(task, draws)
     return Trainer(task, _optimiser(experiment, reporters), curriculum, rule, code.running)
+
+
+def build_settled(experiment: Experiment, trainer: Trainer) -> Settled | None:
+    """The test for ending a run early, where that can be shown to change nothing."""
+    has_known_fitness = experiment.fitness is not None and is_shipped(str(experiment.fitness))
+    has_own_combine = isinstance(experiment.combine, Function)
+    # Every other rule for the champion goes with random scenarios, validation or proofs.
+    keeps_first_fittest = type(trainer.selection) is selection.Fittest
+    has_own_end = experiment.plan.stop_when_passing is not None
+    if has_known_fitness and keeps_first_fittest and not has_own_combine and not has_own_end:
+        return Settled(trainer.task, experiment.scenarios)
+    return None
 
 
 def _optimiser(experiment: Experiment, reporters: Sequence[object] = ()) -> Optimiser:

@@ -27,6 +27,11 @@ def find_yaml(name: str | Path, kind: str, ours: Path, folder: Path = HERE) -> P
     return path
 
 
+def top_key(name: str) -> str:
+    """The key of the experiment or its INI that a `--set` name, dotted or not, belongs to."""
+    return ini_key(name) or name.split(".")[0]
+
+
 class Draft:
     """An experiment's keys before they are checked, and where its paths are relative to."""
 
@@ -57,7 +62,7 @@ class Draft:
             self.set(key, plain(settings[key]), folder)
 
     def set(self, name: str, value: Any, folder: Path) -> None:
-        self.users.add(ini_key(name) or name.split(".")[0])
+        self.users.add(top_key(name))
         if (key := ini_key(name)) and key != "seed":
             self.ini_overrides[key] = value
             return

@@ -20,7 +20,7 @@ from harness.core.game import Outcome
 from harness.core.randomness import Randomness
 from harness.core.seeds import Stream, derive
 from harness.core.task import Member
-from harness.errors import InputError, unknown
+from harness.errors import InputError, UnusedKeyError, unknown
 from harness.files.reading import read_bytes
 
 ARGUMENTS = {"fitness": ["an outcome"], "combine": ["a generation", "a memory"]}
@@ -147,7 +147,8 @@ class Function:
         takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
         for key, value in self.parameters.items():
             if key not in declared and not takes_any:
-                raise InputError(f"{self.title}: {unknown('parameter', key, declared)}")
+                problem = f"{self.title}: {unknown('parameter', key, declared)}"
+                raise UnusedKeyError(problem, f"{self.role}.{key}")
             wants_number = key in declared and type(declared[key].default) in (int, float)
             if wants_number and not (type(value) in (int, float) and math.isfinite(value)):
                 raise InputError(f"{self.role}.{key} is {value!r}; give a finite number")

@@ -1,4 +1,4 @@
-"""Refuses a setting that is valid, but would do nothing in this experiment."""
+"""Finds the settings that are valid, but would do nothing in this experiment."""
 
 import re
 
@@ -15,35 +15,80 @@ _STARTING = re.compile(
 
 def refuse_idle_settings(experiment: Experiment) -> None:
     """For new work only: a run that was started with one of these can still go on."""
-    plan, scenarios, given = experiment.plan, experiment.scenarios, experiment.given
-    size, is_fixed = experiment.neat.get("pop_size", 1), all(each.is_fixed for each in scenarios)
-    validates = plan.counterexamples or plan.champion == "validation" or not is_fixed
-    idle = {
-        "champion: under counterexamples a proof decides": plan.counterexamples and plan.champion,
-        "goal: under counterexamples the goal is a proof": plan.counterexamples and experiment.goal,
-        "stop_when_passing: under counterexamples a run stops at a proof": (
-            plan.counterexamples and plan.stop_when_passing
-        ),
-        "stop_when_passing: it is above pop_size": (plan.stop_when_passing or 0) > size,
-        "validation_draws: nothing is drawn at random": not validates,
-        "scenarios: a seed is given where nothing is random": any(map(_idle_seed, scenarios)),
-        "goal: a seed is given where nothing is random": any(map(_idle_seed, experiment.goal)),
-    }
+    problems = [*self_defeating_settings(experiment), *idle_settings(experiment).values()]
+    if problems:
+        raise InputError(problems[0])
+
+
+def idle_settings(experiment: Experiment) -> dict[str, str]:
+    """Each key that the user gave and this experiment does not use, with the message for it."""
+    problems = {}
+    for key in sorted(_unused_by_optimiser(experiment)):
+        problems[key] = f"{key} has no effect on {experiment.plan.optimiser}"
+    for key, reason in _overruled(experiment).items():
+        if key in experiment.given:
+            problems[key] = f"{key}: {reason}, so it would have no effect"
+    return {key: f"{experiment.name}: {problem}; remove it" for key, problem in problems.items()}
+
+
+def self_defeating_settings(experiment: Experiment) -> list[str]:
+    """Messages for values that this experiment would use, but that cannot do what they say."""
+    plan = experiment.plan
+    size = experiment.neat.get("pop_size", 1)
+    reasons: dict[str, str] = {}
+    if "counterexamples" in experiment.given:
+        reasons |= _overruled_by_counterexamples(experiment)
+        reasons = {key: reasons[key] for key in reasons if key not in experiment.given}
+    if "stop_when_passing" in experiment.given and (plan.stop_when_passing or 0) > size:
+        reasons["stop_when_passing"] = "it is above pop_size"
+    for key, scenarios in (("scenarios", experiment.scenarios), ("goal", experiment.goal)):
+        if key in experiment.given and any(map(_has_idle_seed, scenarios)):
+            reasons[key] = "a seed is given where nothing is random"
+    problems = [
+        f"{key}: {reason}, so it would have no effect; remove it" for key, reason in reasons.items()
+    ]
     if plan.networks and plan.networks < size:
-        raise InputError(f"{experiment.name}: networks is below pop_size; raise it")
-    if (optimiser := plan.optimiser) in ("random", "cma"):
-        unused = {key for key in given if key in SECTION_OF and not _STARTING.search(key)}
-        unused |= {"breeding"}.intersection(given)
-        if experiment.start and optimiser == "cma":  # its steps are as large as a mutation's
-            unused -= {"weight_mutate_power", "bias_mutate_power"}
-        elif experiment.start:
-            unused.add("from")
-        for key in sorted(unused):
-            raise InputError(f"{experiment.name}: {key} has no effect on {optimiser}; remove it")
-    for problem, found in idle.items():
-        if found and any(key in given for key in re.findall(r"^\w+|counterexamples", problem)):
-            raise InputError(f"{experiment.name}: {problem}, so it would have no effect; remove it")
+        problems.append("networks is below pop_size; raise it")
+    return [f"{experiment.name}: {problem}" for problem in problems]
 
 
-def _idle_seed(scenario: Scenario) -> bool:
+def _unused_by_optimiser(experiment: Experiment) -> set[str]:
+    optimiser = experiment.plan.optimiser
+    if optimiser not in ("random", "cma"):
+        return set()
+    unused = {key for key in experiment.given if key in SECTION_OF and not _STARTING.search(key)}
+    if "breeding" in experiment.given:
+        unused.add("breeding")
+    if experiment.start and optimiser == "cma":  # its steps are as large as a mutation's
+        unused -= {"weight_mutate_power", "bias_mutate_power"}
+    elif experiment.start:
+        unused.add("from")
+    return unused
+
+
+def _overruled(experiment: Experiment) -> dict[str, str]:
+    """The keys that the rest of the experiment leaves nothing to do, each with the reason."""
+    plan = experiment.plan
+    reasons = _overruled_by_counterexamples(experiment)
+    is_fixed = all(each.is_fixed for each in experiment.scenarios)
+    if is_fixed and not plan.counterexamples and plan.champion != "validation":
+        reasons["validation_draws"] = "nothing is drawn at random"
+    return reasons
+
+
+def _overruled_by_counterexamples(experiment: Experiment) -> dict[str, str]:
+    plan = experiment.plan
+    reasons: dict[str, str] = {}
+    if not plan.counterexamples:
+        return reasons
+    if plan.champion:
+        reasons["champion"] = "under counterexamples a proof decides"
+    if experiment.goal:
+        reasons["goal"] = "under counterexamples the goal is a proof"
+    if plan.stop_when_passing:
+        reasons["stop_when_passing"] = "under counterexamples a run stops at a proof"
+    return reasons
+
+
+def _has_idle_seed(scenario: Scenario) -> bool:
     return scenario.seed is not None and scenario.model_copy(update={"seed": None}).is_fixed

@@ -11,7 +11,7 @@ from harness.config.fitting import fit_ini, fit_start
 from harness.config.functions import Function
 from harness.config.ini_schema import SECTION_OF
 from harness.core.game import Game, Scenario
-from harness.errors import InputError, unknown
+from harness.errors import InputError, UnusedKeyError, unknown
 from harness.files.reading import plain, printable
 from harness.games import split_game
 from harness.schema import validate
@@ -35,6 +35,8 @@ def load_experiment(
     source = f"{path} with your options" if any(given for given, _ in layers) else str(path)
 
     game, rest = split_game(draft.data, [*_FILE_KEYS, *Plan.key_names(), *SECTION_OF], source)
+    if rest.get("dqn"):
+        _refuse_neat_keys(rest, draft, source)
     plan = validate(Plan, {key: rest[key] for key in rest if key not in _FILE_KEYS}, source)
     if plan.networks and "generations" not in draft.users and "networks" in draft.users:
         plan = plan.model_copy(update={"generations": min(plan.networks, MAX_GENERATIONS)})
@@ -47,8 +49,6 @@ def load_experiment(
     scenarios, goal = (_scenarios(game, rest, key, source) for key in ("scenarios", "goal"))
     experiment = Experiment(title, game, plan, scenarios, goal, None, {}, given=draft.users)
     if plan.dqn:
-        if unused := [key for key in _NEAT_KEYS if rest.get(key)] + list(draft.ini_overrides):
-            raise InputError(f"{source}: {unused[0]} is for NEAT, but this trains a DQN; remove it")
         if plan.engine != "fast":
             raise InputError(f"{source}: a DQN trains on the fast engine; evaluate it on others")
         return experiment
@@ -68,6 +68,15 @@ def load_experiment(
     ini_seed = neat.pop("seed")
     experiment = replace(experiment, game=game, neat=neat, start=start, notes=notes)
     return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
+
+
+def _refuse_neat_keys(data: Mapping[str, Any], draft: Draft, source: str) -> None:
+    """For a DQN. If the keys are the experiment's own, it is `dqn` that does not belong."""
+    unused = [key for key in _NEAT_KEYS if data.get(key)] + list(draft.ini_overrides)
+    if unused:
+        problem = f"{source}: {unused[0]} is for NEAT, but this trains a DQN; remove it"
+        is_made_for_neat = not draft.users.issuperset(unused)
+        raise UnusedKeyError(problem, "dqn" if is_made_for_neat else unused[0])
 
 
 def options_layer(

@@ -16,7 +16,7 @@ from typing import (
 
 from numpy.typing import ArrayLike
 
-from harness.core.game import Episode, Game, Policy, Scenario, play_frame, reset
+from harness.core.game import Episode, Game, Outcome, Policy, Scenario, play_frame, reset
 from harness.core.proof import NoProofError, Progress, Proof
 from harness.errors import InputError
 
@@ -41,6 +41,20 @@ class Provable(Protocol):
 class HasEnvironment(Protocol):
     def environment(self, pixels: int | None, rewards: Mapping[str, float]) -> "Env[Any, Any]":
         """With two actions and no time limit. An output of at least 0 takes the second."""
+
+
+@runtime_checkable
+class HasBestFailures(Protocol):
+    """For a game whose shipped fitness functions each give one value to all that pass a scenario.
+
+    A study can then end a run that has solved, unless one of these failures is fitter.
+    """
+
+    def best_failures(self, scenario: Any, passed: Any) -> Sequence[Outcome]:
+        """Outcomes such that no real failure is fitter than them all, by any shipped function.
+
+        `passed` is the outcome of passing the scenario.
+        """
 
 
 class Baseline(NamedTuple):

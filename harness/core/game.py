@@ -90,7 +90,7 @@ class Game(Settings):
     scenario_type: ClassVar[type[Scenario]]
     quantities: ClassVar[Sequence[str]]  # what formulas read, besides the `constants`
     shipped_sensors: ClassVar[Mapping[str, str]]  # formulas by name
-    top_score: ClassVar[int]  # in its `unseen` scenarios, as studies play them
+    passing: ClassVar[str] = "playing to the end"  # how a scenario is passed, for a reader
     network_keys: ClassVar[Sequence[str]] = ("sensors",)  # how a network is wired in
 
     sensors: Annotated[

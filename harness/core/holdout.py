@@ -19,7 +19,7 @@ class Holdout:
     episodes: int = STANDARD_EPISODES
     stream: Stream = Stream.TEST
     seed: int = 0
-    length: int | None = None  # the score to stop at, if not the game's `top_score`
+    length: int | None = None  # the score to stop at, if not the game's usual one
 
     def scenarios(self) -> list[Scenario]:
         return [
@@ -32,10 +32,12 @@ class Holdout:
         return self.game.summarise(self.game.engine(self.scenarios())(policy))
 
     def as_data(self) -> dict[str, object]:
+        """All that tells this test from another, as keys of the game and of its scenarios."""
         kinds = self.game.unseen(self.options, self.length)
         first, *others = (each.model_dump(mode="json", exclude_defaults=True) for each in kinds)
         common = {key: v for key, v in first.items() if all(each.get(key) == v for each in others)}
-        return {**self.game.world, **common, "episodes": self.episodes}
+        given = kinds[0].model_dump(mode="json", include=set(self.options))
+        return {**self.game.world, **common, **given, "episodes": self.episodes}
 
 
 def validation_draws(scenarios: Sequence[Scenario], draws: int) -> list[Scenario]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from enum import StrEnum
 from operator import attrgetter
 from statistics import fmean
 from typing import Any, NamedTuple, Protocol
@@ -18,6 +19,21 @@ from harness.core.task import Task
 
 Score = Callable[[Mapping[int, Policy]], Sequence[float]]  # from networks by key to their fitness
 Observer = Callable[[Generation, int], object]  # also gets the generations planned; True stops
+
+
+class Stop(StrEnum):
+    """Why training stopped. It can go on later, unless that was `FOR_GOOD`."""
+
+    GENERATIONS = "generations"  # this and the next are its budgets
+    NETWORKS = "networks"
+    SETTLED = "settled"
+    OBSERVER = "observer"
+    FOR_GOOD = "for good"  # extinction, a threshold, convergence or a proof
+
+
+class Ending(NamedTuple):
+    stop: Stop
+    text: str  # for people
 
 
 class Step(NamedTuple):
@@ -63,22 +79,35 @@ class Trainer:
         return (self.history[-1].played or 0) if self.history else 0
 
     def run(
-        self, generations: int, observers: Sequence[Observer] = (), networks: int | None = None
-    ) -> str:
-        """Trains up to a budget of generations and of networks played, and says why it stopped."""
+        self,
+        generations: int,
+        observers: Sequence[Observer] = (),
+        networks: int | None = None,
+        is_settled: Callable[[Best], bool] | None = None,
+    ) -> Ending:
+        """Trains up to a budget of generations and of networks played, and says why it stopped.
+
+        With `is_settled`, it also stops as soon as that is true of the champion.
+        """
         while len(self.history) < generations and not self.ended:
-            played, number = self.played, len(self.history) + 1
+            if is_settled and self.champion and is_settled(self.champion):
+                return Ending(Stop.SETTLED, "solved, and no later network could be fitter")
+            played = self.played
             upcoming = len({*self.optimiser.upcoming} - self._known)
             if networks and played and played + upcoming > networks:
-                return f"played {played:,} networks, and another generation would pass {networks:,}"
+                text = f"played {played:,} networks, and another generation would pass {networks:,}"
+                return Ending(Stop.NETWORKS, text)
+            number = len(self.history) + 1
             with self.scope(number):
                 generation = self._advance(number)
             affordable = networks * number // (self.played or 1) if networks else generations
             planned = max(number, min(generations, affordable))
             answers = [observer(generation, planned) for observer in observers]
-            if any(answer is True or answer is np.True_ for answer in answers):
-                return self.ended or "stopped by on_generation"
-        return self.ended or f"ran all {generations} generations"
+            if any(answer is True or answer is np.True_ for answer in answers) and not self.ended:
+                return Ending(Stop.OBSERVER, "stopped by on_generation")
+        if self.ended:
+            return Ending(Stop.FOR_GOOD, self.ended)
+        return Ending(Stop.GENERATIONS, f"ran all {generations} generations")
 
     def _advance(self, number: int) -> Generation:
         scenarios = self.curriculum.scenarios(number)

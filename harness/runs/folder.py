@@ -85,6 +85,10 @@ class RunWriter:
         if not self.to_repeat:
             self._write_settings()
 
+    @property
+    def is_repeating(self) -> bool:
+        return bool(self.to_repeat)
+
     def __call__(self, generation: Generation, planned: int) -> None:
         record = generation.record
         if self.to_repeat:

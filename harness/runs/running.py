@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from harness.config.building import build_trainer, user_code
+from harness.config.building import build_settled, build_trainer, user_code
 from harness.config.champion import FILE_NAME, Champion
 from harness.config.experiment import Experiment
 from harness.core.holdout import Holdout
 from harness.core.results import Record, first_solved
-from harness.core.trainer import Observer
+from harness.core.trainer import Observer, Stop
 from harness.errors import InputError, RunError
 from harness.files.writing import owning
 from harness.runs import locations
@@ -27,6 +27,7 @@ class RunResult:
     best: Champion = field(repr=False)
     champion_rule: str
     ended: str
+    stop: Stop  # the same as a value
 
     @property
     def champion(self) -> Path | Champion:
@@ -88,12 +89,19 @@ def run_experiment(
     reporters: Sequence[object] = (),
     latest: bool = False,
     recount: bool = False,
+    full: bool = True,
 ) -> RunResult:
-    """The experiment has its seed, and is `prepared`. `recount` fills in an older history."""
-    code, planned = user_code(experiment), experiment.plan.generations
+    """Trains one experiment, which has its seed and is `prepared`, saving to any `folder`.
+
+    `recount` repeats an older run whose history does not count the networks played. Unless the run
+    is `full`, it ends as soon as its champion and best fitness can be shown to be final.
+    """
+    code = user_code(experiment)
+    plan = experiment.plan
     trainer = build_trainer(experiment, code, reporters)
+    settled = None if full else build_settled(experiment, trainer)
     if not folder:
-        ended = trainer.run(planned, observers, experiment.plan.networks)
+        ending = trainer.run(plan.generations, observers, plan.networks, settled)
     else:
         with owning(folder, RUN_FILE):
             if (folder / RUN_FILE).is_file() and not resume:
@@ -103,10 +111,12 @@ def run_experiment(
             if latest:
                 locations.remember(locations.LATEST_RUN, folder)
             try:
-                ended = trainer.run(planned, [writer, *observers], experiment.plan.networks)
+                if writer.is_repeating:  # it must reach the end of the saved history
+                    settled = None
+                ending = trainer.run(plan.generations, [writer, *observers], plan.networks, settled)
             except (InputError, RunError):
                 writer.discard()
                 raise
-            writer.save(ended)
+            writer.save(ending.text)
     best, rule = champion_of(experiment, trainer), trainer.selection.description
-    return RunResult(experiment, folder, trainer.history, best, rule, ended)
+    return RunResult(experiment, folder, trainer.history, best, rule, ending.text, ending.stop)

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from harness.core.proof import Progress
-from harness.errors import DamagedError, require_between
+from harness.errors import DamagedError, WrongWorkerError, require_between
 from harness.files.writing import is_unused
 from harness.runs.folder import RUN_FILE
 from harness.studies.cluster import cluster_runner
-from harness.studies.measurement import Job, Measurement, Runner, complete, failure, finished
+from harness.studies.findings import Finding
+from harness.studies.jobs import Job, Runner, complete, failure, finished
 from harness.studies.workers import Workers
 
 MAX_JOBS = 1024
@@ -51,19 +52,23 @@ def run_all(
             for job in jobs[len(futures) : len(futures) + free]:
                 futures.append(threads.submit(job))
                 running.add(futures[-1])
-            running = wait(running, timeout=1, return_when=FIRST_COMPLETED).not_done
+            done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
+            for future in done:
+                future.result()  # what a job raises stops the rest at once
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def attempt(job: Job, how: Runner) -> Measurement:
+def attempt(job: Job, how: Runner) -> Finding:
     """A run that an earlier attempt finished is only read."""
     try:
         reply = finished(job) or how.run(job)
         if isinstance(reply, DamagedError) or _has_lost_its_run_file(job.folder):
             _set_aside(job.folder)
             reply = how.run(job)
-        return reply if isinstance(reply, Measurement) else failure(job, reply)
+        return reply if isinstance(reply, Finding) else failure(job, reply)
+    except WrongWorkerError:
+        raise
     except Exception as error:
         return failure(job, error)
 

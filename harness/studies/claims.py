@@ -8,7 +8,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from harness.core.results import Record
-from harness.studies.measurement import Measurement
+from harness.studies.findings import Finding, Score
 from harness.studies.statistics import share
 
 LONG_GAME = 10_000
@@ -18,7 +18,8 @@ PERFECT_FITNESS = 1 + 167 / 195  # three points take 167 frames; the paper divid
 class SeedResult(NamedTuple):
     """What one seed showed."""
 
-    run: Measurement
+    run: Finding
+    proof: Score
     history: Sequence[Record]
     longest_game: int
 
@@ -60,7 +61,7 @@ def _convergence(seeds: Sequence[SeedResult]) -> str:
 
 
 def _expectations(seeds: Sequence[SeedResult]) -> str:
-    expected = [seed.run.expectation or 0 for seed in seeds]
+    expected = [seed.proof.expectation or 0 for seed in seeds]
     return f"expected score: median {median(expected):,.0f}, best {max(expected):,.0f}"
 
 
@@ -125,7 +126,7 @@ ENDLESS_PLAY = Claim(
     "the champion plays indefinitely",
     "playing indefinitely",
     "no sequence of pipes can kill it, by proof",
-    lambda seed: seed.run.verdict == "immortal",
+    lambda seed: seed.proof.is_immortal is True,
     _expectations,
 )
 CLAIMS = (

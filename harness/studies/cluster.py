@@ -1,19 +1,23 @@
 """Runs on a Dask cluster. A run's files travel with it, so no disk need be shared."""
 
+import pickle
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from harness.config import champion
 from harness.config.start import CHECKPOINT_FILE
-from harness.errors import InputError, RunError, import_extra
+from harness.errors import InputError, RunError, WrongWorkerError, import_extra
 from harness.files.writing import owning, write_file
 from harness.runs.folder import RUN_FILE
-from harness.studies import measurement
-from harness.studies.measurement import Job, Reply, Runner, complete
+from harness.studies import findings, versions
+from harness.studies.jobs import Job, Reply, Runner, complete
 from harness.studies.workers import Workers
 
 CONNECT_SECONDS = 10
@@ -29,15 +33,34 @@ def cluster_runner(address: str, jobs: int | None) -> Iterator[Runner]:
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {address}: cannot connect ({error})") from None
 
+    cloudpickle.register_pickle_by_value(versions)
+    ours = versions.installed()
+
+    def checked(request: Callable[[], Any]) -> Callable[[], tuple[str, Any]]:
+        """Workers may join at any time, so every call checks the one that takes it."""
+        pickled = pickle.dumps(request)
+        call_if_same = versions.call_if_same
+        return lambda: call_if_same(ours, pickled)
+
+    def result_of(answer: tuple[str, Any]) -> Any:
+        theirs, result = answer
+        if theirs != ours:
+            raise WrongWorkerError(
+                f"--scheduler {address}: a worker has {theirs}, but this machine has {ours}. "
+                "Install the same on every worker, and run the same command again"
+            )
+        return result
+
+    def submit(function: Callable[..., Any], *arguments: object) -> Any:
+        task = client.submit(checked(partial(function, *arguments)), pure=False)
+        return result_of(task.result())
+
     def run(job: Job) -> Reply:
         with owning(job.folder):
-            task = client.submit(_complete_here, job, _read(job.folder), pure=False)
-            answer: tuple[Reply, dict[str, bytes]] = task.result()
-            _write(job.folder, answer[1])
-        return answer[0]
-
-    def call(*arguments: object) -> object:
-        return client.submit(_call_here, *arguments, pure=False).result()
+            answer: tuple[Reply, dict[str, bytes]] = submit(_complete_here, job, _read(job.folder))
+            reply, files = answer
+            _write(job.folder, files)
+        return reply
 
     last_seen = time.monotonic()
 
@@ -58,7 +81,9 @@ def cluster_runner(address: str, jobs: int | None) -> Iterator[Runner]:
         return jobs or max(1, 2 * threads)
 
     with client:
-        yield Runner(run, call, capacity)
+        for answer in client.run(checked(bool)).values():  # those here now, before any work
+            result_of(answer)
+        yield Runner(run, partial(submit, _call_here), capacity)
 
 
 def _call_here(function: Callable[..., object], *arguments: object) -> object:
@@ -78,7 +103,7 @@ def _read(folder: Path) -> dict[str, bytes]:
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
     # In the order that training writes them, so that a crash leaves a folder that can go on.
-    rank = {RUN_FILE: -1, champion.FILE_NAME: 1, CHECKPOINT_FILE: 2, measurement.FILE_NAME: 3}
+    rank = {RUN_FILE: -1, champion.FILE_NAME: 1, CHECKPOINT_FILE: 2, findings.FILE_NAME: 3}
     for name in sorted(files, key=lambda name: rank.get(name, 0)):
         if (folder / name).resolve().is_relative_to(folder.resolve()):
             write_file(folder / name, files[name])

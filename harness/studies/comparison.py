@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from harness.config.draft import SCENARIOS, find_yaml
-from harness.config.loading import apply_options, load_experiment
+from harness.config.idle import idle_settings, self_defeating_settings
+from harness.config.loading import load_experiment
 from harness.core.extras import HasBaselines
-from harness.core.game import Game, Summary
-from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
-from harness.core.network import Network
+from harness.core.game import Game
+from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES
 from harness.errors import InputError, unknown
 from harness.files.reading import printable, read_yaml
 from harness.runs.folder import read_run
@@ -24,14 +24,16 @@ from harness.studies.design import (
     Arm,
     ArmEntry,
     Design,
+    Grid,
     Seeds,
     experiment_path,
     require_comparable,
+    require_distinct,
     seed_range,
-    standard_holdouts,
 )
-from harness.studies.statistics import Contrast, holm, unpaired_difference
+from harness.studies.measures import UNSEEN_SCORE, Measure, require_usable, summary_measure
 from harness.studies.study import ArmResult
+from harness.studies.testing import Test, blank_summary, holdout_of, new_test
 
 COMPARISONS = SCENARIOS / "comparisons"
 
@@ -44,27 +46,42 @@ class SeededArmEntry(ArmEntry):
 class Condition(Settings):
     episodes: int = Field(STANDARD_EPISODES, ge=1, le=MAX_EPISODES)
     settings: dict[str, Any] = Field(default_factory=dict, alias="set")
-    columns: dict[str, str]  # a heading for each measure of the game's summary
-
-    def holdout(self, game: Game) -> Holdout:
-        return Holdout(*apply_options(game, self.settings), self.episodes, length=DEFAULT_LENGTH)
-
-    def pick(self, summary: Summary) -> dict[str, float]:
-        for measure in self.columns.keys() - summary.keys():
-            raise InputError(f"columns: {unknown('measure', measure, summary)}")
-        return {heading: summary[measure] for measure, heading in self.columns.items()}
+    columns: dict[str, str] = Field(min_length=1)  # a heading for each key of the game's summary
 
 
 class ComparisonFile(Settings):
     title: str
     arms: list[SeededArmEntry] = Field(min_length=1, max_length=MAX_ARMS)
     conditions: list[Condition] = Field(min_length=1, max_length=MAX_ARMS)
+    measure: str | None = None
     notes: list[str] = Field(default_factory=list)
+
+
+class Column(NamedTuple):
+    heading: str
+    test: Test
+    key: str  # in the game's summary
+
+    def measure(self, game: Game) -> Measure:
+        measure = summary_measure(self.key, self.test, "", game)
+        verb = "scores higher" if measure.key == UNSEEN_SCORE else "is higher"
+        return replace(measure, name=self.heading, ahead=f"{verb} on {self.heading}")
+
+
+class ComparisonPlan(NamedTuple):
+    design: Design
+    file: ComparisonFile
+    columns: Sequence[Column]
+
+    @property
+    def measures(self) -> list[Measure]:
+        game = self.design.arms[0].experiment.game
+        return [column.measure(game) for column in self.columns]
 
 
 @dataclass(frozen=True)
 class Scores:
-    """An arm's under each heading, seed by seed. A baseline has one, and no runs."""
+    """An arm's under each heading, for the seeds that did not fail. A baseline has no runs."""
 
     name: str
     scores: dict[str, list[float]] = field(default_factory=dict)
@@ -77,35 +94,65 @@ class Scores:
 
 
 def design_comparison(
-    name: str | Path, seeds: Seeds | None, generations: int | None
-) -> tuple[Design, ComparisonFile]:
+    name: str | Path, seeds: Seeds | None, generations: int | None, measure: str | None
+) -> ComparisonPlan:
     path = find_yaml(name, "comparison", COMPARISONS)
-    plan, loaded, arms = validate(ComparisonFile, read_yaml(path), path), [], []
-    for entry in plan.arms:
-        layer = entry.layer() | ({} if generations is None else {"generations": generations})
-        source = experiment_path(entry.experiment, path.parent)
-        loaded.append((entry.label(), load_experiment(source, (layer, path.parent))))
-    require_comparable(loaded)
-    for entry, (label, experiment) in zip(plan.arms, loaded, strict=True):
-        game = experiment.game.changed(loaded[0][1].game.world)
-        holdouts = standard_holdouts(game, game)
-        holdouts |= {str(at): each.holdout(game) for at, each in enumerate(plan.conditions)}
-        own_seeds = seed_range(entry.seeds if seeds is None else seeds)
-        arms.append(Arm(label, experiment, own_seeds, holdouts, 0))
-    game = loaded[0][1].game
-    blank = Network.blank(len(game.sensors), len(game.output_names))
-    for each in plan.conditions:  # a misspelt measure must not wait for the training
-        each.pick(replace(each.holdout(game), episodes=1).summary(blank))
-    baselines = [partial(_score_baselines, each.holdout(game), each) for each in plan.conditions]
-    return Design("comparison", printable(path.stem), arms, baselines), plan
+    file = validate(ComparisonFile, read_yaml(path), path)
+    arms = [_arm(entry, path.parent, seeds, generations) for entry in file.arms]
+    require_comparable(arms)
+    game = arms[0].experiment.game
+    by_condition = [_columns(condition, game) for condition in file.conditions]
+    columns = list(chain(*by_condition))
+    require_distinct([column.heading for column in columns], "columns")
+
+    measures = [column.measure(game) for column in columns]
+    measure = measure or file.measure or measures[0].key
+    measure = UNSEEN_SCORE if measure == "mean_score" else measure
+    require_usable(measure, measures, arms)
+    refusals = [problem for arm in arms for problem in self_defeating_settings(arm.experiment)]
+    refusals += [problem for arm in arms for problem in idle_settings(arm.experiment).values()]
+    design = Design(
+        kind="comparison",
+        title=printable(path.stem),
+        arms=arms,
+        tests=[new_test(game, {}), *(column.test for column in columns)],
+        grid=Grid.of(arms),
+        measure=measure,
+        paired=False,  # a seed means nothing in common to unlike learners
+        full=True,  # the table gives what training cost
+        refusals=refusals,
+        extras=[partial(_score_baselines, each, game) for each in by_condition],
+    )
+    return ComparisonPlan(design, file, columns)
 
 
-def _score_baselines(holdout: Holdout, condition: Condition) -> list[Scores]:
+def _arm(entry: SeededArmEntry, folder: Path, seeds: Seeds | None, generations: int | None) -> Arm:
+    layer = entry.layer()
+    if generations is not None:
+        layer["generations"] = generations
+    experiment = load_experiment(experiment_path(entry.experiment, folder), (layer, folder))
+    return Arm(entry.label(), experiment, seed_range(entry.seeds if seeds is None else seeds))
+
+
+def _columns(condition: Condition, game: Game) -> list[Column]:
+    test = new_test(game, condition.settings, condition.episodes, DEFAULT_LENGTH)
+    reported = blank_summary(test, game)
+    for key in condition.columns:
+        if key not in reported:
+            raise InputError(f"columns: {unknown('measure', key, reported)}")
+    return [Column(heading, test, key) for key, heading in condition.columns.items()]
+
+
+def _score_baselines(columns: Sequence[Column], game: Game) -> list[Scores]:
+    """The untrained players' rows, for the columns of one test."""
+    holdout = holdout_of(columns[0].test, game)
+    if not isinstance(holdout.game, HasBaselines):
+        return []
     rows = []
-    for each in holdout.game.baselines() if isinstance(holdout.game, HasBaselines) else ():
-        found = condition.pick(replace(holdout, game=each.game).summary(each.policy))
-        scores = {heading: [value] for heading, value in found.items()}
-        rows.append(Scores(each.name, scores, dict.fromkeys(scores, each.note)))
+    for baseline in holdout.game.baselines():
+        summary = replace(holdout, game=baseline.game).summary(baseline.policy)
+        scores = {column.heading: [summary[column.key]] for column in columns}
+        rows.append(Scores(baseline.name, scores, dict.fromkeys(scores, baseline.note)))
     return rows
 
 
@@ -118,29 +165,16 @@ def baseline_scores(by_condition: Sequence[Sequence[Scores]]) -> list[Scores]:
     return list(rows.values())
 
 
-def arm_scores(result: ArmResult, conditions: Sequence[Condition]) -> Scores:
-    scores: dict[str, list[float]] = {}
-    for run, _ in result.done:
-        for at, condition in enumerate(conditions):
-            for heading, value in condition.pick(run.others[str(at)]).items():
-                scores.setdefault(heading, []).append(value)
+def arm_scores(result: ArmResult, columns: Sequence[Column]) -> Scores:
+    runs = [run for run, _ in result.done]
     return Scores(
         name=result.arm.name,
-        scores=scores,
+        scores={
+            each.heading: [run.on(each.test).summary[each.key] for run in runs] for each in columns
+        },
         runs=len(result.runs),
-        failed=len(result.runs) - len(result.done),
+        failed=len(result.runs) - len(runs),
         budget=result.arm.experiment.plan.generations,
-        frames=[run.frames or 0 for run, _ in result.done],
+        frames=[run.frames or 0 for run in runs],
         cpu_seconds=[read_run(folder).cpu_seconds for _, folder in result.done],
     )
-
-
-def contrasts(arms: Sequence[Scores]) -> dict[tuple[str, str], Contrast]:
-    """For each later arm and heading, how it differs from the first arm."""
-    first, *others = (arm for arm in arms if arm.runs)
-    found = {
-        (arm.name, heading): unpaired_difference(values, first.scores.get(heading, []))
-        for arm in others
-        for heading, values in arm.scores.items()
-    }
-    return holm({key: each for key, each in found.items() if each})

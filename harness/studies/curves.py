@@ -1,43 +1,86 @@
 """Learning curves across an arm's seeds."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from harness.core.results import Record
 from harness.core.tape import Floats
 from harness.runs.history import read_history
+from harness.studies import statistics
+from harness.studies.measures import NETWORKS, Measure
 from harness.studies.study import ArmResult
 
 MAX_POINTS = 500
-MEASURES = ("best_fitness", "mean_fitness", "best_score", "mean_score")
+COLUMNS = ("best_fitness", "mean_fitness", "best_score", "mean_score")
+SOLVED = "solved"
+
+
+class Band(NamedTuple):
+    low: Floats
+    middle: Floats
+    high: Floats
 
 
 class Curves(NamedTuple):
+    """For `COLUMNS`, the 10th, 50th and 90th percentiles of the seeds. For `SOLVED`, a percentage.
+
+    A best is the run's best so far, as in the tables. Failed runs are the lowest, so a percentile
+    that falls among them is NaN.
+    """
+
     name: str
     times: Floats
-    bands: Mapping[str, Floats]  # each measure's 10th, 50th and 90th percentile over the seeds
-    solved: tuple[Floats, Floats]  # when runs solved, and the percentage that had by then
+    bands: Mapping[str, Band]
+    runs: int
+    failed: int
 
 
-def curves(result: ArmResult, axis: str = "generations") -> Curves:
-    """`axis` is "generations" or "networks"."""
-    networks = axis == "networks"
-    longest = max((run.played if networks else run.generations) or 1 for run in result.runs)
-    histories = (read_history(folder) for _, folder in result.done)
-    times = np.unique(np.linspace(1, longest, MAX_POINTS).round())
-    values = np.empty((len(MEASURES), len(result.done), len(times)), np.float32)
-    for seed, history in enumerate(histories):
-        clock = [(r.played or r.evaluations) if networks else r.generation for r in history]
-        # A run that ended early keeps its last value, or the band would show only the others.
-        rows = np.searchsorted(clock, times, "right") - 1
-        table = np.array([[getattr(each, name) for each in history] for name in MEASURES])
-        values[:, seed] = np.where(rows < 0, np.nan, table[:, rows])
-    pairs = zip(MEASURES, values, strict=True) if result.done else ()
-    bands: dict[str, Any] = {
-        name: np.percentile(each, [10, 50, 90], axis=0) for name, each in pairs
-    }
-    waits = (run.solved_played if networks else run.solved_generation for run in result.runs)
-    solved = sorted(filter(None, waits))
-    shares = 100 * np.array([*range(len(solved) + 1), len(solved)]) / len(result.runs)
-    return Curves(result.arm.name, times, bands, (np.array([0, *solved, longest]), shares))
+def curves(results: Sequence[ArmResult], clock: Measure) -> list[Curves]:
+    lengths = [_length(result, clock) for result in results]
+    found = []
+    for result, length in zip(results, lengths, strict=True):
+        # Unless its budget cut a run short, an arm has nothing more to show, and stays level.
+        end = max(lengths) if clock.budget(result) == math.inf else length
+        times = np.unique(np.linspace(1, end, MAX_POINTS).round())
+        bands = _percentiles(result, clock, times) | {SOLVED: _solved(result, clock, times)}
+        failed = len(result.runs) - len(result.done)
+        found.append(Curves(result.arm.name, times, bands, len(result.runs), failed))
+    return found
+
+
+def _length(result: ArmResult, clock: Measure) -> int:
+    return max((run.played if clock is NETWORKS else run.generations) or 1 for run in result.runs)
+
+
+def _percentiles(result: ArmResult, clock: Measure, times: Floats) -> dict[str, Band]:
+    values = np.full((len(COLUMNS), len(result.runs), len(times)), -np.inf, np.float32)
+    for index, (_, folder) in enumerate(result.done):
+        values[:, index] = _sampled(read_history(folder), clock, times)
+    with np.errstate(invalid="ignore"):
+        percentiles = np.percentile(values, [10, 50, 90], axis=1)
+    percentiles[~np.isfinite(percentiles)] = np.nan
+    return {name: Band(*percentiles[:, index]) for index, name in enumerate(COLUMNS)}
+
+
+def _sampled(history: Sequence[Record], clock: Measure, times: Floats) -> Floats:
+    """Each column at each time. A run that has ended keeps its last values."""
+    if clock is NETWORKS:
+        ticks = [record.played or record.evaluations for record in history]
+    else:
+        ticks = [record.generation for record in history]
+    columns = []
+    for name in COLUMNS:
+        column = np.array([getattr(record, name) for record in history])
+        columns.append(np.maximum.accumulate(column) if name.startswith("best") else column)
+    rows = np.searchsorted(ticks, times, "right") - 1
+    return np.where(rows < 0, np.nan, np.array(columns)[:, rows])
+
+
+def _solved(result: ArmResult, clock: Measure, times: Floats) -> Band:
+    waits = sorted(value or math.inf for value in clock.values(result))
+    counts = np.searchsorted(waits, times, "right")
+    shares = [statistics.share(int(count), len(waits)) for count in counts]
+    return Band(*(100 * np.array([(each.low, each.value, each.high) for each in shares]).T))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.config.loading import load_experiment, options_layer
-from harness.core.holdout import Holdout
 from harness.errors import RunError
 from harness.runs.history import read_history
 from harness.studies.claims import (
@@ -17,8 +16,9 @@ from harness.studies.claims import (
     judge_claims,
     tally,
 )
-from harness.studies.design import Arm, Design, Seeds, seed_range, standard_holdouts
-from harness.studies.study import ArmResult
+from harness.studies.design import Arm, Design, Grid, Seeds, seed_range
+from harness.studies.study import Study
+from harness.studies.testing import new_test
 
 TEST_COURSES = 20
 AUTHORS_BREEDING = "0.92"
@@ -41,22 +41,26 @@ class Reproduced:
 
 def design_reproduction(given: Seeds, engine: str | None, breeding: str | float) -> Design:
     paper = load_experiment("paper", options_layer({}, engine=engine, breeding=breeding))
-    holdouts = standard_holdouts(paper.game, paper.game)
-    holdouts["long"] = Holdout(paper.game, {}, TEST_COURSES, length=LONG_GAME + 1)
     seeds = seed_range(given)
-    return Design("reproduction", "reproduce", [Arm("paper", paper, seeds, holdouts, len(seeds))])
+    arms = [Arm("paper", paper, seeds, proofs=len(seeds))]
+    tests = [new_test(paper.game, {}), new_test(paper.game, {}, TEST_COURSES, LONG_GAME + 1)]
+    return Design("reproduction", "reproduce", arms, tests, Grid.of(arms), full=True)
 
 
-def conclude_reproduction(result: ArmResult) -> Reproduced:
+def conclude_reproduction(study: Study) -> Reproduced:
+    [result] = study.results
+    standard, long = study.design.tests
     if not result.done:
         raise RunError(f"every run failed: {result.runs[0].error}")
     plan = result.arm.experiment.plan
     folders = {run.seed: folder for run, folder in result.done}
     seeds = [
-        SeedResult(run, read_history(folder), run.others["long"]["highest_score"])
+        SeedResult(
+            run, run.on(standard), read_history(folder), run.on(long).summary["highest_score"]
+        )
         for run, folder in result.done
     ]
-    best = max((seed.run for seed in seeds), key=lambda run: run.expectation or 0)
+    best = max(seeds, key=lambda seed: seed.proof.expectation or 0).run
     drawn = next((seed.run for seed in seeds if is_like_the_papers_run(seed)), best)
     return Reproduced(
         breeding=str(plan.breeding),
@@ -68,6 +72,6 @@ def conclude_reproduction(result: ArmResult) -> Reproduced:
         figures_dir=folders[drawn.seed],
         seed=best.seed,
         run_dir=folders[best.seed],
-        mean_score=best.others["long"]["mean_score"],
-        median_score=best.others["long"]["median_score"],
+        mean_score=best.on(long).summary["mean_score"],
+        median_score=best.on(long).summary["median_score"],
     )

@@ -1,17 +1,17 @@
 """The settings that `tune` searches, and the experiment that each choice of them gives."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.config.draft import HERE
 from harness.config.experiment import Experiment
-from harness.config.idle import refuse_idle_settings
+from harness.config.idle import self_defeating_settings
 from harness.config.ini import ini_key
 from harness.config.ini_schema import RANDOM
-from harness.config.loading import load_experiment
+from harness.config.sharing import Sharer, load_sharer, unused_by_all
 from harness.errors import InputError
 from harness.files.reading import plain
 
@@ -35,9 +35,16 @@ class Space:
     axes: Mapping[str, Range | tuple[object, ...]]  # a range, or choices
 
     def experiment(self, values: Mapping[str, object]) -> Experiment:
-        chosen = load_experiment(self.source, ({**self.fixed, **values}, HERE))
-        refuse_idle_settings(chosen)
+        chosen = self.sharer(values).experiment
         return replace(chosen.planned(seed=None), neat=_loadable(chosen.neat))
+
+    def sharer(self, values: Mapping[str, object]) -> Sharer:
+        """A trial need not use every key, as when it chooses another optimiser."""
+        sharer = load_sharer(self.source, ({**self.fixed, **values}, HERE))
+        problems = self_defeating_settings(sharer.experiment)
+        if problems:
+            raise InputError(problems[0])
+        return sharer
 
 
 def _loadable(neat: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -106,22 +113,37 @@ def _axis(key: str, values: list[object], original: Experiment) -> Range | tuple
 
 
 def _check_ends(space: Space) -> None:
-    """Refuses a value that works neither alone nor with the others at one end of theirs."""
-    ends = {
-        key: [int(end) if axis.is_whole else end for end in axis[:2]]
-        if isinstance(axis, Range)
-        else [*axis]
-        for key, axis in space.axes.items()
-    }
-    others = [{}, *({key: each[at] for key, each in ends.items()} for at in (0, -1))]
+    """Refuses a value that works neither alone nor with the others at one end of theirs.
+
+    It also refuses a key that none of those trials would use.
+    """
+    ends = {key: _ends_of(axis) for key, axis in space.axes.items()}
+    corners = [{key: each[at] for key, each in ends.items()} for at in (0, -1)]
+    sharers = [space.sharer({})]
     for key, values in ends.items():
         for value in values:
-            errors = []
-            for rest in others:
-                try:
-                    space.experiment({**rest, key: value})
-                    break
-                except InputError as error:
-                    errors.append(error)
-            else:
-                raise errors[0]
+            sharers += _working(space, [{**rest, key: value} for rest in ({}, *corners)])
+    refusals = list(unused_by_all(sharers).values())
+    if refusals:
+        raise InputError(refusals[0])
+
+
+def _ends_of(axis: Range | tuple[object, ...]) -> list[object]:
+    if not isinstance(axis, Range):
+        return list(axis)
+    return [int(end) if axis.is_whole else end for end in (axis.low, axis.high)]
+
+
+def _working(space: Space, points: Sequence[Mapping[str, object]]) -> list[Sharer]:
+    """Those of the points that are not refused. If all are, it raises the first refusal."""
+    sharers = []
+    errors = []
+    for point in points:
+        try:
+            space.experiment(point)
+            sharers.append(space.sharer(point))
+        except InputError as error:
+            errors.append(error)
+    if not sharers:
+        raise errors[0]
+    return sharers

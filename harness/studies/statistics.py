@@ -1,171 +1,140 @@
-"""Estimates with 95% intervals. Pure functions over scipy; nothing here is random."""
+"""Estimates with 95% intervals, and rank tests. Pure functions over scipy; nothing is random.
+
+Only the order of the values counts, so they may be negative, fractional or infinite, and no result
+depends on a range that they could have had.
+"""
 
 import math
-from collections.abc import Mapping, Sequence
-from statistics import fmean, median, stdev
-from typing import Any, NamedTuple, TypeVar
+import statistics
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import scipy  # its `stats`, which is slow to import, loads when first used
-from numpy.typing import NDArray
+
+from harness.core.tape import Floats
 
 CONFIDENCE = 0.95
-Key = TypeVar("Key")
+LEVEL = 0.05  # the chance of any false finding in a study
+POWER = 0.8  # with which more seeds should settle an open question
+MOST_EXACT_PAIRS = 50  # past this, the normal approximation is close, and quicker
 
 
 class Estimate(NamedTuple):
     value: float
-    low: float = -math.inf  # one observation gives no bounds
-    high: float = math.inf
+    low: float
+    high: float
+    runs: int  # behind it
 
 
-class Contrast(NamedTuple):
-    """An estimate of a difference, and the chance of one so large if there were none."""
+@lru_cache(4096)
+def share(successes: int, trials: int) -> Estimate:
+    """With Wilson's interval."""
+    test = scipy.stats.binomtest(successes, trials)
+    low, high = test.proportion_ci(CONFIDENCE, method="wilson")
+    return Estimate(float(test.statistic), float(low), float(high), trials)
+
+
+def median(values: Sequence[float]) -> Estimate:
+    """With an interval between two of the values. Fewer than six give an endless one."""
+    ordered = [-math.inf, *sorted(values), math.inf]
+    rank = int(scipy.stats.binom.ppf((1 - CONFIDENCE) / 2, len(values), 0.5))
+    return Estimate(statistics.median(values), ordered[rank], ordered[-1 - rank], len(values))
+
+
+def difference(ours: Estimate, theirs: Estimate) -> Estimate:
+    """With an interval from the two intervals, by Zou and Donner's method.
+
+    The value is NaN, and the interval endless, if either estimate is infinite.
+    """
+    runs = min(ours.runs, theirs.runs)
+    value = ours.value - theirs.value
+    if not math.isfinite(value):
+        return Estimate(math.nan, -math.inf, math.inf, runs)
+    below = math.hypot(ours.value - ours.low, theirs.high - theirs.value)
+    above = math.hypot(ours.high - ours.value, theirs.value - theirs.low)
+    return Estimate(value, value - below, value + above, runs)
+
+
+class Lead(NamedTuple):
+    """Of two runs, one from each side: the chance that ours is higher, less that theirs is."""
 
     value: float
     low: float
     high: float
     p: float
-    established: bool = False  # after `holm`
+    seeds: int
+    spread: float  # what one seed adds to the noise, as a standard deviation
+    varies: bool  # whether any seed gave the two sides different results
 
 
-def share(successes: int, trials: int) -> Estimate:
-    """With Wilson's interval."""
-    test = scipy.stats.binomtest(successes, trials)
-    low, high = test.proportion_ci(CONFIDENCE, method="wilson")
-    return Estimate(float(test.statistic), float(low), float(high))
+def rank_gains(ours: Sequence[float], theirs: Sequence[float]) -> Floats:
+    """Seed by seed, how many places ours is above theirs, when all are ranked together."""
+    ranks = scipy.stats.rankdata([*ours, *theirs])
+    gains: Floats = ranks[: len(ours)] - ranks[len(ours) :]
+    return gains
 
 
-def paired_share_difference(arm: Sequence[bool], baseline: Sequence[bool]) -> Contrast:
-    """Newcombe's interval, which keeps its width when every pair agrees, and McNemar's test."""
-    (p, p_low, p_high), (q, q_low, q_high) = (share(sum(s), len(s)) for s in (arm, baseline))
-    n, both = len(arm), sum(a and b for a, b in zip(arm, baseline, strict=True))
-    association: float = n * both - sum(arm) * sum(baseline)
-    if association > 0:
-        association = max(association - n / 2, 0)
-    spread = n * n * math.sqrt(p * (1 - p) * q * (1 - q))
-    correlation = association / spread if spread else 0.0
+def paired_lead(gains: Sequence[Floats], limit: float = 1.0) -> Lead:
+    """The mean lead over one or more pairs of arms, given the `rank_gains` of each pair.
 
-    def combined(a: float, b: float) -> float:
-        return math.sqrt(max(0.0, a * a - 2 * correlation * a * b + b * b))
-
-    ours, theirs = sum(arm) - both, sum(baseline) - both
-    chance = float(scipy.stats.binomtest(ours, ours + theirs).pvalue) if ours + theirs else 1.0
-    below, above = combined(p - p_low, q_high - q), combined(p_high - p, q - q_low)
-    return Contrast(p - q, p - q - below, p - q + above, chance)
-
-
-def bounded_mean(values: Sequence[float], least: float, most: float) -> Estimate | None:
-    """The mean of values that cannot leave a range, with an interval that cannot either.
-
-    Each end is a quantile of the Bayesian bootstrap of the values and one more, as extreme as
-    could be (Gaffke's bound), by the beta distribution with the same mean and variance.
+    The seed is the unit, since runs with one seed start alike. The test is Wilcoxon's, and the
+    interval is Student's, kept within `limit` either way.
     """
-    if not values:
-        return None
-    span, tail = most - least, (1 - CONFIDENCE) / 2
-    scaled = (np.array(values) - least) / span
-    low, high = (float(_lower_end(each).ppf(tail)) for each in (scaled, 1 - scaled))
-    return Estimate(fmean(values), least + span * low, most - span * high)
+    seeds = len(gains[0])
+    totals = np.sum(gains, axis=0)  # halves add up exactly, so ties stay ties
+    leads = totals / (seeds * len(gains))
+    value = float(leads.mean())
+    # One imagined seed for each side keeps the interval from vanishing where few seeds differ.
+    imagined = 1 / math.sqrt(len(gains))
+    padded = np.append(leads, [-imagined, imagined])
+    spread = float(padded.std(ddof=1))
+    margin = scipy.stats.t.ppf((1 + CONFIDENCE) / 2, seeds + 1) * spread / math.sqrt(seeds)
+    low = max(-limit, float(value - margin))
+    high = min(limit, float(value + margin))
+    return Lead(value, low, high, _signed_rank_p(totals), seeds, spread, bool(np.any(gains)))
 
 
-def _lower_end(values: NDArray[np.float64]) -> Any:
-    """The distribution of which the interval's lower end is a quantile."""
-    sample = np.append(values, 0)
-    centre, variance = sample.mean(), sample.var() / (len(sample) + 1)
-    if not variance:
-        return scipy.stats.randint(0, 1)  # always 0
-    size = centre * (1 - centre) / variance - 1
-    return scipy.stats.beta(centre * size, (1 - centre) * size)
+def _signed_rank_p(differences: Floats) -> float:
+    differences = differences[differences != 0]
+    if not len(differences):
+        return 1.0
+    if len(set(abs(differences))) == 1:  # only the signs are left, as for a share: McNemar's test
+        return float(scipy.stats.binomtest(int(sum(differences > 0)), len(differences)).pvalue)
+    method = "exact" if len(differences) <= MOST_EXACT_PAIRS else "approx"
+    return float(scipy.stats.wilcoxon(differences, method=method).pvalue)
 
 
-def mean(values: Sequence[float]) -> Estimate | None:
-    """With Student's interval, for values whose range is not known."""
-    if not values:
-        return None
-    centre = fmean(values)
-    if len(values) == 1:
-        return Estimate(centre)
-    margin = _standard_error(values) * scipy.stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1)
-    return Estimate(centre, centre - float(margin), centre + float(margin))
+def unpaired_lead(ours: Sequence[float], theirs: Sequence[float]) -> Lead:
+    """With Mann and Whitney's test. Such arms have too few seeds for an interval."""
+    seeds = min(len(ours), len(theirs))
+    spread = math.sqrt(2 / 3)  # Noether's
+    if len({*ours, *theirs}) == 1:
+        return Lead(0.0, -math.inf, math.inf, 1.0, seeds, spread, False)
+    test = scipy.stats.mannwhitneyu(ours, theirs)
+    value = 2 * float(test.statistic) / (len(ours) * len(theirs)) - 1
+    return Lead(value, -math.inf, math.inf, float(test.pvalue), seeds, spread, True)
 
 
-def _standard_error(values: Sequence[float]) -> float:
-    return stdev(values) / math.sqrt(len(values))
+def holm(chances: Sequence[float], weights: Sequence[float]) -> list[bool]:
+    """Which p-values hold when the chance of any false one among them is kept to `LEVEL`.
 
-
-def paired_difference(
-    arm: Sequence[float | None], baseline: Sequence[float | None], span: float | None = None
-) -> Contrast | None:
-    """Over the seeds for which both have a value. No two values are more than `span` apart.
-
-    Its p is the level at which its interval would just reach zero.
+    Each gets a part of that chance in proportion to its weight.
     """
-    pairs = zip(arm, baseline, strict=True)
-    differences = [a - b for a, b in pairs if a is not None and b is not None]
-    estimate = mean(differences) if span is None else bounded_mean(differences, -span, span)
-    if estimate is None:
-        return None
-    if span:
-        towards = np.array(differences) * math.copysign(1, estimate.value)
-        p = 2 * _lower_end((towards + span) / (2 * span)).cdf(0.5)
-    elif estimate.value and math.isfinite(estimate.low):
-        # No surer than all signs agreeing. That is also the limit where they do not vary.
-        p = 2 * 0.5 ** len(differences)
-        if error := _standard_error(differences):
-            p = max(p, 2 * scipy.stats.t.sf(abs(estimate.value) / error, len(differences) - 1))
-    else:
-        p = 1
-    return Contrast(*estimate, min(1.0, float(p)))
-
-
-def unpaired_difference(arm: Sequence[float], baseline: Sequence[float]) -> Contrast | None:
-    """In medians, with Mann and Whitney's test and no interval."""
-    if not arm or not baseline:
-        return None
-    p = float(scipy.stats.mannwhitneyu(arm, baseline).pvalue) if len({*arm, *baseline}) > 1 else 1.0
-    return Contrast(median(arm) - median(baseline), -math.inf, math.inf, p)
-
-
-def holm(contrasts: Mapping[Key, Contrast]) -> dict[Key, Contrast]:
-    """Marks those that hold when the chance of any false one among them all is kept to 5%."""
-    marked = dict(contrasts)
-    for rank, key in enumerate(sorted(contrasts, key=lambda key: contrasts[key].p)):
-        if contrasts[key].p * (len(contrasts) - rank) > 1 - CONFIDENCE:
+    holds = [False] * len(chances)
+    remaining = sum(weights)
+    for index in sorted(range(len(chances)), key=lambda index: chances[index] / weights[index]):
+        if chances[index] > LEVEL * weights[index] / remaining:
             break
-        marked[key] = contrasts[key]._replace(established=True)
-    return marked
+        holds[index] = True
+        remaining -= weights[index]
+    return holds
 
 
-class Waits(NamedTuple):
-    """How long each of an arm's runs took to solve. An unsolved run's time is infinite."""
-
-    times: Sequence[float]
-    budget: float  # how long the unsolved runs were given
-
-    @property
-    def median(self) -> float | None:
-        middle = median(self.times)
-        return None if middle == math.inf else middle
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """For the median, from the order of the times alone. It needs six runs."""
-        ordered = [0, *sorted(self.times), math.inf]
-        rank = int(scipy.stats.binom.ppf((1 - CONFIDENCE) / 2, len(self.times), 0.5))
-        return ordered[rank], ordered[-1 - rank]
-
-
-def cut_off(arm: Waits, baseline: Waits) -> float:
-    """The time up to which both arms were watched: the smaller budget that a run used up."""
-    used_up = [each.budget for each in (arm, baseline) if math.inf in each.times]
-    return min(used_up) if used_up else max(*arm.times, *baseline.times)
-
-
-def paired_wait_difference(arm: Waits, baseline: Waits) -> Contrast | None:
-    """The difference in restricted means. None if no run solved before the cut-off."""
-    limit = cut_off(arm, baseline)
-    if min(*arm.times, *baseline.times) > limit:
-        return None
-    ours, theirs = ([min(time, limit) for time in each.times] for each in (arm, baseline))
-    return paired_difference(ours, theirs, limit)
+def seeds_to_establish(lead: Lead, level: float) -> float:
+    """About how many seeds would bring p under `level`, if the lead is as large as it seems."""
+    if not lead.value:
+        return math.inf
+    reach = scipy.stats.norm.isf(level / 2) + scipy.stats.norm.ppf(POWER)
+    return float(reach * lead.spread / lead.value) ** 2

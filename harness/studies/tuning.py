@@ -1,5 +1,6 @@
 """A search over settings, through Optuna. tuning.json holds the trials, so it can go on."""
 
+import csv
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,13 +20,14 @@ from harness.core.seeds import Stream, derive
 from harness.errors import InputError, RunError, import_extra, require_unchanged
 from harness.files.reading import read_versioned
 from harness.files.writing import write_csv, write_file, write_json
+from harness.runs.locations import slug
 from harness.runs.running import run_experiment
 from harness.schema import Settings, validate
 from harness.studies.batch import run_all
-from harness.studies.measurement import Runner
+from harness.studies.jobs import Runner
 from harness.studies.space import Range, Space
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "tuning.json"
 OBJECTIVES = ("networks", "score")
 BATCH = 4  # trials proposed together. It is fixed, so that the search does not depend on --jobs
@@ -49,6 +51,48 @@ class _Answer(NamedTuple):
 class _Saved(Settings):
     settings: dict[str, Any]
     trials: list[Trial]
+    result: str | None = None  # the folder of the study that tests what tuned.ini now holds
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / FILE_NAME, {"format": FORMAT, **self.model_dump()})
+
+
+def _read(folder: Path) -> _Saved:
+    path = folder / FILE_NAME
+    version, data = read_versioned(path, FORMAT)
+    saved = validate(_Saved, data, path)
+    if version == 1:
+        return saved.model_copy(update={"result": _result_of_format_1(folder, saved)})
+    return saved
+
+
+def _result_of_format_1(folder: Path, saved: _Saved) -> str | None:
+    """It was not recorded. But tuned.ini holds the best of as many trials as trials.csv lists."""
+    try:
+        with (folder / "trials.csv").open(encoding="utf-8-sig", newline="") as file:
+            count = len(list(csv.DictReader(file)))
+        best = best_trial(saved.trials[:count], saved.settings["objective"])
+    except (OSError, KeyError, RunError):
+        return None
+    studies = sorted(folder.glob(f"trial-{best}-seeds-*/"))
+    most_seeds = max(studies, key=lambda each: len(list(each.glob("*/seed-*"))), default=None)
+    return most_seeds.name if most_seeds else None
+
+
+def result_folder(folder: Path) -> Path:
+    """The study that compares a tuning's tuned.ini with the original."""
+    result = _read(folder).result
+    if not result or not (folder / slug(result)).is_dir():
+        raise InputError(f"{folder} is unfinished; run the command that started it again")
+    return folder / slug(result)
+
+
+def best_trial(trials: Sequence[Trial], objective: str) -> int:
+    sound = [index for index, trial in enumerate(trials) if not trial.error]
+    if not sound:
+        raise RunError(f"every trial failed: {trials[0].error if trials else 'there are none'}")
+    pick = min if objective == "networks" else max
+    return pick(sound, key=lambda at: trials[at].value)
 
 
 @dataclass(frozen=True)
@@ -66,26 +110,22 @@ class Tuner:
         }
 
     def best(self, trials: Sequence[Trial]) -> int:
-        sound = [index for index, trial in enumerate(trials) if not trial.error]
-        if not sound:
-            raise RunError(f"every trial failed: {trials[0].error}")
-        pick = min if self.objective == "networks" else max
-        return pick(sound, key=lambda at: trials[at].value)
+        return best_trial(trials, self.objective)
 
     def search(
         self, folder: Path, count: int, how: Runner, progress: Progress | None
     ) -> list[Trial]:
         """Goes on from the trials in `folder`, which the caller has locked."""
-        saved, path = _Saved(settings=self._settings(), trials=[]), folder / FILE_NAME
-        if path.is_file():
-            before = validate(_Saved, read_versioned(path, FORMAT)[1], path)
+        saved = _Saved(settings=self._settings(), trials=[])
+        if (folder / FILE_NAME).is_file():
+            before = _read(folder)
             # Both ways, since a larger budget is a change here.
             for one, other in ((before, saved), (saved, before)):
                 require_unchanged(folder, differences(one.settings, other.settings))
             saved = before
         trials, runs = saved.trials, len(self.seeds)
         while True:
-            write_json(path, {"format": FORMAT, **saved.model_dump()})
+            saved.save(folder)
             if len(trials) >= count:
                 return trials[:count]
             first = len(trials) - len(trials) % BATCH
@@ -94,8 +134,13 @@ class Tuner:
             report = partial(_report, progress, len(trials) * runs, count * runs)
             trials += self._try(points[len(trials) - first :], how, report)
 
-    def write(self, folder: Path, trials: Sequence[Trial]) -> Experiment:
-        """Saves the trials as a table, and the best as an experiment, which it returns."""
+    def write(self, folder: Path, trials: Sequence[Trial], result: str) -> Experiment:
+        """Saves the trials as a table, and the best as an experiment, which it returns.
+
+        `result` names the folder in which that will be compared with the original.
+        """
+        saved = _read(folder)
+        saved.model_copy(update={"result": None}).save(folder)  # while the files are in between
         tuned = prepared(self.space.experiment(self.values(trials[self.best(trials)].point)))
         rows: list[list[object]] = [["trial", *self.space.axes, self.objective, "solved", "error"]]
         for at, each in enumerate(trials):
@@ -105,6 +150,7 @@ class Tuner:
         write_csv(folder / "trials.csv", rows)
         for name, content in replace(tuned, name="tuned").files("tuned.yaml", "tuned.ini").items():
             write_file(folder / name, content)
+        saved.model_copy(update={"result": result}).save(folder)
         return tuned
 
     def importances(self, trials: Sequence[Trial]) -> dict[str, float]:
@@ -154,9 +200,11 @@ class Tuner:
             sampler = optuna.samplers.TPESampler(seed=seed, constant_liar=True)
         study = optuna.create_study(direction=direction, sampler=sampler)
         optuna.logging.set_verbosity(verbosity)
-        for t in trials:
+        lowest = min([0.0, *(trial.value for trial in trials)])  # scores may be negative
+        for trial in trials:
+            value = lowest if trial.error and self.objective == "score" else trial.value
             study.add_trial(
-                optuna.create_trial(params=t.point, distributions=shapes, value=t.value)
+                optuna.create_trial(params=trial.point, distributions=shapes, value=value)
             )
         return study
 

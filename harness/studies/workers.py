@@ -13,11 +13,13 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from harness.errors import RunError
 
 Result = TypeVar("Result")
+DYING_SECONDS = 5
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # Kills the workers when our end of its pipe closes. Being a process of its own, it works even if
 # we were killed and they are stuck in C. A second mention of a process takes it off the list.
@@ -42,6 +44,8 @@ class Workers:
         self.closed, self.lock = False, threading.Lock()
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Returns the function's result. Whatever stops it in the worker is a `RunError` here."""
+        request = pickle.dumps(partial(function, *arguments))
         try:
             process = self.idle.pop()
         except IndexError:
@@ -49,14 +53,15 @@ class Workers:
         assert process.stdin
         assert process.stdout
         try:
-            pickle.dump((function, arguments), process.stdin)
+            pickle.dump(request, process.stdin)
             process.stdin.flush()
-            result: Result = pickle.load(process.stdout)
+            reply = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            process.kill()
-            self._mention(process)
-            raise RunError(f"its process died with status {process.wait()}") from None
+            raise RunError(f"its process died with status {self._last_status(process)}") from None
         self.idle.append(process)
+        if isinstance(reply, RunError):
+            raise reply
+        result: Result = reply
         return result
 
     def close(self) -> None:
@@ -67,6 +72,14 @@ class Workers:
         for process in self.started:
             with suppress(BrokenPipeError), process:  # closes its pipes and waits
                 pass
+
+    def _last_status(self, process: subprocess.Popen[bytes]) -> int:
+        """A process closes its pipe a little before it ends. Killing it then hides the cause."""
+        self._mention(process)
+        with suppress(subprocess.TimeoutExpired):
+            return process.wait(DYING_SECONDS)
+        process.kill()
+        return process.wait()
 
     def _start(self) -> subprocess.Popen[bytes]:
         with self.lock:
@@ -104,11 +117,18 @@ def _serve() -> None:
     gc.set_threshold(50_000)  # importing makes many objects and few cycles
     with suppress(EOFError, BrokenPipeError):
         while True:
-            function, arguments = pickle.load(requests)
-            result = function(*arguments)
+            reply = _answer(pickle.load(requests))
             sys.stdout.flush()
-            pickle.dump(result, replies)
+            pickle.dump(reply, replies)
             replies.flush()
+
+
+def _answer(request: bytes) -> object:
+    """Unpickling imports modules, so it can fail as the call can."""
+    try:
+        return pickle.loads(request)()
+    except Exception as error:
+        return RunError(f"its process raised {error!r}")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from textwrap import fill
 
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
@@ -13,11 +12,12 @@ from harness.config.champion import Champion
 from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.results import Record
-from harness.views.figures import BEST, MEAN, chart, plain, settle_axes
+from harness.views.figures import BEST, MEAN, chart, longest_word, settle_axes, wrapped
 from harness.views.layout import NEGATIVE, POSITIVE, node_positions
 from harness.views.table import number
 
 MAX_LABELS = 16
+LABEL_WIDTH = 14  # characters
 SPOTS = (0.4, 0.25, 0.55, 0.7, 0.15, 0.85)  # along a connection, the preferred first
 MAX_SPECIES = 200
 
@@ -36,7 +36,7 @@ def _progress(records: Sequence[Record], measure: str, whose: str) -> Figure:
     title = f"{measure.capitalize()} by generation{whose}"
     best = [getattr(record, f"best_{measure}") for record in records]
     about = f"{title}. The best starts at {number(best[0])} and ends at {number(best[-1])}."
-    figure, axes = chart(title, measure.capitalize(), about=about)
+    figure, axes = chart(title, f"{measure.capitalize()} (higher is better)", about=about)
     generations = [record.generation for record in records]
     labels = ("best", "mean") if records[0].population > 1 else ("validation", "training")
     for kind, label, colour in zip(("best", "mean"), labels, (BEST, MEAN), strict=True):
@@ -77,6 +77,8 @@ def _topology(network: Network, game: Game, whose: str) -> Figure:
     places = node_positions(network, [node[0] for node in network.nodes], edges)
     tallest = max(Counter(x for x, _ in places.values()).values())
     figure.set_figheight(max(3.6, 1 + 0.4 * network.inputs, min(12, 0.15 * tallest)))
+    overhang = max(0, longest_word(game.labels) - LABEL_WIDTH)
+    figure.set_figwidth(figure.get_figwidth() + 0.09 * overhang)
     heaviest = max((abs(weight) for _, weight, _ in network.connections), default=0) or 1
     labelled = network.live_connections <= MAX_LABELS
     taken = [*places.values()]  # where a weight's label would cover something
@@ -105,7 +107,7 @@ def _topology(network: Network, game: Game, whose: str) -> Figure:
     shades = ["#33415c" if node in live else "#c8ccd4" for node in places]
     xs, ys = zip(*places.values(), strict=True)
     axes.scatter(xs, ys, s=200 if labelled else 50, c=shades, zorder=3, clip_on=False)
-    for index, name in enumerate(plain(fill(label, 14)) for label in game.labels):
+    for index, name in enumerate(wrapped(label, LABEL_WIDTH) for label in game.labels):
         axes.text(-0.07, places[-1 - index][1], name, ha="right", va="center")
     for node, bias, *_ in network.nodes:
         x, y = places[node]

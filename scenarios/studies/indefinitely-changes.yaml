@@ -1,6 +1,7 @@
 # What each of the changes from `paper` contributes: every arm takes one back.
 experiment: indefinitely
 seeds: 100
+measure: immortal_rate
 arms:
   - name: indefinitely
   - name: the paper's sensors

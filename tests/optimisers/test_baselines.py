@@ -83,14 +83,14 @@ def test_what_an_optimiser_cannot_honour_is_refused(settings, options, message):
 
 
 def test_a_budget_in_networks_is_never_passed_and_can_grow():
-    options = {"seeds": "7..8", "proofs": 0, "out": "out"}
+    options = {"seeds": "7..8", "proofs": 0, "full": True, "out": "out"}
     for budget in (100, 200):
         study = ablate(grid={"optimiser": ["neat", "random", "cma"], "networks": budget}, **options)
         assert all(budget - 30 < int(row["played"]) <= budget for row in rows("out"))
     assert [(row["optimiser"], row["seed"]) for row in study.rows] == [
         (optimiser, seed) for optimiser in ("neat", "random", "cma") for seed in (7, 8)
     ]
-    assert study.figures()["share-solved"].axes[0].get_xlabel() == "Networks played"
+    assert study.figures()["share-solved"].axes[0].get_xlabel().startswith("Networks played")
     train(settings={"networks": 200}, seed=8, out="alone")
     assert results_of("alone") == results_of("out/1-optimiser=neat/seed-8")
     assert train(settings={"networks": 1500}, seed=1, save=False).generations > 100

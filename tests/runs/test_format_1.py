@@ -37,6 +37,6 @@ def test_a_study_opens_and_extends_into_what_a_new_one_would_be():
     assert "Difference from opening=100" in report(copy("study")).read_text()
     options = {"grid": {"opening": [100, 150], "generations": [6]}, "seeds": 3, "proofs": 0}
     for out in ("study", "new"):
-        ablate(out=out, **options)
+        ablate(out=out, full=True, **options)
     assert rows("study") == rows("new")
     assert not list(Path("study").glob("*/*set-aside*"))

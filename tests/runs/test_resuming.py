@@ -65,13 +65,14 @@ def test_train_ends_the_same_after_kills_and_ctrl_c():
 def test_ablate_ends_the_same_after_a_kill_and_ctrl_c():
     generator = random.Random(1)
     arguments = ["ablate", "--seeds", "8", "--jobs", "1", "--set", "generations=40", "--out", "out"]
-    arguments += ["--proofs", "0"]
+    arguments += ["--proofs", "0", "--full"]
     for seed, how in ((0, signal.SIGKILL), (4, signal.SIGINT)):
         written = Path(f"out/1-paper/seed-{seed}/run.json")
         said, status = stop_at_random(arguments, written, generator, how, 0.05)
         assert (status != 0, "Traceback" in said) == (True, False)
     assert not Path("out/runs.csv").exists()
-    assert not ablate(grid={"generations": [40]}, seeds=8, proofs=0, out="out").record.failures
+    study = ablate(grid={"generations": [40]}, seeds=8, proofs=0, full=True, out="out")
+    assert not study.record.failures
     for seed in range(8):
         quick_run(f"whole-{seed}", seed=seed, generations=40)
         assert results_of(f"out/1-paper/seed-{seed}") == results_of(f"whole-{seed}")

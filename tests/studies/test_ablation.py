@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from harness import InputError, ablate, evaluate, prove, report, train
-from harness.studies.design import STUDIES, design_study
+from harness.studies.ablation import STUDIES, design_ablation
 from tests.support import PAPER_INI, cli_json, command, quick_run, results_of, rows, write
 
 SHORT = {"generations": [4]}
@@ -14,7 +14,9 @@ SHORT = {"generations": [4]}
 def test_two_ini_files_run_the_same_seeds_as_train_would():
     write("a.ini", PAPER_INI)
     write("config-b", PAPER_INI.replace("= 18", "= 2"))
-    found = cli_json("ablate", "a.ini", "config-b", "--seeds", 3, "--set", "generations=15")
+    found = cli_json(
+        "ablate", "a.ini", "config-b", "--seeds", 3, "--set", "generations=15", "--full"
+    )
     table = rows(found["out"])
     assert [(row["arm"], row["seed"]) for row in table] == [
         (arm, seed) for arm in ("a.ini", "config-b") for seed in "012"
@@ -25,13 +27,13 @@ def test_two_ini_files_run_the_same_seeds_as_train_would():
     scores = [float(row["unseen_mean_score"]) for row in table]
     difference = found["arms"][1]["difference"]
     assert difference["unseen_score"]["value"] == pytest.approx(
-        (sum(scores[3:]) - sum(scores[:3])) / 3
+        median(scores[3:]) - median(scores[:3])
     )
     assert "best_fitness" in difference
     quick_run("alone", neat_config="config-b", seed=2, generations=15)
     assert results_of("alone") == results_of(Path(found["out"], table[-1]["folder"]))
     page = report(found["out"]).read_text()
-    assert ("Difference from a.ini" in page, page.count("<img")) == (True, 4)
+    assert ("to solve: the main measure" in page, page.count("<img")) == (True, 5)
 
 
 def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text():
@@ -73,7 +75,7 @@ def test_going_on_redoes_only_what_is_unfinished_and_refuses_other_settings():
     Path("out/1-paper/seed-1/finding.json").unlink()
     ablate(grid=SHORT, seeds=3, proofs=0, jobs=1, out="out")
     assert kept.stat().st_mtime_ns == written
-    assert [row["generations"] for row in rows("out")] == ["4"] * 3
+    assert [row["planned_generations"] for row in rows("out")] == ["4"] * 3
 
     with pytest.raises(InputError, match="elitism was 18 and is now 2"):
         ablate(grid=SHORT | {"elitism": [2]}, seeds=3, out="out")
@@ -85,13 +87,13 @@ def test_going_on_redoes_only_what_is_unfinished_and_refuses_other_settings():
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in STUDIES.glob("*.yaml")))
 def test_a_shipped_studys_arms_all_differ(name):
-    arms = design_study([name], None, {}, None, {}, 0).arms
+    arms = design_ablation([name]).arms
     assert len({str(arm.experiment.identity()) for arm in arms}) == len(arms) > 1
 
 
 def test_a_grid_is_every_combination_with_the_baseline_first():
     grid = {"elitism": [2, 18], "fitness.gamma": [0, 0.08], "generations": [7]}
-    arms = design_study([], None, grid, 5, {}, 0).arms
+    arms = design_ablation(grid=grid, seeds=5).arms
     assert [arm.name for arm in arms[:2]] == [
         "elitism=2, fitness.gamma=0",
         "elitism=2, fitness.gamma=0.08",
@@ -106,7 +108,14 @@ def test_a_grid_is_every_combination_with_the_baseline_first():
         ([], {"grid": {f"key{n}": range(100) for n in range(9)}}, "number of arms"),
         ([], {"grid": {"seed": [1, 2]}}, "--seeds"),
         ([], {"seeds": 10**9}, "--seeds"),
-        ([], {"test": {"sensors": ["offset"]}}, "key of the game"),
+        ([], {"test": {"sensors": ["offset"]}}, "belongs to a network"),
+        ([], {"test": {"opning": 90}}, "test: .* did you mean 'opening'"),
+        ([], {"test": {"opening": [90, 5]}}, "test: .*opening: .* 30"),
+        ([], {"test": {"opening": range(50, 200)}}, "number of tests"),
+        ([], {"test": {"episodes": 0}}, "episodes is 0"),
+        ([], {"measure": "unseen"}, "did you mean 'unseen_score'"),
+        ([], {"measure": "immortal_rate", "proofs": 0}, "raise --proofs"),
+        (["paper", "immortal"], {"measure": "solve_rate"}, "same in every arm"),
         (["paper", "stock"], {"experiment": "endless"}, "no effect"),
         ([], {"jobs": 0}, "--jobs"),
         (["paper", "paper"], {}, "two arms"),
@@ -139,37 +148,25 @@ def test_medians_and_differences_follow_from_the_rows():
     first, second = ablate(grid=grid, seeds=6, proofs=2, out="out").as_data()["arms"]
     ours, theirs = rows("out")[6:], rows("out")[:6]
 
-    def times(table, column, cap=np.inf):
-        return np.minimum([float(row[column] or "inf") for row in table], cap)
+    def times(table, column):
+        return [float(row[column] or "inf") for row in table]
 
     assert first["generations_to_solve"] == median(times(theirs, "solved_generation")) == 17.5
     assert first["networks_to_solve"] == median(times(theirs, "solved_played"))
-    assert first["median_expected_score"] == median(times(theirs[:2], "expected_score"))
+    assert first["expected_score"]["value"] == median(times(theirs[:2], "expected_score"))
     found = second["difference"]
-    budget = min(
-        max(int(row["played"]) for row in table)
-        for table in (ours, theirs)
-        if not all(row["solved_played"] for row in table)
-    )
-    for measure, column, cap in (
-        ("generations_to_solve", "solved_generation", 30),
-        ("networks_to_solve", "solved_played", budget),
-        ("best_fitness", "best_fitness", np.inf),
-        ("unseen_score", "unseen_mean_score", np.inf),
+    for measure, column in (
+        ("generations_to_solve", "solved_generation"),
+        ("networks_to_solve", "solved_played"),
+        ("unseen_score", "unseen_mean_score"),
     ):
-        expected = np.mean(times(ours, column, cap) - times(theirs, column, cap))
+        expected = median(times(ours, column)) - median(times(theirs, column))
         assert found[measure]["value"] == pytest.approx(expected) != 0
     assert found["solve_rate"]["value"] == pytest.approx((second["solved"] - first["solved"]) / 6)
     assert found["solve_rate"]["value"] > 0
-    assert f"+{100 * found['solve_rate']['value']:.1f} (" in Path("out/summary.md").read_text()
-    for arm in (first, second):
-        assert 0 <= arm["unseen_score"]["low"] < arm["unseen_score"]["high"] <= 1000
-
-
-def test_times_under_different_budgets_say_where_they_are_cut_and_claim_no_certainty():
-    ablate(grid={"generations": [5, 30], "elitism": 2}, seeds=4, proofs=0, out="out")
-    table = Path("out/summary.md").read_text()
-    assert ("(0 to 0)" in table, ") within 5 |" in table) == (False, True)
+    assert (
+        f"| {second['generations_to_solve']:g} against 17.5 |" in Path("out/summary.md").read_text()
+    )
 
 
 @pytest.mark.parametrize(

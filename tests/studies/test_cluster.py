@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -18,11 +19,15 @@ def cluster(tmp_path_factory):
     elsewhere, processes = tmp_path_factory.mktemp("cluster"), []
     contact = elsewhere / "scheduler.json"
 
-    def start(program, *arguments):
+    def start(program, *arguments, **variables):
         command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments]
         command += ["--host", "127.0.0.1", "--scheduler-file", contact, "--no-dashboard"]
         command += ["--dashboard-address", "127.0.0.1:0"]
-        processes.append(subprocess.Popen(command, cwd=elsewhere, stderr=subprocess.DEVNULL))
+        processes.append(
+            subprocess.Popen(
+                command, cwd=elsewhere, stderr=subprocess.DEVNULL, env=os.environ | variables
+            )
+        )
         return processes[-1]
 
     try:
@@ -78,6 +83,16 @@ def test_more_runs_go_at_once_as_workers_join(cluster):
             while runner.capacity() != expected:
                 assert time.monotonic() < deadline
                 time.sleep(0.1)
+
+
+def test_a_worker_with_another_version_is_refused_whenever_it_joins(cluster):
+    scheduler, start_worker = cluster
+    write("other/neat/__init__.py", "__version__ = '2.1.0'")
+    start_worker("1", "--no-nanny", PYTHONPATH=str(Path("other").resolve()))
+    for _ in ("as it joins", "when it is already there"):
+        with pytest.raises(InputError, match=r"worker has .* neat-python 2\.1\.0, but .* 2\.0\.0"):
+            ablate(grid={"generations": 1}, seeds=2, scheduler=scheduler, out="out")
+    assert not list(Path("out").rglob("history.csv"))
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from scipy.stats import mannwhitneyu
 
 from harness import InputError, Task, compare, evaluate
 from harness.config.loading import load_experiment
@@ -26,6 +27,26 @@ def test_every_player_is_scored_as_evaluate_would_score_it():
     ]
     assert min(paper["frames"] + paper["cpu_seconds"]) > 0
     assert "(period " in Path("out/summary.md").read_text()
+
+
+def test_arms_with_their_own_seeds_are_compared_on_one_main_measure():
+    plan = """
+    title: Mine
+    arms:
+      - {name: short, experiment: paper, seeds: 4, set: {generations: 1}}
+      - {name: long, experiment: indefinitely, seeds: 5, set: {generations: 5}}
+    conditions:
+      - {episodes: 2, set: {pipes: 30}, columns: {mean_score: Wide, deaths: Deaths}}
+      - {episodes: 2, set: {pipes: 30, opening: 120}, columns: {mean_score: Easy}}
+    """
+    study = compare(write("mine.yaml", plan), out="out")
+    data = study.as_data()
+    *_, short, long = data["arms"]
+    chances = [mannwhitneyu(long["scores"][h], short["scores"][h]).pvalue for h in ("Wide", "Easy")]
+    assert (data["measure"], [each["p"] for each in data["effects"]]) == ("unseen_score", chances)
+    assert "long scores higher on Wide than short" in " ".join(study.tables()[0].notes)
+    assert [row[0] for row in study.tables()[-1].rows] == ["Deaths"]
+    assert compare("mine.yaml", measure="deaths", out="out").as_data()["measure"] == "deaths"
 
 
 def test_a_misspelt_measure_is_refused_before_training():

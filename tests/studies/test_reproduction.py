@@ -7,9 +7,9 @@ from PIL import Image
 from harness import InputError, evaluate, report, reproduce
 from harness.core.results import Record
 from harness.studies.claims import SeedResult, judge_claims
-from harness.studies.measurement import Measurement
+from harness.studies.findings import Finding, Score
 from harness.studies.reproduction import Reproduced
-from harness.views.reproduction import claims_table
+from harness.views.studies.reproduction import claims_table
 from tests.support import cli_json, command, quick_run, results_of
 
 HOLDING = [3, 4, 0, 3, 3, 2, 0, 0]  # of seeds 0 to 3; the first six as on the real neat-python 0.92
@@ -69,10 +69,10 @@ def test_breeding_2_0_gives_the_runs_of_paper_and_a_folder_keeps_to_its_version(
 def seeds_solved_in(generations, **measured):
     history = [Record(1, 1.5, 1.0, 3, 2, 0, 30, 1, 30, 0, "1:30")]
     runs = [
-        Measurement(seed=0, planned_generations=100, solved_generation=when, **measured)
+        Finding(seed=0, planned_generations=100, solved_generation=when, **measured)
         for when in generations
     ]
-    return [SeedResult(run, history, 0) for run in runs]
+    return [SeedResult(run, Score(test={}, summary={}), history, 0) for run in runs]
 
 
 @pytest.mark.parametrize(
@@ -119,15 +119,15 @@ def test_every_claim_can_hold_and_fail_and_an_unsolved_seed_counts_against_it(cl
     best = 2.0 if claim == 2 else 1 + 167 / 195
 
     def holds(solved, best, mean, species, hidden, verdict, longest):
-        finding = Measurement(
+        finding = Finding(
             seed=0,
             planned_generations=100,
             solved_generation=solved,
             hidden_nodes=hidden,
-            verdict=verdict,
         )
         history = [Record(1, best, mean, 3, 2, 0, 30, species, 30, 0, "1:30")]
-        return judge_claims([SeedResult(finding, history, longest)], 1)[claim].holds_in
+        proof = Score(test={}, summary={}, verdict=verdict)
+        return judge_claims([SeedResult(finding, proof, history, longest)], 1)[claim].holds_in
 
     assert holds(25, best, best * 2 / 3, 1, 0, "immortal", 10_001) == 1
     assert holds(None, best, best * 2 / 3, 1, 0, "immortal", 10_001) == 0

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -71,6 +72,27 @@ def test_the_score_is_maximised_and_a_refused_trial_is_never_best():
     assert any("above pop_size" in (trial.error or "") for trial in found.trials)
     best = max(rows("out/trials.csv"), key=lambda trial: float(trial["score"]))
     assert (float(best["score"]) > 0, str(found.best["pop_size"])) == (True, best["pop_size"])
+    refused = sum(bool(trial.error) for trial in found.trials)
+    assert found.tables()[0].notes[1].startswith(f"{refused} of the trials were refused")
+    assert found.as_data()["measure"] == "unseen_score"
+
+
+def test_the_page_is_of_the_settings_in_the_tuned_file_whatever_the_folders_dates():
+    for trials in (1, 8):
+        found = tune(trials=trials, out="out", **SMALL)
+    others = [each for each in Path("out").glob("trial-*/") if each != found.folder]
+    os.utime(others[0], (2**31, 2**31))
+    opening = report("out").read_text().split("<p>")[1]
+    assert opening.startswith("The search ran 8 trials for the fewest networks played to solve.")
+    assert f"elitism={found.best['elitism']}," in opening
+    assert "tuned.ini" in opening
+
+
+def test_a_key_applies_to_the_trials_that_use_it():
+    space = {"optimiser": ["random", "neat"], "elitism": "1..9", "generations": 2}
+    found = tune(space=space, trials=4, seeds="9..9", confirm=1, seed=1)
+    assert {trial.point["optimiser"] for trial in found.trials} == {0, 1}
+    assert [trial.error for trial in found.trials] == [None] * 4
 
 
 def test_stock_neat_python_loads_a_tuned_activation_that_the_ini_did_not_list():
@@ -96,6 +118,7 @@ def test_there_is_a_default_space(optimiser):
         ({"space": {"conn_add_prob": "0..7"}}, "less than or equal to 1"),
         ({"space": {"elitsm": "1..2"}}, "did you mean 'elitism'"),
         ({"space": {"activation_default": "relu", "activation_mutate_rate": 0.1}}, "add it to"),
+        ({"space": {"optimiser": "random", "elitism": "1..9"}}, "elitism has no effect on random"),
         ({"seeds": 10, "confirm": "9..20"}, "share no seed"),
         ({"objective": "speed"}, "unknown objective"),
         ({"out": "."}, "never overwritten"),

@@ -1,10 +1,15 @@
 import subprocess
+import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
+from types import ModuleType
 
 import psutil
+import pytest
 
+from harness import RunError
+from harness.studies.workers import Workers
 from tests.support import COMMAND, write
 
 STUCK = """
@@ -38,3 +43,15 @@ def test_a_worker_has_one_thread_and_dies_with_its_parent_even_when_stuck_in_c()
     if outlived := is_alive():
         worker.kill()
     assert (bool(outlived), threads) == (False, 1)
+
+
+def test_a_workers_error_is_reported_as_itself(workers, monkeypatch):
+    module = ModuleType("only_here")
+    exec("def function(): pass", vars(module))
+    monkeypatch.setitem(sys.modules, "only_here", module)
+    with closing(Workers()) as pool:
+        with pytest.raises(RunError, match="No module named 'only_here'"):
+            pool.call(module.function)
+        assert pool.call(abs, -1) == 1
+        with pytest.raises(RunError, match="died with status 3"):
+            pool.call(sys.exit, 3)

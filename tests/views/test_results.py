@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from matplotlib.text import Text
 
 from harness import InputError, ablate, train
 from tests.support import rows, write
@@ -14,28 +15,32 @@ NAMES = ["[a]_b & 50% #1", "*\\input{x} $y^~ <b>", "ΔY é 鳥 |", *map(str, ran
 def test_a_study_opens_with_what_is_established_and_in_which_direction():
     grid = {"opening": [60, 160], "generations": 4}
     study = ablate(grid=grid, seeds=10, proofs=0, out="out")
-    opening, _, correction, finding, _ = study.tables()[0].notes
+    opening, solving, measure, finding, *_ = study.tables()[0].notes
     assert opening == "The arms differ in opening (60, 160)."
-    assert "Holm's correction for 5 comparisons" in correction
-    assert finding.startswith("opening=160 solves more often")
-    assert finding.endswith("unseen score.")
+    assert "passes all 3 training scenarios, which means scoring every pipe" in solving
+    assert measure == "The main measure is generations to solve."
+    assert finding.startswith("opening=160 solves sooner than opening=60 (p = 0.00")
     assert Path("out/summary.md").read_text().startswith("## Conclusion")
-    assert "Unseen score, pipes of 1,000" in study._repr_html_()
+    assert "Unseen score, pipes" in study._repr_html_()
     assert [row["opening"] for row in study.rows[9:11]] == [60, 160]
     assert [*study.rows[0]] == [*rows("out")[0]]
     marks = [
         line for line in study.figures()["differences"].axes[0].lines if line.get_marker() == "o"
     ]
-    assert marks[0].get_xdata()[0] == 100 * study.arms[1].difference.solve_rate.value
+    assert (
+        marks[0].get_xdata()[0]
+        == 50 + 50 * study.arms[1].difference.generations_to_solve.lead.value
+    )
 
 
 def test_twelve_arms_are_told_apart_and_their_names_stay_text():
     arms = [{"name": name, "set": {"elitism": at}} for at, name in enumerate(NAMES)]
     write("study.yaml", json.dumps({"arms": arms, "set": {"generations": 1}}, ensure_ascii=False))
     study = ablate("study.yaml", seeds=1, proofs=0, out="out")
-    [legend] = study.figures()["share-solved"].legends
-    assert len({str(line.get_color()) for line in legend.get_lines()}) == 12
-    legend.figure.draw_without_rendering()
+    figure = study.figures()["share-solved"]
+    assert [axes.get_title() for axes in figure.axes[3:]] == NAMES[3:]
+    assert all(axes.collections for axes in figure.axes)  # each arm's band
+    figure.draw_without_rendering()
     assert "<b>" not in study._repr_html_()
     latex = Path("out/summary.tex").read_text()
     assert r"{}[a]\_b \& 50\% \#1" in latex
@@ -46,10 +51,27 @@ def test_twelve_arms_are_told_apart_and_their_names_stay_text():
     assert subprocess.run(command, cwd="out", capture_output=True).returncode == 0
 
 
+def test_a_label_breaks_only_at_spaces_and_fits_its_figure(figures):
+    name = "a-very-long-file-name-with-hyphens-and_underscores_0.123456789-and-then-more.ini"
+    arms = [{"name": "plain"}, {"name": f"from {name}", "set": {"opening": 160}}]
+    write("study.yaml", json.dumps({"arms": arms, "set": {"generations": 3}}))
+    drawn = ablate("study.yaml", seeds=3, proofs=0, out="out").figures()
+    for figure in (drawn["differences"], drawn["share-solved"]):
+        figure.draw_without_rendering()
+        label = next(text for text in figure.findobj(Text) if name in text.get_text())
+        assert 0 <= label.get_window_extent().x0 < label.get_window_extent().x1 <= figure.bbox.x1
+        assert "better" in figure.axes[0].get_xlabel()
+    first, second = drawn["share-solved"].axes[0].lines
+    assert first.get_linewidth() > second.get_linewidth()
+    assert first.get_linestyle() != second.get_linestyle()
+
+
 def test_figures_come_in_three_formats_and_a_run_shows_as_a_table(figures):
     run = train(generations=1, out="run")
     starts = [Path(f"run/topology.{kind}").read_bytes()[:5] for kind in ("png", "pdf", "svg")]
     assert starts == [b"\x89PNG\r", b"%PDF-", b"<?xml"]
+    pdf = Path("run/topology.pdf").read_bytes()
+    assert (b"/Type3" in pdf, b"/CIDFontType2" in pdf) == (False, True)
     assert (run.rows[0]["played"], "<td>unseen score</td>" in run._repr_html_()) == (30, True)
 
 

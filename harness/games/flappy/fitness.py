@@ -1,6 +1,7 @@
 """The shipped fitness functions. Each scores one scenario; the harness takes a weighted mean."""
 
 from functools import wraps
+from itertools import product
 
 from harness.games.flappy.flight import Outcome
 from harness.games.flappy.rules import HEIGHT
@@ -43,3 +44,18 @@ def survival(outcome: Outcome, gamma: float = 0.1) -> float:
 def tutorial(outcome: Outcome, frame: float = 0.1, pipe: float = 5, crash: float = -1) -> float:
     """What most tutorials pay."""
     return frame * outcome.frames + pipe * outcome.score + crash * outcome.died
+
+
+def extreme_deaths(passed: Outcome, dies_after_scoring: bool) -> list[Outcome]:
+    """The corners of all the ways to fail a scenario, given the outcome of passing it.
+
+    Each function above only rises or only falls with the frames, the score and ΔY, whatever its
+    parameters. So no death is fitter than the fittest of these. A new function must keep to that.
+    """
+    most = passed.score if dies_after_scoring else passed.score - 1
+    half = passed.opening / 2
+    heights = (-2 * HEIGHT, -half, half, 2 * HEIGHT)  # ΔY is 0 at `half`; for the authors, `-half`
+    return [
+        passed._replace(died=True, frames=frames, score=score, y=y, gap_top=0)  # type: ignore[arg-type]
+        for frames, score, y in product((1, passed.frames), (0, most), heights)
+    ]

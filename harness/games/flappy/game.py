@@ -10,7 +10,7 @@ from harness.core.extras import Art, Baseline
 from harness.core.game import Game, Outcome, Policy, Scenario, Summary
 from harness.core.proof import Progress, Proof
 from harness.errors import InputError, unknown
-from harness.games.flappy import ple, prover
+from harness.games.flappy import fitness, ple, prover
 from harness.games.flappy.baselines import baselines
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import FastEngine
@@ -19,6 +19,7 @@ from harness.games.flappy.rules import COURSES, GROUND, Course, usual_tops
 from harness.games.flappy.sensors import QUANTITIES, SENSORS
 from harness.schema import one_of, validate
 
+TEST_PIPES = 1000
 # Li's three levels of difficulty, as we read them. A fixed top is the middle of its usual range.
 LEVELS: dict[str, dict[str, Any]] = {
     "easy": {"opening": 160, "tops": (101, 101)},
@@ -31,7 +32,7 @@ class Flappy(Game):
     name = "flappy"
     scenario_type = Flight
     quantities, shipped_sensors = QUANTITIES, SENSORS
-    top_score = 1000
+    passing = "scoring every pipe without a crash"
     network_keys = ("sensors", "threshold")
 
     threshold: float = 0.4
@@ -90,7 +91,7 @@ class Flappy(Game):
         return flight
 
     def unseen(self, options: Mapping[str, object], length: int | None = None) -> list[Scenario]:
-        usual = {"until": "behind"} if "gaps" in options else {"pipes": length or self.top_score}
+        usual = {"until": "behind"} if "gaps" in options else {"pipes": length or TEST_PIPES}
         return super().unseen({**usual, **options})
 
     def changed(self, changes: Mapping[str, object]) -> Self:
@@ -117,6 +118,9 @@ class Flappy(Game):
             "highest_score": max(scores),
             "deaths": sum(not outcome.passed for outcome in outcomes),
         }
+
+    def best_failures(self, scenario: Flight, passed: Any) -> Sequence[Outcome]:
+        return fitness.extreme_deaths(passed, dies_after_scoring=scenario.until == "behind")
 
     def prove(self, policy: Policy, progress: Progress | None = None) -> Proof:
         return prover.prove(self, policy, progress)

@@ -12,7 +12,7 @@ from harness.core.network import Network
 from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import play_match
 from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
-from harness.games.pong.rules import HEIGHT, WINNING_SCORE, Table
+from harness.games.pong.rules import HEIGHT, Table
 from harness.games.pong.sensors import QUANTITIES, SENSORS
 
 
@@ -20,7 +20,7 @@ class Pong(Game):
     name = "pong"
     scenario_type = Match
     quantities, shipped_sensors = QUANTITIES, SENSORS
-    top_score = WINNING_SCORE
+    passing = "winning, or never missing a ball"
     network_keys = ("sensors", "predicts")
 
     ball: int = Field(60, ge=4, le=200)

@@ -17,7 +17,7 @@ from harness.core.proof import Proof
 from harness.core.results import Record, first_solved
 from harness.files.table import Table
 from harness.runs.folder import RunInfo
-from harness.studies.study import StudyRecord
+from harness.studies.record import StudyRecord
 from harness.views.page.replay import Replay, png_url, record_replay
 from harness.views.proofs import heat_map_figure, proof_facts, proof_sentences
 from harness.views.run_figures import run_figures

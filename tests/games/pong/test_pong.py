@@ -137,7 +137,7 @@ def test_the_usual_commands_work():
     assert '"playing":"matches still on"' in report("whole").read_text()
     watch("whole", record="pong.mp4", frames=2)
     study = ablate("pong-minimal", grid={"generations": [2]}, seeds=1, out="study")
-    assert study.record.arms[0].findings[0].verdict == "not provable"
+    assert study.rows[0]["verdict"] == "not provable"
     with pytest.raises(InputError, match="prove does not apply"):
         prove("whole")
     with pytest.raises(InputError, match="unknown option 'gaps'"):

@@ -1,0 +1,163 @@
+"""One run of a study: trained, then measured in the same way as every other."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from harness.config.champion import Champion
+from harness.config.experiment import Experiment, differences
+from harness.config.start import CHECKPOINT_FILE
+from harness.core.extras import provable
+from harness.core.game import Game, Policy
+from harness.core.network import Network
+from harness.core.proof import NoProofError
+from harness.core.results import first_solved
+from harness.core.trainer import Stop
+from harness.errors import DamagedError, InputError, RunError, as_damage
+from harness.runs.flocks import FILE_NAME as FLOCKS_FILE
+from harness.runs.folder import RUN_FILE, read_run
+from harness.runs.history import read_history
+from harness.runs.running import RunResult, run_experiment
+from harness.studies.findings import NOT_PROVABLE, Finding, Score, read_finding
+from harness.studies.testing import Test, holdout_of
+
+
+class Job(NamedTuple):
+    experiment: Experiment
+    folder: Path
+    tests: Sequence[Test]
+    prove: bool  # on the game of the first test
+    full: bool  # run the whole budget, even when nothing can change
+
+
+Reply = Finding | DamagedError
+
+
+class Runner(NamedTuple):
+    run: Callable[[Job], Reply]
+    call: Callable[..., Any]  # any function of ours, with its arguments, in a worker
+    capacity: Callable[[], int]  # how many runs at once, just now
+
+
+def failure(job: Job, error: BaseException) -> Finding:
+    cause = str(error) if isinstance(error, InputError | RunError) else repr(error)
+    plan = job.experiment.plan
+    printable = cause.encode(errors="replace").decode()
+    return Finding(seed=plan.seed or 0, planned_generations=plan.generations, error=printable)
+
+
+def finished(job: Job) -> Finding | None:
+    """What an earlier attempt found, if that is all that the job asks and its folder is whole."""
+    try:
+        with as_damage():
+            finding = read_finding(job.folder)
+            info = read_run(job.folder)
+            length = len(read_history(job.folder))
+            keeps_flocks = isinstance(Champion.load(job.folder).policy, Network)
+    except DamagedError:
+        return None
+    plan = job.experiment.plan
+    is_trained = (
+        finding.planned_generations == info.generations == plan.generations
+        and info.settings.get("networks") == plan.networks
+        and length == finding.generations
+        and not (job.full and finding.stop is Stop.SETTLED)
+    )
+    is_tested = all(finding.on(test).summary for test in job.tests)
+    lacks_proof = job.prove and not finding.on(job.tests[0]).verdict
+    if is_trained and is_tested and not lacks_proof and _has_all_files(job, keeps_flocks):
+        return finding
+    return None
+
+
+def _has_all_files(job: Job, keeps_flocks: bool) -> bool:
+    names = [*job.experiment.files(), CHECKPOINT_FILE]
+    if keeps_flocks:
+        names.append(FLOCKS_FILE)
+    paths = [job.folder / name for name in names if not name.endswith("__init__.py")]
+    return all(path.is_file() and path.stat().st_size for path in paths)
+
+
+def complete(job: Job) -> Reply:
+    """Starts or resumes the run. Whatever goes wrong, a damaged folder apart, is recorded."""
+    try:
+        _require_same_settings(job)
+        result = run_experiment(job.experiment, job.folder, True, recount=True, full=job.full)
+        finding = _measure(job, result)
+        finding.save(job.folder)
+    except DamagedError as error:
+        return error
+    except Exception as error:
+        return failure(job, error)
+    return finding
+
+
+def _require_same_settings(job: Job) -> None:
+    """The study's settings were checked, so a run with others is left from an abandoned attempt."""
+    if (job.folder / RUN_FILE).is_file():
+        change = differences(read_run(job.folder).settings, job.experiment.identity())
+        if change:
+            raise DamagedError(f"{job.folder} was started with other settings: {change}")
+
+
+def _measure(job: Job, result: RunResult) -> Finding:
+    policy = result.best.policy
+    network = policy if isinstance(policy, Network) else None
+    solved = first_solved(result.history)
+    last = result.history[-1]
+    return Finding(
+        seed=result.seed,
+        planned_generations=job.experiment.plan.generations,
+        ended=result.ended,
+        stop=result.stop,
+        generations=result.generations,
+        evaluations=last.evaluations,
+        played=last.played or last.evaluations,
+        frames=last.frames,
+        solved_generation=result.solved_generation,
+        solved_evaluations=solved.evaluations if solved else None,
+        solved_played=solved.played or solved.evaluations if solved else None,
+        best_fitness=result.best_fitness,
+        species=fmean(record.species for record in result.history),
+        peak_population=result.peak_population,
+        hidden_nodes=network.hidden_nodes if network else None,
+        connections=network.live_connections if network else None,
+        scores=_scores(job, result),
+    )
+
+
+def _scores(job: Job, result: RunResult) -> list[Score]:
+    """Those that this champion has already, and then those that the job asks for besides."""
+    policy = result.best.policy
+    scores = _earlier_scores(job.folder, result.generations)
+    for test in job.tests:
+        if not any(each.test == test for each in scores):
+            summary = holdout_of(test, job.experiment.game).summary(policy)
+            scores.append(Score(test=test, summary=summary))
+    first = [each.test for each in scores].index(job.tests[0])
+    if job.prove and not scores[first].verdict:
+        game = holdout_of(job.tests[0], job.experiment.game).game
+        scores[first] = scores[first].model_copy(update=_proved(game, policy))
+    return scores
+
+
+def _earlier_scores(folder: Path, generations: int) -> list[Score]:
+    """None of them, if the run has gone on since: its champion may then be another."""
+    with suppress(DamagedError), as_damage():
+        earlier = read_finding(folder)
+        if earlier.generations == generations:
+            return list(earlier.scores)
+    return []
+
+
+def _proved(game: Game, policy: Policy) -> dict[str, Any]:
+    try:
+        proof = provable(game).prove(policy)
+    except NoProofError:
+        return {"verdict": NOT_PROVABLE}
+    if math.isnan(proof.expected_score or 0):
+        return {"verdict": proof.verdict, "odds_unknown": True}
+    return {"verdict": proof.verdict, "expected_score": proof.expected_score}

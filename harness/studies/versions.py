@@ -1,0 +1,36 @@
+"""Makes sure that a cluster's worker runs the same code as the machine that asks."""
+
+import hashlib
+import pickle
+from collections.abc import Callable
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+
+def installed() -> str:
+    """The versions here. The digest tells apart two checkouts that have one number."""
+    import neat
+
+    digest = hashlib.sha256()
+    for path in sorted(Path(str(files("harness"))).rglob("*.py")):
+        if "patches" not in path.parts[-2:]:  # a wheel has them inside, and a checkout beside
+            digest.update(path.read_text(encoding="utf-8").encode())
+    ours = f"flappy-neat {version('flappy-neat')} (source {digest.hexdigest()[:8]})"
+    return f"{ours} and neat-python {getattr(neat, '__version__', 'older than 1.0')}"
+
+
+def call_if_same(wanted: str, request: bytes) -> tuple[str, Any]:
+    """A worker's versions, and the result of a pickled call if they are those wanted.
+
+    This module is sent along with the call, since a worker of another version may not have it.
+    """
+    try:
+        found = installed()
+    except ImportError as error:
+        return f"no working flappy-neat ({error})", None
+    if found != wanted:
+        return found, None
+    call: Callable[[], Any] = pickle.loads(request)
+    return found, call()

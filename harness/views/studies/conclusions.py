@@ -1,0 +1,272 @@
+"""What a study found, in sentences for someone who has had one course in statistics."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+from harness.config.experiment import Experiment
+from harness.studies.analysis import Analysis, Choice, OpenQuestion
+from harness.studies.design import Arm
+from harness.studies.effects import Contrast, Effect, Interaction
+from harness.studies.measures import GENERATIONS, NETWORKS, SOLVE_RATE, Better, Measure, is_shared
+from harness.studies.study import ArmResult
+from harness.views.studies import cells
+from harness.views.words import counted, listed
+
+MAX_NAMED = 6
+MAX_HINTS = 3
+MOST_SEEDS = 2000  # that are worth suggesting
+Rerun = Callable[[int], str]  # says how to run the study with so many seeds
+
+
+def what_differs(varying: Mapping[str, Sequence[object]]) -> str:
+    if not varying:
+        return "The arms have the same settings."
+    keys = [*dict.fromkeys("scenarios" if key.startswith("scenarios.") else key for key in varying)]
+    if len(keys) <= 2:
+        keys = [_with_values(key, varying.get(key, [])) for key in keys]
+    if len(keys) > MAX_NAMED + 1:
+        keys[MAX_NAMED:] = [f"{len(keys) - MAX_NAMED} more settings, which runs.csv lists"]
+    return f"The arms differ in {listed(keys)}."
+
+
+def _with_values(key: str, values: Sequence[object]) -> str:
+    if any(isinstance(value, list) for value in values):
+        return key
+    distinct = [*dict.fromkeys(str(value) for value in values if value is not None)]
+    return f"{key} ({', '.join(distinct)})" if 1 < len(distinct) <= MAX_NAMED else key
+
+
+def what_solved_means(arms: Sequence[Arm]) -> str:
+    first = arms[0].experiment
+    if not is_shared(SOLVE_RATE, arms):
+        return f"The arms have different goals. In {arms[0].name}, a run {_solves(first)}."
+    has_own_games = any(arm.experiment.game.world != first.game.world for arm in arms)
+    where = " Each arm does so in the game that it trains in." if has_own_games else ""
+    return f"A run {_solves(first)}.{where}"
+
+
+def _solves(experiment: Experiment) -> str:
+    if experiment.plan.counterexamples:
+        return "has solved the task once one of its networks is proved never to die"
+    count = len(experiment.goal or experiment.scenarios)
+    kind = "goal scenario" if experiment.goal else "training scenario"
+    scenarios = {1: f"the {kind}", 2: f"both {kind}s"}.get(count, f"all {count} {kind}s")
+    return (
+        f"has solved the task once one of its networks passes {scenarios}, "
+        f"which means {experiment.game.passing}"
+    )
+
+
+def solve_counts(results: Sequence[ArmResult]) -> str:
+    counts = [sum(run.solved_generation is not None for run in each.runs) for each in results]
+    if len(results) > MAX_NAMED:
+        return f"Of {len(results[0].runs)} seeds, arms solved from {min(counts)} to {max(counts)}."
+    first, *others = zip(results, counts, strict=True)
+    parts = [f"{first[0].arm.name} solved {first[1]} of {counted(len(first[0].runs), 'seed')}"]
+    parts += [f"{result.arm.name} solved {count}" for result, count in others]
+    return f"{'; '.join(parts)}."
+
+
+def failures(results: Sequence[ArmResult]) -> list[str]:
+    failing = [result for result in results if len(result.done) < len(result.runs)]
+    if not failing:
+        return []
+    counts = [
+        f"{len(each.runs) - len(each.done)} of {len(each.runs)} in {each.arm.name}"
+        for each in failing[:MAX_NAMED]
+    ]
+    if len(failing) > MAX_NAMED:
+        counts.append(f"some in {len(failing) - MAX_NAMED} more arms")
+    cause = next(run.error for run in failing[0].runs if run.error)
+    return [
+        f"Some runs failed: {listed(counts)}. A failed run counts as the worst result, so what "
+        f"follows may show the failures and not the settings. The first cause: {cause}"
+    ]
+
+
+def findings(analysis: Analysis, rerun: Rerun) -> list[str]:
+    """What the main measure shows, how to settle what it leaves open, and the secondary hints."""
+    lines = [_main_measure(analysis)]
+    if not analysis.effects:
+        lines.append("It cannot be compared, as no two arms both have it.")
+    is_grid = len({each.factors[0] for each in analysis.effects}) > 1
+    if is_grid:
+        lines.append("Each factor is compared over all levels of the others.")
+    for effect in analysis.effects:
+        lines += _effect(effect)
+    lines += _only_in_generations(analysis)
+    lines += _interactions(analysis.interactions)
+    lines += _cut_off(analysis)
+    question = analysis.open_question
+    if question:
+        lines.append(_how_to_settle(question, rerun))
+    return lines + _hints(analysis)
+
+
+def _main_measure(analysis: Analysis) -> str:
+    reasons = {
+        Choice.UNLIKE_SOLVING: ", because solving cannot be compared between these arms",
+        Choice.NONE_SOLVED: ", because no run solved",
+    }
+    names = [*dict.fromkeys(each.measure.name for each in analysis.main)]
+    return f"The main measure is {listed(names)}{reasons.get(analysis.choice, '')}."
+
+
+def _effect(effect: Effect) -> list[str]:
+    measure = effect.measure
+    lines = [_established(measure, each) for each in effect.contrasts if each.established]
+    same = [each for each in effect.contrasts if not each.lead.varies]
+    undecided = [each for each in effect.contrasts if each.lead.varies and not each.established]
+    baseline = effect.contrasts[0].baseline
+    if same:
+        levels = listed([baseline, *(each.level for each in same)])
+        lines.append(f"In every seed, {levels} tie in {measure.title}.")
+    if len(undecided) > MAX_HINTS:
+        lines.append(
+            f"No difference from {baseline} in {measure.title} is established for the other "
+            f"{len(undecided)}; the table gives each."
+        )
+    else:
+        lines += [_undecided(measure, each) for each in undecided]
+    return lines
+
+
+def _established(measure: Measure, contrast: Contrast) -> str:
+    ours, theirs = _leader_first(measure, contrast)
+    percent = cells.chance_ahead(abs(contrast.lead.value))
+    sizes = _against(measure, ours[1], theirs[1])
+    is_better = ours[1] < theirs[1] if measure.better is Better.LOWER else ours[1] > theirs[1]
+    sentence = f"{_claim(measure, contrast)} ({cells.p_phrase(contrast.lead.p)})"
+    if measure.is_share:
+        return f"{sentence}: in {sizes}."
+    odds = f"a run of it beats a run of {theirs[0]} {percent:.0f}% of the time"
+    if is_better:
+        return f"{sentence}: its median is {sizes}, and {odds}."
+    return f"{sentence}: {odds}, although its median is {sizes}."
+
+
+def _leader_first(measure: Measure, contrast: Contrast) -> list[tuple[str, float]]:
+    """Each side's name and typical value."""
+    sides = [(contrast.level, contrast.typical), (contrast.baseline, contrast.typical_baseline)]
+    return sides if contrast.lead.value >= 0 else sides[::-1]
+
+
+def _claim(measure: Measure, contrast: Contrast) -> str:
+    (leader, _), (other, _) = _leader_first(measure, contrast)
+    where = f"On {measure.test}, " if measure.test else ""
+    return f"{where}{leader} {measure.ahead} than {other}"
+
+
+def _against(measure: Measure, ours: float, theirs: float) -> str:
+    unit = "of its runs" if measure.is_share else measure.unit if math.isfinite(ours) else ""
+    first = f"{cells.amount(measure, ours)} {unit}".strip()
+    return f"{first} against {cells.amount(measure, theirs)}"
+
+
+def _undecided(measure: Measure, contrast: Contrast) -> str:
+    sizes = _against(measure, contrast.typical, contrast.typical_baseline)
+    typical = "it has" if measure.is_share else "its median is"
+    return (
+        f"{contrast.level} is not established to differ from {contrast.baseline} in "
+        f"{measure.title} ({cells.p_phrase(contrast.lead.p)}): {typical} {sizes}."
+    )
+
+
+def _only_in_generations(analysis: Analysis) -> list[str]:
+    """An arm that plays more new networks in each generation can be sooner at no saving."""
+    if analysis.measure is not GENERATIONS:
+        return []
+    in_networks = {
+        contrast.level: contrast
+        for effect in analysis.secondary
+        for contrast in effect.contrasts
+        if effect.measure is NETWORKS
+    }
+    lines = []
+    for sooner in (each for effect in analysis.effects for each in effect.contrasts):
+        cost = in_networks[sooner.level]
+        agrees = cost.lead.low > 0 if sooner.lead.value > 0 else cost.lead.high < 0
+        if sooner.established and not agrees:
+            lines.append(
+                f"The gap between {cost.level} and {cost.baseline} is not seen in networks played, "
+                "which is what training costs: there the medians are "
+                f"{cells.amount(NETWORKS, cost.typical)} and "
+                f"{cells.amount(NETWORKS, cost.typical_baseline)}."
+            )
+    return lines
+
+
+def _interactions(effects: Sequence[Effect]) -> list[str]:
+    lines = []
+    for effect in effects:
+        lines += [_interaction(effect, each) for each in effect.interactions if each.established]
+    if effects and not lines:
+        return ["No factor's effect is established to depend on the level of another."]
+    return lines
+
+
+def _interaction(effect: Effect, found: Interaction) -> str:
+    factor, other = effect.factors
+    where = f" on {effect.measure.test}" if effect.measure.test else ""
+    return (
+        f"The effect of {factor}{where} depends on {other} ({cells.p_phrase(found.lead.p)}): "
+        f"{found.before.level} beats {found.before.baseline} "
+        f"{cells.chance_ahead(found.before.lead.value):.0f}% of the time with "
+        f"{found.other_baseline}, and {cells.chance_ahead(found.after.lead.value):.0f}% with "
+        f"{found.other_level}."
+    )
+
+
+def _cut_off(analysis: Analysis) -> list[str]:
+    standings = analysis.main[0]
+    if not standings.past_cut_off:
+        return []
+    later = counted(standings.past_cut_off, "run")
+    return [
+        f"Runs are compared up to {standings.cut_off:,.0f} {standings.measure.unit}, the smallest "
+        f"budget that left a run unsolved. So the comparison takes {later} that solved later as "
+        "unsolved."
+    ]
+
+
+def _how_to_settle(question: OpenQuestion, rerun: Rerun) -> str:
+    contrast = question.contrast
+    pair = f"{contrast.level} and {contrast.baseline}"
+    if question.seeds <= MOST_SEEDS:
+        seeds = _round_up(max(question.seeds, 1.5 * contrast.lead.seeds))
+        return (
+            f"If the gap between {pair} is as large as it seems, about {seeds:,} seeds would "
+            f"settle it: {rerun(seeds)}"
+        )
+    seeds = _round_up(4 * contrast.lead.seeds)
+    return (
+        f"A gap as small as that between {pair} would take over {MOST_SEEDS:,} seeds to settle. "
+        f"With {seeds:,}, one half the size could be ruled out: {rerun(seeds)}"
+    )
+
+
+def _round_up(seeds: float) -> int:
+    step = 10 if seeds <= 100 else 50 if seeds <= 500 else 100
+    return step * math.ceil(seeds / step)
+
+
+def _hints(analysis: Analysis) -> list[str]:
+    # Sooner, oftener and fitter all go together, so one of them adds nothing to another.
+    decided = {
+        (each.level, each.baseline)
+        for effect in analysis.effects
+        for each in effect.contrasts
+        if each.established and effect.measure.is_of_training
+    }
+    hints = [
+        (measure, contrast)
+        for measure, contrast in analysis.hints
+        if not (measure.is_of_training and (contrast.level, contrast.baseline) in decided)
+    ][:MAX_HINTS]
+    if not hints:
+        return []
+    claims = [f"{_claim(*hint)} ({cells.p_phrase(hint[1].lead.p)})" for hint in hints]
+    return [
+        f"Secondary measures are only hints. They suggest that {listed(claims)}. To make one the "
+        f"main measure, add --measure {hints[0][0].key}."
+    ]

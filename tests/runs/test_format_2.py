@@ -1,0 +1,57 @@
+"""The folders in data/format-2 were written by release 0.2.0, and have lost only their figures."""
+
+import os
+import shutil
+from pathlib import Path
+
+from harness import ablate, compare, report, tune
+from harness.studies.findings import read_finding
+from harness.studies.record import read_study
+from tests.support import DATA, rows
+
+OLD = DATA / "format-2"
+
+
+def copy(name):
+    return Path(shutil.copytree(OLD / name, name))
+
+
+def test_a_study_opens_whole():
+    study = copy("study")
+    assert "Difference from opening=100" in report(study).read_text()
+    finding = read_finding(study / "1-opening=100/seed-0")
+    assert read_study(study).arms[0].findings == [finding]
+    common, own = finding.scores
+    assert (common.test["opening"], common.summary["mean_score"]) == (120, 1000)
+    assert (common.verdict, round(common.expected_score)) == ("mortal", 375_637)
+    assert (own.test["opening"], own.summary["mean_score"]) == (100, 885.65)
+
+
+def test_a_study_extends_without_repeating_a_run_and_keeps_its_test():
+    history = copy("study") / "1-opening=100/seed-0/history.csv"
+    written = history.stat().st_mtime_ns
+    options = {"grid": {"opening": [100, 150], "generations": 4}, "seeds": 2, "proofs": 1}
+    for out in ("study", "new"):
+        ablate(out=out, test={"opening": 120}, full=True, **options)
+    assert rows("study") == rows("new")
+    assert history.stat().st_mtime_ns == written
+    assert ablate(out="study", **options).rows[0]["mean_score on opening=120"] == 1000
+
+
+def test_a_comparison_opens_and_extends():
+    assert "Mine" in report(copy("comparison")).read_text()
+    for out in ("comparison", "new"):
+        compare(OLD / "mine.yaml", seeds=2, out=out)
+    assert rows("comparison") == rows("new")
+
+
+def test_a_tuning_opens_at_the_study_of_its_tuned_file_and_goes_on():
+    tuning = copy("tuning")
+    os.utime(tuning / "trial-1-seeds-0-0", (0, 0))  # as a copy might leave it
+    assert "The 4 trials saw only" in report(tuning).read_text()
+    space = {"elitism": "1..5", "weight_init_stdev": "0.1..3", "pop_size": 20, "generations": 2}
+    options = {"objective": "score", "trials": 5, "seeds": "1000..1000", "confirm": 1, "seed": 1}
+    for out in ("tuning", "new"):
+        tune(space=space, out=out, **options)
+    assert rows("tuning/trials.csv") == rows("new/trials.csv")
+    assert "The search ran 5 trials" in report(tuning).read_text()

@@ -1,0 +1,179 @@
+"""Studies in which something other than the settings could decide the answer."""
+
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness import InputError, ablate, compare, evaluate, report
+from harness.studies.ablation import design_ablation
+from tests.support import DATA, cli_json, command, rows, write
+
+FAULTS = DATA / "faults"
+FRAGILE = """
+import os
+def fitness(outcome, fragile=False):
+    if fragile and not os.environ.get("SURVIVE"):
+        raise RuntimeError("out of order")
+    return outcome.frames
+"""
+
+
+def test_an_arm_that_cannot_be_proved_is_not_compared_on_immortality():
+    study = ablate(FAULTS / "unprovable.yaml", seeds=2, measure="immortal_rate")
+    plain, looks_ahead = study.arms
+    assert plain.measures["immortal_rate"].value == 1
+    assert "immortal_rate" not in looks_ahead.measures
+    assert (looks_ahead.difference.immortal_rate, study.as_data()["effects"]) == (None, [])
+    assert "It cannot be compared, as no two arms both have it." in study.tables()[0].notes
+
+
+def test_a_lone_survivor_does_not_stand_for_its_arm(monkeypatch):
+    write("f.py", FRAGILE)
+    grid = {"fitness": "f.py", "fitness.fragile": [False, True], "generations": 3}
+    monkeypatch.setenv("SURVIVE", "1")
+    ablate(grid=grid, seeds=1, proofs=0, out="out")
+    monkeypatch.delenv("SURVIVE")
+    study = ablate(grid=grid, seeds=4, proofs=0, out="out")
+    sound, fragile = study.arms
+    assert (sound.failed, fragile.failed) == (0, 3)
+    assert fragile.measures["unseen_score"].value == -np.inf < sound.measures["unseen_score"].value
+    conclusion = " ".join(study.tables()[0].notes)
+    assert "Some runs failed: 3 of 4 in fitness.fragile=True." in conclusion
+    assert "out of order" in conclusion
+    [champions] = [table for table in study.tables() if table.title == "Champions"]
+    assert champions.rows[1][1] == "failed"
+    assert champions.rows[1][-1].endswith(", from 1 of 4 runs")
+    drawn, failed = study.figures()["best-score"].axes[0].lines
+    assert np.isfinite(drawn.get_ydata()).all()
+    assert np.isnan(failed.get_ydata()).all()
+    assert failed.get_label().endswith("(3 of 4 failed)")
+
+
+def test_going_back_to_a_smaller_budget_after_an_interruption_keeps_the_findings():
+    def study(networks, **options):
+        return ablate(grid={"networks": networks}, seeds=4, proofs=0, jobs=1, out="out", **options)
+
+    def interrupt(done, _):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    before = study(150).rows
+    with pytest.raises(KeyboardInterrupt):
+        study(600, progress=interrupt)
+    assert study(150).rows == before
+    assert {row["error"] for row in before} == {None}
+
+
+def test_two_columns_cannot_share_a_heading():
+    with pytest.raises(InputError, match="two columns are both 'Mean'"):
+        compare(FAULTS / "same-heading.yaml")
+
+
+def test_the_best_fitness_curve_ends_at_the_tables_value():
+    study = ablate(grid={"optimiser": ["neat", "random"], "networks": 240}, seeds=3, proofs=0)
+    lines = study.figures()["best-fitness"].axes[0].lines
+    for line, arm in zip(lines, study.arms, strict=True):
+        curve = line.get_ydata()[np.isfinite(line.get_ydata())]
+        assert curve[-1] == pytest.approx(arm.measures["best_fitness"].value)
+        assert (np.diff(curve) >= 0).all()
+
+
+def test_a_key_applies_to_the_arms_that_use_it():
+    grid = {"optimiser": ["neat", "random"], "elitism": 2, "generations": 2}
+    study = ablate(grid=grid, seeds=1, proofs=0, out="out")
+    assert [arm.name for arm in study.arms] == ["optimiser=neat", "optimiser=random"]
+    assert "elitism = 2" in Path("out/1-optimiser=neat/seed-0/neat.ini").read_text()
+    assert study.tables()[0].notes[0] == "The arms differ in optimiser (neat, random)."
+
+    study = ablate(grid=grid | {"elitism": [18, 2]}, seeds=1, proofs=0)
+    assert [arm.name for arm in study.arms] == [
+        "optimiser=neat, elitism=18",
+        "optimiser=neat, elitism=2",
+        "optimiser=random",
+    ]
+    data = study.as_data()
+    assert [each["factor"] for each in data["effects"]] == ["optimiser", "elitism"]
+    assert data["interactions"] == []
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        {"optimiser": ["random", "cma"], "elitism": 2},
+        {"optimiser": "random", "elitism": [18, 2]},
+        {"fitness.delta": [1, 2]},
+        {"dqn.gamma": 0.9},
+    ],
+)
+def test_a_key_that_no_arm_uses_is_refused(grid):
+    with pytest.raises(InputError, match=r"no effect|unknown parameter 'delta'|is for NEAT"):
+        ablate(grid=grid)
+    assert not Path("runs").exists()
+
+
+def test_keys_of_one_learner_or_one_function_leave_the_others_alone():
+    grid = {"elitism": 2, "dqn.gamma": 0.5, "fitness.alpha": 3}
+    arms = design_ablation(["paper", "dqn-state", "tutorial"], grid=grid).arms
+    paper, dqn, tutorial = (arm.experiment for arm in arms)
+    assert (paper.neat["elitism"], paper.fitness.parameters["alpha"], paper.plan.dqn) == (
+        2,
+        3,
+        None,
+    )
+    assert (dqn.plan.dqn.gamma, dqn.neat) == (0.5, {})
+    assert (tutorial.neat["elitism"], "alpha" in tutorial.fitness.parameters) == (2, False)
+
+
+def test_a_test_sweeps_and_a_later_one_replaces_no_score():
+    options = ["ablate", "--set", "generations=3", "--seeds", 2, "--proofs", 0, "--out", "out"]
+    first = cli_json(*options, "--test", "opening=90,110", "--test", "pipes=50")
+    assert [(each["opening"], each["pipes"]) for each in first["tests"]] == [(90, 50), (110, 50)]
+    second = cli_json(*options, "--test", "tops=30,170", "--test", "episodes=3", "--seeds", 3)
+    assert (second["tested_on"]["tops"], second["tests"][1:]) == ([30, 170], first["tests"])
+    for row in rows("out"):
+        run = Path("out", row["folder"])
+        latest = evaluate(run, tops=[30, 170], episodes=3, pipes=1000)
+        assert float(row["unseen_mean_score"]) == latest.mean_score
+        assert '"tops": [30, 170]' in row["test"]
+        for opening in (90, 110):
+            [score] = [
+                row[key] for key in row if key.startswith(f"mean_score on opening={opening}")
+            ]
+            assert float(score) == evaluate(run, opening=opening, pipes=50).mean_score
+    assert "Unseen score on opening=90" in report("out").read_text()
+
+
+def test_the_command_that_would_settle_a_study_extends_it():
+    write("my file.ini", Path(DATA.parents[1], "neat_configs", "low-elitism.ini").read_text())
+    sensors = "sensors=[bird_y,gap_bottom,'gap_top + 50']"
+    arguments = ["paper.ini", "my file.ini", "--set", "generations=4", "--set", sensors]
+    arguments += ["--test", "pipes=20", "--measure", "unseen_score", "--proofs", 0]
+    printed = command("ablate", *arguments, "--seeds", "3..5", "--out", "a b").stdout
+    [line] = [line for line in printed.splitlines() if "settle" in line]
+    words = shlex.split(line.split(": flappy-neat ")[1])
+    assert words[words.index("--seeds") + 1].startswith("3..")
+    words[words.index("--seeds") + 1] = "3..6"
+    found = cli_json(*words)
+    assert (found["out"], found["measure"], found["arms"][1]["runs"]) == ("a b", "unseen_score", 4)
+    assert len(found["tests"]) == 1
+
+
+def test_a_study_of_functions_says_how_to_call_it_again():
+    grid = {"fitness": [lambda o: o.frames, lambda o: -o.frames], "generations": 3}
+    study = ablate(grid=grid, seeds=3, proofs=0, out="out")
+    assert "call ablate as before, with seeds=range(0, " in " ".join(study.tables()[0].notes)
+
+
+def test_report_gives_a_studys_run_its_figures():
+    ablate(grid={"generations": 2}, seeds=1, proofs=0, out="out")
+    run = Path("out/1-paper/seed-0")
+    assert not list(run.glob("*.png"))
+    report(run)
+    assert {path.stem for path in run.glob("*.pdf")} == {
+        "fitness",
+        "score",
+        "speciation",
+        "topology",
+    }
