@@ -72,7 +72,8 @@ def test_two_columns_cannot_share_a_heading():
 
 
 def test_the_best_fitness_curve_ends_at_the_tables_value():
-    study = ablate(grid={"optimiser": ["neat", "random"], "networks": 240}, seeds=3, proofs=0)
+    grid = {"optimiser": ["neat", "random"], "networks": 240}
+    study = ablate(grid=grid, seeds=3, proofs=0, full=True)
     lines = study.figures()["best-fitness"].axes[0].lines
     for line, arm in zip(lines, study.arms, strict=True):
         curve = line.get_ydata()[np.isfinite(line.get_ydata())]
@@ -143,6 +144,13 @@ def test_a_test_sweeps_and_a_later_one_replaces_no_score():
             ]
             assert float(score) == evaluate(run, opening=opening, pipes=50).mean_score
     assert "Unseen score on opening=90" in report("out").read_text()
+
+
+def test_a_later_test_keeps_an_earlier_ones_proof():
+    for opening in (90, 110):
+        study = ablate(grid={"generations": 2}, test={"opening": opening}, seeds=1, out="out")
+    scores = study.record.arms[0].findings[0].scores
+    assert {each.test["opening"] for each in scores if each.verdict} == {90, 110}
 
 
 def test_the_command_that_would_settle_a_study_extends_it():
