@@ -26,16 +26,17 @@ def as_html(table: Table) -> str:
 
     heading = f"<h2>{escape(table.title)}</h2>" if table.title else ""
     if not table.rows:
-        return heading + "".join(f"<p>{escape(note)}</p>" for note in table.notes)
+        return heading + "".join(f"<p>{_whole_words(note)}</p>" for note in table.notes)
     grid = f"<thead>{row('th', table.header)}</thead>" if table.header else ""
     grid += "".join(row("td", cells) for cells in table.rows)
-    notes = "".join(f'<p class="note">{escape(note)}</p>' for note in table.notes)
+    notes = "".join(f'<p class="note">{_whole_words(note)}</p>' for note in table.notes)
     kind = ' class="wide"' if len(table.header) > PRINTED_COLUMNS else ""
     return f'{heading}<div class="scroll" tabindex="0"><table{kind}>{grid}</table></div>{notes}'
 
 
 def _whole_words(text: str) -> str:
     """A browser would break a name such as low-elitism.ini at its hyphen."""
+    text = text.replace("< ", "<\N{NO-BREAK SPACE}")  # as in "p < 0.001"
     words = [escape(word) for word in text.split(" ")]
     return " ".join(f'<span class="word">{word}</span>' if "-" in word else word for word in words)
 

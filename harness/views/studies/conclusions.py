@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from harness.config.experiment import Experiment
 from harness.studies.analysis import Analysis, Choice, OpenQuestion
@@ -15,6 +16,7 @@ from harness.views.words import counted, listed
 MAX_NAMED = 6
 MAX_HINTS = 3
 MOST_SEEDS = 2000  # that are worth suggesting
+_ROUNDING = ((100, 10), (500, 50), (math.inf, 100))  # up to so many seeds, in steps of so many
 Rerun = Callable[[int], str]  # says how to run the study with so many seeds
 
 
@@ -32,7 +34,9 @@ def what_differs(varying: Mapping[str, Sequence[object]]) -> str:
 def _with_values(key: str, values: Sequence[object]) -> str:
     if any(isinstance(value, list) for value in values):
         return key
-    distinct = [*dict.fromkeys(str(value) for value in values if value is not None)]
+    given = [value for value in values if value is not None]
+    texts = [f"{value:g}" if isinstance(value, float) else str(value) for value in given]
+    distinct = [*dict.fromkeys(texts)]
     return f"{key} ({', '.join(distinct)})" if 1 < len(distinct) <= MAX_NAMED else key
 
 
@@ -132,34 +136,45 @@ def _effect(effect: Effect) -> list[str]:
 
 
 def _established(measure: Measure, contrast: Contrast) -> str:
-    ours, theirs = _leader_first(measure, contrast)
-    percent = cells.chance_ahead(abs(contrast.lead.value))
-    sizes = _against(measure, ours[1], theirs[1])
-    is_better = ours[1] < theirs[1] if measure.better is Better.LOWER else ours[1] > theirs[1]
-    sentence = f"{_claim(measure, contrast)} ({cells.p_phrase(contrast.lead.p)})"
+    leader, other = _leader_first(contrast)
+    claim = _claim(measure, contrast)
+    sizes = _against(measure, leader.typical, other.typical)
     if measure.is_share:
-        return f"{sentence}: in {sizes}."
-    odds = f"a run of it beats a run of {theirs[0]} {percent:.0f}% of the time"
-    if is_better:
-        return f"{sentence}: its median is {sizes}, and {odds}."
-    return f"{sentence}: {odds}, although its median is {sizes}."
+        return f"{claim}: in {sizes}."
+    percent = cells.chance_ahead(abs(contrast.lead.value))
+    odds = f"a run of it beats a run of {other.name} {percent:.0f}% of the time"
+    if measure.better is Better.LOWER:
+        median_agrees = leader.typical < other.typical
+    else:
+        median_agrees = leader.typical > other.typical
+    if median_agrees:
+        return f"{claim}: its median is {sizes}, and {odds}."
+    return f"{claim}: {odds}, although its median is {sizes}."
 
 
-def _leader_first(measure: Measure, contrast: Contrast) -> list[tuple[str, float]]:
-    """Each side's name and typical value."""
-    sides = [(contrast.level, contrast.typical), (contrast.baseline, contrast.typical_baseline)]
-    return sides if contrast.lead.value >= 0 else sides[::-1]
+class _Side(NamedTuple):
+    name: str
+    typical: float
+
+
+def _leader_first(contrast: Contrast) -> tuple[_Side, _Side]:
+    ours = _Side(contrast.level, contrast.typical)
+    theirs = _Side(contrast.baseline, contrast.typical_baseline)
+    return (ours, theirs) if contrast.lead.value >= 0 else (theirs, ours)
 
 
 def _claim(measure: Measure, contrast: Contrast) -> str:
-    (leader, _), (other, _) = _leader_first(measure, contrast)
+    leader, other = _leader_first(contrast)
     where = f"On {measure.test}, " if measure.test else ""
-    return f"{where}{leader} {measure.ahead} than {other}"
+    chance = cells.p_phrase(contrast.lead.p)
+    return f"{where}{leader.name} {measure.ahead} than {other.name} ({chance})"
 
 
 def _against(measure: Measure, ours: float, theirs: float) -> str:
-    unit = "of its runs" if measure.is_share else measure.unit if math.isfinite(ours) else ""
-    first = f"{cells.amount(measure, ours)} {unit}".strip()
+    first = cells.amount(measure, ours)
+    unit = "of its runs" if measure.is_share else measure.unit
+    if unit and math.isfinite(ours):
+        first += f" {unit}"
     return f"{first} against {cells.amount(measure, theirs)}"
 
 
@@ -232,6 +247,8 @@ def _cut_off(analysis: Analysis) -> list[str]:
 def _how_to_settle(question: OpenQuestion, rerun: Rerun) -> str:
     contrast = question.contrast
     pair = f"{contrast.level} and {contrast.baseline}"
+    if question.measure.test:
+        pair += f" on {question.measure.test}"
     if question.seeds <= MOST_SEEDS:
         seeds = _round_up(max(question.seeds, 1.5 * contrast.lead.seeds))
         return (
@@ -246,7 +263,7 @@ def _how_to_settle(question: OpenQuestion, rerun: Rerun) -> str:
 
 
 def _round_up(seeds: float) -> int:
-    step = 10 if seeds <= 100 else 50 if seeds <= 500 else 100
+    step = next(step for most, step in _ROUNDING if seeds <= most)
     return step * math.ceil(seeds / step)
 
 
@@ -265,8 +282,9 @@ def _hints(analysis: Analysis) -> list[str]:
     ][:MAX_HINTS]
     if not hints:
         return []
-    claims = [f"{_claim(*hint)} ({cells.p_phrase(hint[1].lead.p)})" for hint in hints]
+    claims = [_claim(measure, contrast) for measure, contrast in hints]
+    strongest, _ = hints[0]
     return [
         f"Secondary measures are only hints. They suggest that {listed(claims)}. To make one the "
-        f"main measure, add --measure {hints[0][0].key}."
+        f"main measure, add --measure {strongest.key}."
     ]
