@@ -85,14 +85,13 @@ class Analysis:
 
     @property
     def hints(self) -> list[tuple[Measure, Contrast]]:
-        """Secondary contrasts that stand out even among all of those, the strongest first."""
-        found = [
+        """Secondary contrasts that stand out even among all of those, measure by measure."""
+        return [
             (effect.measure, contrast)
             for effect in corrected(self.secondary)
             for contrast in effect.contrasts
             if contrast.established
         ]
-        return sorted(found, key=lambda each: each[1].lead.p)
 
     @property
     def open_question(self) -> OpenQuestion | None:

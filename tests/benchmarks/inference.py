@@ -1,6 +1,8 @@
 """How often a study's answer is right, over studies that are drawn from pools of real runs.
 
 python -m tests.benchmarks.inference [STUDIES]
+
+The pools stay in runs/inference, so a second call need not train them again.
 """
 
 import sys
@@ -8,13 +10,13 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 import harness
 from harness.studies.ablation import design_ablation
-from harness.studies.analysis import analyse_ablation, summarise
+from harness.studies.analysis import Choice, analyse, analyse_ablation, summarise
+from harness.studies.measures import ablation_measures
 from harness.studies.study import ArmResult
 
 POOL = 400
@@ -34,10 +36,15 @@ IDENTICAL = {
 }
 
 
-def analysed(design, runs_of_each_arm):
+def results_of(design, runs_of_each_arm):
     pairs = zip(design.arms, runs_of_each_arm, strict=True)
-    results = [ArmResult(arm, runs, [Path()] * len(runs)) for arm, runs in pairs]
-    return analyse_ablation(design, results, design.tests), results
+    return [ArmResult(arm, runs, [Path()] * len(runs)) for arm, runs in pairs]
+
+
+def main_analysis(design, runs_of_each_arm, key):
+    """Without the secondary measures, which establish nothing."""
+    main = [each for each in ablation_measures(design.arms, design.tests) if each.key == key]
+    return analyse(design, results_of(design, runs_of_each_arm), main, main, Choice.ASKED)
 
 
 def resampled(pool, seeds, generator):
@@ -47,19 +54,20 @@ def resampled(pool, seeds, generator):
 
 
 def false_findings(runs, grid, measure, seeds, studies):
-    design = replace(design_ablation(grid=grid, proofs=0), measure=measure)
+    design = design_ablation(grid=grid, proofs=0)
     generator = np.random.default_rng(0)
     found = []
     for _ in range(studies):
         drawn = generator.integers(POOL, size=(len(design.arms), seeds))
-        analysis, _ = analysed(design, [[runs[index] for index in arm] for arm in drawn])
+        analysis = main_analysis(design, [[runs[at] for at in arm] for arm in drawn], measure)
         found.append(any(each.established for each in [*analysis.effects, *analysis.interactions]))
     return fmean(found)
 
 
 def intervals(design, runs_of_each_arm):
     """Every interval that a study gives, under its kind and its place."""
-    analysis, results = analysed(design, runs_of_each_arm)
+    results = results_of(design, runs_of_each_arm)
+    analysis = analyse_ablation(design, results, design.tests)
     # With no run marked as ended early, the summary reads no folder to count species.
     unsettled = [[run.model_copy(update={"stop": None}) for run in each.runs] for each in results]
     results = [replace(each, runs=runs) for each, runs in zip(results, unsettled, strict=True)]
@@ -99,27 +107,27 @@ def power(pool, seeds, studies):
     generator = np.random.default_rng(0)
     found = []
     for _ in range(studies):
-        analysis, _ = analysed(pool.study.design, resampled(pool, seeds, generator))
+        runs = resampled(pool, seeds, generator)
+        analysis = main_analysis(pool.study.design, runs, pool.analysis.measure.key)
         [contrast] = analysis.effects[0].contrasts
         found.append(contrast.established and contrast.lead.value > 0)
     return fmean(found)
 
 
 def main(studies):
-    with TemporaryDirectory() as folder:
-        example = harness.ablate(*EXAMPLE, seeds=POOL, proofs=0, out=Path(folder, "example"))
-        grid = harness.ablate(grid=GRID, seeds=POOL, proofs=0, out=Path(folder, "grid"))
+    example = harness.ablate(*EXAMPLE, seeds=POOL, proofs=0, out="runs/inference/example")
+    grid = harness.ablate(grid=GRID, seeds=POOL, proofs=0, out="runs/inference/grid")
     for seeds in (20, 50):
-        print(f"With {seeds} seeds, in {studies:,} studies each:")
+        print(f"With {seeds} seeds, in {studies:,} studies each (a tenth for coverage):")
         print(f"  the README's example is established in {power(example, seeds, studies):.1%}")
         for measure in ("generations_to_solve", "unseen_score"):
             for name, shape in IDENTICAL.items():
                 rate = false_findings(example.results[0].runs, shape, measure, seeds, studies)
-                print(f"  false findings on {measure}, {name}: {rate:.1%}")
+                print(f"  false findings on {measure}, {name}: {rate:.1%}", flush=True)
         for name, pool in (("the example", example), ("the grid", grid)):
-            for kind, rate in coverage(pool, seeds, studies // 2).items():
+            for kind, rate in coverage(pool, seeds, studies // 10).items():
                 print(f"  lowest coverage in {name}, {kind}: {rate:.1%}", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 10_000)

@@ -118,7 +118,7 @@ def test_a_secondary_measure_is_a_hint_until_it_is_made_the_main_one():
     assert (difference.secondary, difference.established) == (True, False)
     assert difference.value == pytest.approx(np.median(scores[1]) - np.median(scores[0]))
     assert "elitism=18 and elitism=2 tie in generations to solve" in sentences(analysis)
-    assert "add --measure unseen_score" in sentences(analysis)
+    assert "as in --measure unseen_score" in sentences(analysis)
     [table] = secondary_tables(analysis)
     assert [row[0] for row in table.rows] == ["Unseen score, pipes"]
     assert [*effect_figures(analysis)] == ["secondary"]
@@ -130,6 +130,15 @@ def test_a_secondary_measure_is_a_hint_until_it_is_made_the_main_one():
     assert summarise(results, analysis)[1].difference.unseen_score.established
     assert "elitism=2 has a higher unseen score than elitism=18 (p < 0.001)" in sentences(analysis)
     assert main_tables(analysis)[0].rows[0][-2:] == ["< 0.001", "yes"]
+
+
+def test_a_hint_is_given_once_and_not_in_generations_that_differ_in_size():
+    stalling = [1] * 10 + [None] * 10
+    analysis, _ = analysed({"pop_size": [30, 40]}, [stalling * 2, [2] * 40])
+    [hint] = [each for each in conclusions.findings(analysis, str) if "hints" in each]
+    assert (
+        "They suggest that pop_size=40 solves more often than pop_size=30 (p < 0.001). To" in hint
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What a study found, in sentences for someone who has had one course in statistics."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ Rerun = Callable[[int], str]  # says how to run the study with so many seeds
 def what_differs(varying: Mapping[str, Sequence[object]]) -> str:
     if not varying:
         return "The arms have the same settings."
-    keys = [*dict.fromkeys("scenarios" if key.startswith("scenarios.") else key for key in varying)]
+    keys = [*dict.fromkeys(re.sub(r"\.\d+\..*", "", key) for key in varying)]  # a list by its name
     if len(keys) <= 2:
         keys = [_with_values(key, varying.get(key, [])) for key in keys]
     if len(keys) > MAX_NAMED + 1:
@@ -268,23 +269,33 @@ def _round_up(seeds: float) -> int:
 
 
 def _hints(analysis: Analysis) -> list[str]:
-    # Sooner, oftener and fitter all go together, so one of them adds nothing to another.
-    decided = {
-        (each.level, each.baseline)
-        for effect in analysis.effects
-        for each in effect.contrasts
-        if each.established and effect.measure.is_of_training
-    }
-    hints = [
-        (measure, contrast)
-        for measure, contrast in analysis.hints
-        if not (measure.is_of_training and (contrast.level, contrast.baseline) in decided)
-    ][:MAX_HINTS]
+    hints = _distinct_hints(analysis)[:MAX_HINTS]
     if not hints:
         return []
     claims = [_claim(measure, contrast) for measure, contrast in hints]
-    strongest, _ = hints[0]
+    first, _ = hints[0]
     return [
-        f"Secondary measures are only hints. They suggest that {listed(claims)}. To make one the "
-        f"main measure, add --measure {strongest.key}."
+        f"Secondary measures are only hints. They suggest that {listed(claims)}. To test one, run "
+        f"new seeds with it as the main measure, as in --measure {first.key}."
     ]
+
+
+def _distinct_hints(analysis: Analysis) -> list[tuple[Measure, Contrast]]:
+    """For each pair of levels, at most one about training and one about the champions.
+
+    Sooner, oftener and fitter all go together, so one of them adds nothing to another.
+    """
+    said = {
+        (each.level, each.baseline, effect.measure.is_of_training)
+        for effect in analysis.effects
+        for each in effect.contrasts
+        if each.established
+    }
+    hints = []
+    for measure, contrast in analysis.hints:
+        topic = (contrast.level, contrast.baseline, measure.is_of_training)
+        is_unfair_clock = measure is GENERATIONS and analysis.measure is NETWORKS
+        if topic not in said and not is_unfair_clock:
+            said.add(topic)
+            hints.append((measure, contrast))
+    return hints
