@@ -25,6 +25,10 @@ class WrongWorkerError(InputError):
     """A cluster's worker has other versions. That stops a study, where a failed run does not."""
 
 
+class ChangedFileError(InputError):
+    """The user's code would read other data than before. That stops a study too."""
+
+
 class UnusedKeyError(InputError):
     """An experiment cannot take this key, which another arm of the same study may."""
 

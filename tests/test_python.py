@@ -3,6 +3,8 @@
 import gc
 import importlib
 import inspect
+import pickle
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -185,3 +187,35 @@ def test_a_run_gives_back_the_callers_garbage_collection():
         assert gc.get_threshold() == (123, 4, 5)
     finally:
         gc.set_threshold(*before)
+
+
+class Meddler(neat.reporting.BaseReporter):
+    def __init__(self):
+        self.draws = []
+
+    def start_generation(self, generation):
+        self.draws.append(random.random() + np.random.rand())
+
+    def post_evaluate(self, config, population, species, best):
+        pickle.dumps([config, species])
+
+    def info(self, message):
+        random.random()
+
+
+def test_reporters_that_draw_or_pickle_leave_the_run_alone():
+    settings = {"compatibility_threshold": 1.5, "elitism": 1}
+    options = {"settings": settings, "seed": 1, "generations": 8, "save": False}
+    options["fitness"] = lambda outcome: outcome.frames + np.random.rand()
+    plain = train(**options).history
+    meddler = Meddler()
+    for reporter in (meddler, neat.Checkpointer(1)):
+        assert train(reporters=[reporter], **options).history == plain
+    assert len(set(meddler.draws)) == 8
+    assert len(neat.Checkpointer.restore_checkpoint("neat-checkpoint-8").population) >= 30
+
+
+def test_a_generation_that_is_kept_has_the_history_up_to_itself():
+    kept = []
+    run = train(generations=3, save=False, on_generation=lambda each, _: kept.append(each))
+    assert [each.history for each in kept] == [run.history[:1], run.history[:2], run.history]

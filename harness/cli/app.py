@@ -7,9 +7,9 @@ from typer import Argument, Option, Typer
 import harness
 from harness.cli import options
 from harness.cli.terminal import progress_bar, show, show_study
+from harness.files.shell import command
 from harness.files.table import Table
 from harness.views.table import number
-from harness.views.words import command
 
 if TYPE_CHECKING:
     from harness.core.results import Generation

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.files.reading import parse_yaml, plain
+from harness.files.shell import command
 from harness.studies.record import seeds_text
-from harness.views.words import command
 
 
 class Call(NamedTuple):
@@ -28,7 +28,8 @@ class Call(NamedTuple):
             return (
                 f"call {self.name} as before, with {self.seeds_option}={chosen}, out={str(out)!r}"
             )
-        return command(self.name, *self.arguments, *words)
+        files = [Path(each) if str(each).startswith("-") else each for each in self.arguments]
+        return command(self.name, *files, *words)
 
 
 def _words(name: str, value: object) -> list[str]:
@@ -46,8 +47,14 @@ def _words(name: str, value: object) -> list[str]:
 
 
 def _yaml(value: object) -> str:
-    """JSON is YAML too, but text that reads back as itself needs no quotes."""
-    is_word = isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value)
-    if is_word and parse_yaml(str(value), "") == value:
-        return str(value)
-    return json.dumps(value, ensure_ascii=False, separators=(",", ": "))
+    """On one line. Text gets single quotes if any, as Windows' shells differ over double ones."""
+    if isinstance(value, list):
+        return f"[{','.join(map(_yaml, value))}]"
+    if isinstance(value, dict):
+        pairs = [f"{_yaml(key)}: {_yaml(each)}" for key, each in value.items()]
+        return f"{{{','.join(pairs)}}}"
+    if not isinstance(value, str) or not value.isprintable():
+        return json.dumps(value)  # JSON is YAML too
+    if re.fullmatch(r"\w[\w./-]*", value) and parse_yaml(value, "") == value:
+        return value
+    return "'" + value.replace("'", "''") + "'"

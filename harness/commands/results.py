@@ -1,11 +1,11 @@
 """What the public calls return: a layer's records, joined to their views."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from harness.core.game import Game, Outcome, Summary
+from harness.files.shell import command
 from harness.files.table import Table
 from harness.files.writing import json_data
 from harness.runs.running import RunResult
@@ -44,12 +44,11 @@ class Run(RunResult):
                 "because every species keeps its elites and its minimum size."
             ]
         if "fitness_threshold" in self.ended and self.run_dir:
-            words = ["flappy-neat", "train", "--from", str(self.run_dir)]
-            words += ["--set", "no_fitness_termination=true"]
+            words = ["train", "--from", self.run_dir, "--set", "no_fitness_termination=true"]
             for each in self.experiment.functions:  # a folder's code runs only if it is named
                 if each.source is not None:
                     words += ["--set", f"{each.role}={self.run_dir / str(each)}"]
-            notes += [f"To go on past the threshold: {shlex.join(words)}"]
+            notes += [f"To go on past the threshold: {command(*words)}"]
         return notes
 
     def as_data(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """`Task`: our game, scenarios and fitness, for anyone's own loop."""
 
+import multiprocessing
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -12,12 +13,15 @@ import numpy as np
 from harness.commands.checking import checked
 from harness.config.building import build_task, user_code
 from harness.config.champion import Champion
-from harness.config.functions import gather
+from harness.config.experiment import Experiment
+from harness.config.functions import Function, gather
 from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
 from harness.core.curriculum import Curriculum
-from harness.core.game import Outcome, Policy, Scenario, reset
+from harness.core.game import Outcome, Scenario
 from harness.core.network import Network
+from harness.core.policy import Policy, reset
 from harness.core.results import Individual
+from harness.core.seeds import fresh_seed
 from harness.errors import InputError
 from harness.optimisers.genomes import policy_of
 
@@ -31,7 +35,7 @@ class Task:
         experiment: A shipped name or a YAML file.
         settings: Keys of the game, `scenarios` and `fitness`, as `--set` takes them.
         fitness, engine: As for `train`.
-        seed: Chooses random scenarios, which `eval_genomes` draws anew at each call.
+        seed: Chooses the random scenarios of every generation. Without one, `task.seed` is random.
 
     Raises:
         InputError: An argument is wrong. The methods raise it for a network that does not fit.
@@ -54,27 +58,48 @@ class Task:
             raise InputError(f"Task: {key} belongs to the training loop, which is yours; remove it")
         if not loaded.fitness:
             raise InputError(f"Task: {loaded.name} has no fitness function; choose another")
-        loaded = replace(loaded, code=gather(loaded.functions), goal=())
-        self.name, self.game, self.generation = loaded.name, loaded.game, 0
-        self._code, self._keys = user_code(loaded), count()
-        self._task = build_task(loaded, self._code)
-        self._curriculum = Curriculum(loaded.scenarios, loaded.plan.seed or 0)
+        if loaded.plan.seed is None:
+            loaded = loaded.planned(seed=fresh_seed())
+        self._start(replace(loaded, code=gather(loaded.functions), goal=()), 0, {})
 
-    @property
-    def _scenarios(self) -> Sequence[Scenario]:
-        return self._curriculum.scenarios(max(1, self.generation))
+    def _start(self, experiment: Experiment, generation: int, memory: dict[Any, Any]) -> None:
+        self.name = experiment.name
+        self.game = experiment.game
+        self.seed = experiment.plan.seed or 0
+        self.generation = generation
+        self._experiment = experiment
+        self._code = user_code(experiment)
+        self._task = build_task(experiment, self._code)
+        self._task.memory = memory
+        self._curriculum = Curriculum(experiment.scenarios, self.seed)
+        self._keys = count()
+        self._process = multiprocessing.parent_process()  # tells one process from another
+
+    def __getstate__(self) -> tuple[Experiment, int, dict[Any, Any]]:
+        return self._experiment.portable(), self.generation, self._task.memory
+
+    def __setstate__(self, state: tuple[Experiment, int, dict[Any, Any]]) -> None:
+        self._start(*state)
+
+    def next_generation(self) -> None:
+        """Draws the random scenarios anew. `eval_genomes` calls it by itself."""
+        self.generation += 1
+        self._process = multiprocessing.parent_process()
 
     @checked
     def play(self, policy: Policy) -> Sequence[Outcome]:
         """Each scenario's outcome, for any function from sensor values to outputs."""
-        return self.game.engine(self._scenarios, self._task.engine)(self._guarded(policy))
+        return self.game.engine(self._scenarios(), self._task.engine)(self._guarded(policy))
 
     @checked
     def fitness(self, policy: Policy) -> float:
         """The number that training would give it, on the latest generation's scenarios."""
         memory = deepcopy(self._task.memory)  # asking must not count as a generation
-        [scored] = self._score([self._guarded(policy)])
-        self._task.memory = memory
+        try:
+            with self._code.modules.active():  # the random generators stay the caller's
+                [scored] = self._score([self._guarded(policy)])
+        finally:
+            self._task.memory = memory
         return scored.fitness
 
     def eval_genomes(self, genomes: Iterable[tuple[int, Any]], config: Any) -> None:
@@ -84,19 +109,45 @@ class Task:
         except (TypeError, ValueError):
             raise InputError("eval_genomes takes pairs of a key and a genome") from None
         policies = [self.champion(genome, config).policy for genome in listed]
-        self.generation += 1
-        for genome, scored in zip(listed, self._score(policies), strict=True):
-            genome.fitness = scored.fitness
+        self.next_generation()
+        with self._code.running(self.generation + 1):
+            for genome, scored in zip(listed, self._score(policies), strict=True):
+                genome.fitness = scored.fitness
+
+    def eval_genome(self, genome: Any, config: Any) -> float:
+        """One genome's fitness. Give it to neat-python's `ParallelEvaluator`.
+
+        Call `next_generation` before each generation, so that random scenarios change.
+        """
+        if isinstance(self._experiment.combine, Function):
+            raise InputError("a combine function needs the whole generation; use eval_genomes")
+        if self._is_random() and not self.generation:
+            raise InputError(
+                "this task has random scenarios; call task.next_generation() before each "
+                "generation, so that they change"
+            )
+        return self.fitness(self.champion(genome, config).policy)
 
     def champion(self, genome: Any, config: Any) -> Champion:
         """A copy of a genome's network, for `evaluate`, `prove`, `watch` and `save`."""
         policy = policy_of(genome, config, len(self.game.sensors), len(self.game.output_names))
         return Champion(self.game, policy, {"experiment": self.name})
 
+    def _is_random(self) -> bool:
+        return not all(each.is_fixed for each in self._experiment.scenarios)
+
+    def _scenarios(self) -> Sequence[Scenario]:
+        if self._is_random() and self._process is not multiprocessing.parent_process():
+            raise InputError(
+                "this worker has its own copy of the task, whose random scenarios would never "
+                "change. Give ParallelEvaluator task.eval_genome, or functools.partial(yours, "
+                "task), and call task.next_generation() before each generation"
+            )
+        return self._curriculum.scenarios(max(1, self.generation))
+
     def _score(self, policies: Sequence[Policy]) -> list[Individual]:
-        with self._code.running(self.generation + 1):
-            # New keys, since the caller may have changed a genome in place.
-            return self._task.score(self._scenarios, {next(self._keys): each for each in policies})
+        # New keys, since the caller may have changed a genome in place.
+        return self._task.score(self._scenarios(), {next(self._keys): each for each in policies})
 
     def _guarded(self, policy: Policy) -> Policy:
         names = self.game.output_names

@@ -1,6 +1,5 @@
 """`train`: runs one experiment."""
 
-import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,11 +13,13 @@ from harness.config.experiment import EXPERIMENT_FILE, Experiment
 from harness.config.functions import is_shipped
 from harness.config.idle import refuse_idle_settings
 from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
+from harness.config.start import RUN_FILE
+from harness.core.seeds import fresh_seed
 from harness.core.trainer import Observer
 from harness.errors import InputError
 from harness.files.writing import owning
 from harness.runs import locations
-from harness.runs.folder import RUN_FILE, read_run
+from harness.runs.folder import read_run
 from harness.runs.running import run_experiment
 
 
@@ -79,7 +80,7 @@ def train(
     else:
         chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
     if chosen.plan.seed is None:
-        chosen = chosen.planned(seed=secrets.randbelow(10**9))
+        chosen = chosen.planned(seed=fresh_seed())
     if not earlier:
         refuse_idle_settings(chosen)
     chosen = prepared(chosen)

@@ -11,7 +11,6 @@ from harness.commands.studies import run_design
 from harness.commands.study_results import Ablation
 from harness.config.building import prepared
 from harness.config.loading import DEFAULT_EXPERIMENT
-from harness.config.pickling import named
 from harness.core.proof import Progress
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, import_extra, require_between, unknown
@@ -26,6 +25,7 @@ from harness.studies.space import read_space
 from harness.studies.study import Study
 from harness.studies.testing import new_test
 from harness.studies.tuning import FILE_NAME, OBJECTIVES, Trial, Tuner
+from harness.usercode.pickling import named
 from harness.views.studies.tuning import search_sentences, settings_table
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from harness.config.experiment import Experiment
-from harness.config.functions import Function, UserCode, gather, is_shipped
+from harness.config.functions import Function, gather, homes_of, is_shipped, load_functions
 from harness.config.ini import neat_config
 from harness.core import selection
 from harness.core.curriculum import CounterexampleCurriculum, Curriculum
@@ -18,6 +18,7 @@ from harness.core.task import Task, worst
 from harness.core.trainer import Optimiser, Trainer
 from harness.errors import InputError, import_extra
 from harness.optimisers.neat import BREEDINGS, DEFAULT_BREEDING, Neat
+from harness.usercode.code import UserCode
 
 
 def prepared(experiment: Experiment) -> Experiment:
@@ -37,13 +38,11 @@ def prepared(experiment: Experiment) -> Experiment:
 
 
 def user_code(experiment: Experiment) -> UserCode:
-    homes = [each.home for each in experiment.functions if each.home]
-    return UserCode(experiment.code, homes, experiment.plan.seed or 0)
+    return UserCode(experiment.code, homes_of(experiment.functions), experiment.plan.seed or 0)
 
 
 def build_task(experiment: Experiment, code: UserCode) -> Task:
-    with code.running(0):
-        loaded = {each.role: each.load(code.functions) for each in experiment.functions}
+    loaded = load_functions(experiment.functions, code)
     fitness = loaded.get("fitness", attrgetter("score"))  # DQN has no fitness function
     combine = worst if experiment.combine == "min" else loaded.get("combine")
     return Task(experiment.game, fitness, experiment.goal, experiment.plan.engine, combine)
@@ -84,6 +83,17 @@ def build_settled(experiment: Experiment, trainer: Trainer) -> Settled | None:
     if has_known_fitness and keeps_first_fittest and not has_own_combine and not has_own_end:
         return Settled(trainer.task, experiment.scenarios)
     return None
+
+
+def size_problem(experiment: Experiment) -> str | None:
+    """Why its optimiser would take too much memory, if it would."""
+    if experiment.plan.optimiser != "cma":
+        return None
+    from harness.optimisers.baselines import CmaEs
+
+    optimiser = _optimiser(experiment)
+    assert isinstance(optimiser, CmaEs)
+    return optimiser.size_problem()
 
 
 def _optimiser(experiment: Experiment, reporters: Sequence[object] = ()) -> Optimiser:

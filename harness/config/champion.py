@@ -9,9 +9,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from harness.config.exported import HOW_TO_EXPORT, from_exported, is_exported
-from harness.core.game import Game, Policy
+from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.pixels import PixelNetwork
+from harness.core.policy import Policy
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.errors import InputError
 from harness.files.reading import read_bytes, read_json, without_format

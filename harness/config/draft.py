@@ -6,9 +6,9 @@ from typing import Any
 
 from harness.config.functions import GIVEN
 from harness.config.ini import ini_key
-from harness.config.pickling import name_of
 from harness.errors import InputError, unknown
 from harness.files.reading import MAX_NESTING, plain, read_yaml, shipped
+from harness.usercode.pickling import name_of
 
 SCENARIOS = shipped("scenarios")
 NEAT_CONFIGS = shipped("neat_configs")

@@ -11,13 +11,14 @@ from pydantic import BeforeValidator, Field
 from harness.config.functions import Function
 from harness.config.ini import ini_text
 from harness.config.start import START_FILE, Start
-from harness.config.user_code import Source, source_files
 from harness.core.curriculum import Counterexamples
 from harness.core.game import Game, Scenario, Seed
 from harness.files.reading import Loader
 from harness.optimisers.dqn.settings import DqnSettings
 from harness.optimisers.neat import BREEDINGS, DEFAULT_BREEDING
 from harness.schema import Settings, one_of
+from harness.usercode.code import Gathered
+from harness.usercode.modules import source_files
 
 MAX_GENERATIONS = 1_000_000
 EXPERIMENT_FILE, INI_FILE = "experiment.yaml", "neat.ini"
@@ -63,7 +64,7 @@ class Experiment:
     neat: Mapping[str, Any]
     combine: Function | Literal["min"] | None = None  # None is the weighted mean
     start: Start | None = None
-    code: Mapping[str, Source] = field(default_factory=dict, compare=False)  # once gathered
+    code: Gathered = field(default=Gathered({}, {}), compare=False)  # once `prepared`
     given: Collection[str] = field(default=(), compare=False)  # the keys that the user set
     notes: Sequence[str] = field(default=(), compare=False)  # what loading chose for the user
 
@@ -94,7 +95,7 @@ class Experiment:
 
     def files(self, name: str = EXPERIMENT_FILE, ini: str = INI_FILE) -> dict[str, str | bytes]:
         """Files from which this same experiment loads again, the experiment file last."""
-        files: dict[str, str | bytes] = dict(source_files(self.code))
+        files: dict[str, str | bytes] = dict(source_files(self.code.sources))
         files |= {f"{each.role}.txt": each.listing() for each in self.functions if each.given}
         if self.start:
             files[START_FILE] = self.start.text(self.game)
@@ -107,7 +108,7 @@ class Experiment:
     def identity(self) -> dict[str, Any]:
         """The settings that must not change when a run goes on, under their `--set` names."""
         settings = _flattened({**self.as_data(), **self.neat})
-        for file, text in source_files(self.code).items():
+        for file, text in source_files(self.code.sources).items():
             is_main = self.fitness and file == self.fitness.module
             key = "fitness source" if is_main else f"{CODE}{file}"
             settings[key] = hashlib.sha256(text).hexdigest()[:12]

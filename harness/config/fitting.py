@@ -17,7 +17,9 @@ def fit_start(game: Game, draft: Draft, is_named: bool) -> tuple[Game, Start]:
     if not isinstance(source, Champion):
         source = draft.folders["from"] / Path(str(source)).expanduser()
     said = {key: v for key, v in game.as_data().items() if is_named or key in draft.users}
-    theirs, start = read_start(source, said, alone=draft.data.get("optimiser") == "cma")
+    is_alone = draft.data.get("optimiser") == "cma"  # which starts from one point
+    room = 1 if is_alone else load_ini(_ini_path(draft), draft.ini_overrides, False)["pop_size"]
+    theirs, start = read_start(source, said, room)
     if theirs.name != game.name:
         raise InputError(f"{start.origin} plays {theirs.name}; name an experiment for that game")
     keys = game.network_keys if is_named else theirs.key_names()
@@ -31,15 +33,16 @@ def fit_start(game: Game, draft: Draft, is_named: bool) -> tuple[Game, Start]:
     return game, start.rewired(theirs, game)
 
 
-def _find_ini(name: str, folder: Path) -> Path:
-    path = folder / Path(name).expanduser()
+def _ini_path(draft: Draft) -> Path:
+    name = str(draft.data["neat_config"])
+    path = draft.folders["neat_config"] / Path(name).expanduser()
     ours = {each.name: each for each in NEAT_CONFIGS.glob("*.ini")}
     return path if path.exists() else ours.get(name, path)
 
 
 def fit_ini(game: Game, draft: Draft) -> tuple[Game, dict[str, Any], list[str]]:
     """Whichever of the sensors and the INI's inputs the user did not name follows the other."""
-    ini = _find_ini(str(draft.data["neat_config"]), draft.folders["neat_config"])
+    ini = _ini_path(draft)
     breeds = draft.data.get("optimiser") in (None, "neat")
     neat, notes = load_ini(ini, draft.ini_overrides, breeds), []
     if neat["num_inputs"] != len(game.sensors):

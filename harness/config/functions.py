@@ -3,25 +3,26 @@
 import inspect
 import math
 import re
-import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from harness.config.fingerprint import fingerprint
-from harness.config.pickling import Pickled, name_of
-from harness.config.user_code import Gatherer, Modules, Source
 from harness.core.game import Outcome
 from harness.core.randomness import Randomness
-from harness.core.seeds import Stream, derive
 from harness.core.task import Member
 from harness.errors import InputError, UnusedKeyError, unknown
 from harness.files.reading import read_bytes
+from harness.usercode.code import Gathered, UserCode
+from harness.usercode.fingerprint import fingerprint
+from harness.usercode.modules import Source
+from harness.usercode.pickling import Pickled, name_of
+from harness.usercode.places import imported_users_modules
 
 ARGUMENTS = {"fitness": ["an outcome"], "combine": ["a generation", "a memory"]}
 GIVEN = "<python>"
@@ -84,13 +85,18 @@ class Function:
 
     def portable(self) -> "Function":
         """For other processes: a copy of what was given, from which every run starts afresh."""
-        return replace(self, given=Pickled.of(self.given, self.listing())) if self.given else self
+        if not self.given or isinstance(self.given, Pickled):
+            return self
+        return replace(self, given=Pickled.of(self.given, self.listing()))
 
-    def load(self, loaded: list[object]) -> Callable[..., Any]:
-        """To be called while the run's `UserCode` is running."""
-        function, parameters = self._import(), dict(self.parameters)
+    def load(self, code: UserCode) -> Callable[..., Any]:
+        """The function with its results guarded. The code's modules must be active."""
+        function = self._import()
+        parameters = deepcopy(dict(self.parameters))  # a list among them is the run's own too
         self._check_parameters(function)
-        loaded.append(function)
+        if self.home:
+            code.functions.append((function, parameters))
+            function = partial(code.reads.call, function)
 
         def fitness(outcome: Outcome) -> float:
             try:
@@ -142,7 +148,10 @@ class Function:
         return function
 
     def _check_parameters(self, function: Callable[..., Any]) -> None:
-        signature = inspect.signature(function)
+        try:
+            signature = inspect.signature(function)
+        except ValueError:  # it is written in C, as attrgetter is, so only a call can tell
+            return
         declared = dict(list(signature.parameters.items())[len(ARGUMENTS[self.role]) :])
         takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
         for key, value in self.parameters.items():
@@ -160,53 +169,40 @@ class Function:
             ) from None
 
 
-def gather(functions: Sequence[Function]) -> dict[str, Source]:
-    """Loads the functions, and returns all the user's code that they can run."""
-    if not any(each.home for each in functions):  # all ours
-        for each in functions:
-            each.load([])
-        return {}
-    gatherer = Gatherer({}, [each.home for each in functions if each.home])
+def load_functions(functions: Sequence[Function], code: UserCode) -> dict[str, Callable[..., Any]]:
+    """Each function by its role, from one run's own copy of the code."""
+    with code.running(0):
+        return {each.role: each.load(code) for each in functions}
+
+
+def homes_of(functions: Sequence[Function]) -> dict[str, Path]:
+    return {each.role: each.home for each in functions if each.home}
+
+
+def gather(functions: Sequence[Function]) -> Gathered:
+    """Loads the functions once, to check them and to find all the user's code that they can run."""
+    code = UserCode(Gathered({}, {}), homes_of(functions), seed=0)
+    modules = code.modules
+    if not modules.homes:  # all ours
+        load_functions(functions, code)
+        return Gathered({}, {})
     for each in functions:
         if each.source is not None and each.home:
             source = Source(each.module, each.source, str(each.home / each.module))
-            if gatherer.sources.setdefault(each.import_name, source).text != source.text:
+            if modules.sources.setdefault(each.import_name, source).text != source.text:
                 raise InputError(f"two different files are both called {each.module}; rename one")
         elif each.home and not each.given:
-            gatherer.add_package(each.module.partition(".")[0])
-    with Randomness(0).owned(), gatherer.active():
+            modules.add(each.module.partition(".")[0], even_if_installed=True)
+    with Randomness(0).owned(), modules.active(also_hiding=imported_users_modules()):
         for each in functions:
-            each.load([])
-        gatherer.add_later_imports(*(each.listing().encode() for each in functions if each.given))
-    return gatherer.sources
-
-
-class UserCode:
-    """One run's own copy of the user's modules, and of the random generators that they call."""
-
-    def __init__(self, sources: Mapping[str, Source], homes: Sequence[Path], seed: int) -> None:
-        self.modules, self.seed = Modules(sources, homes), seed
-        self.functions: list[object] = []  # as loaded
-        self.clean = ""  # the modules' fingerprint once loaded, in generation 0
-
-    @contextmanager
-    def running(self, generation: int) -> Iterator[None]:
-        if not self.modules.homes:
-            yield
-            return
-        seed = derive(Stream.USER_CODE, self.seed, generation)
-        with Randomness(seed).owned(), self.modules.active():
-            yield
-            if generation == 0:
-                self.clean = self._fingerprint()
-
-    def has_hidden_state(self) -> bool:
-        """Whether the code remembers anything, which a checkpoint would not hold."""
-        with self.modules.active():
-            return bool(self.clean) and self._fingerprint() != self.clean
-
-    def _fingerprint(self) -> str:
-        return fingerprint([self.functions, *map(sys.modules.get, sorted(self.modules.sources))])
+            each.load(code)
+        modules.add_later_imports([each.listing().encode() for each in functions if each.given])
+    saved = {Path(source.origin) for source in modules.sources.values()}
+    digests = code.reads.digests
+    data = {
+        name: digests[name] for name in digests if code.reads.path(name).absolute() not in saved
+    }
+    return Gathered(modules.sources, data)
 
 
 def is_shipped(function: str) -> bool:

@@ -2,10 +2,12 @@
 
 import re
 
+from harness.config.building import size_problem
 from harness.config.experiment import Experiment
 from harness.config.ini_schema import SECTION_OF
 from harness.core.game import Scenario
 from harness.errors import InputError
+from harness.optimisers.genomes import has_time_constants
 
 # The INI keys that shape a first generation, or end a run.
 _STARTING = re.compile(
@@ -32,7 +34,7 @@ def idle_settings(experiment: Experiment) -> dict[str, str]:
 
 
 def self_defeating_settings(experiment: Experiment) -> list[str]:
-    """Messages for values that this experiment would use, but that cannot do what they say."""
+    """Messages for values that a new run is refused, whether or not it is one arm of several."""
     plan = experiment.plan
     size = experiment.neat.get("pop_size", 1)
     reasons: dict[str, str] = {}
@@ -47,8 +49,17 @@ def self_defeating_settings(experiment: Experiment) -> list[str]:
     problems = [
         f"{key}: {reason}, so it would have no effect; remove it" for key, reason in reasons.items()
     ]
+    starters = len(experiment.start.networks) if experiment.start else 0
     if plan.networks and plan.networks < size:
         problems.append("networks is below pop_size; raise it")
+    elif plan.networks and plan.networks < starters:
+        problems.append(f"networks is below the {starters} that it starts from; raise it")
+    if has_time_constants(experiment.neat):
+        problems.append(
+            "the time_constant keys are for a CTRNN, which is not trained here. Remove them for "
+            "an ordinary network, or play a CTRNN through harness.Task in your own script"
+        )
+    problems += filter(None, [size_problem(experiment)])
     return [f"{experiment.name}: {problem}" for problem in problems]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import neat
 
-from harness.config.ini_schema import MAX_GENES, SECTION_OF, SECTIONS
+from harness.config.ini_schema import FOREIGN_KEYS, MAX_GENES, SECTION_OF, SECTIONS
 from harness.errors import InputError, unknown
 from harness.files.reading import read_bytes
 from harness.schema import validate
@@ -96,6 +96,8 @@ def _read_sections(path: Path) -> dict[str, dict[str, str]]:
         if name is None or name in sections:
             raise InputError(f"{path}: {unknown('section', found, SECTIONS)}")
         for key in parser[found]:
+            if key in FOREIGN_KEYS:
+                raise InputError(f"{path} [{name}]: {key} {FOREIGN_KEYS[key]}")
             if SECTION_OF.get(key, name) != name:
                 raise InputError(f"{path} [{name}]: {key} belongs in [{SECTION_OF[key]}]; move it")
         sections[name] = {key: value.strip("\"'") for key, value in parser[found].items()}

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, create_model, field_validator, mode
 
 from harness.core.game import Seed
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
-from harness.errors import unknown
+from harness.errors import NEAT_VERSION, unknown
 from harness.schema import Settings, one_of
 
 MAX_POPULATION = 100_000
@@ -177,3 +177,23 @@ SECTIONS: dict[str, type[Settings]] = {
     "DefaultReproduction": Reproduction,
 }
 SECTION_OF = {key: name for name, section in SECTIONS.items() for key in section.model_fields}
+
+_OF_2_1 = (
+    "compatibility_enable_penalty",
+    "compatibility_excess_coefficient",
+    "compatibility_include_node_genes",
+    "fitness_sharing",
+    "interspecies_crossover_prob",
+    "spawn_method",
+    "target_num_species",
+    "threshold_adjust_rate",
+    "threshold_max",
+    "threshold_min",
+)
+_FOR_2_1 = f"is a key of neat-python 2.1, but this runs {NEAT_VERSION}; remove it"
+_FOR_A_SCRIPT = "is not a key of neat-python's; remove it, and use --set generations=N"
+# Keys that are not misspelt, and what to say of each.
+FOREIGN_KEYS = {
+    **dict.fromkeys(_OF_2_1, _FOR_2_1),
+    **dict.fromkeys(("generations", "max_generations", "num_generations"), _FOR_A_SCRIPT),
+}

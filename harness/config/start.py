@@ -8,17 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.config.champion import Champion, wiring_problem
+from harness.config.champion import MAX_BYTES, Champion, wiring_problem
 from harness.core.formula import parse
 from harness.core.game import Game, Labelled
 from harness.core.network import Network
 from harness.errors import InputError
-from harness.files.reading import printable, read_versioned
+from harness.files.reading import printable, read_json, read_versioned
 from harness.games import split_game
 from harness.optimisers.population import saved_networks
 
 FORMAT = 1
-START_FILE, CHECKPOINT_FILE, CHECKPOINT_FORMAT = "start.json", "checkpoint.json", 2
+START_FILE = "start.json"
+RUN_FILE = "run.json"
+CHECKPOINT_FILE = "checkpoint.json"
+CHECKPOINT_FORMAT = 3
 
 
 class Start(NamedTuple):
@@ -54,9 +57,9 @@ class Start(NamedTuple):
 
 
 def read_start(
-    source: Path | Champion, settings: Mapping[str, object], alone: bool
+    source: Path | Champion, settings: Mapping[str, object], room: int
 ) -> tuple[Game, Start]:
-    """A champion, a run's last population unless `alone`, or a start.json."""
+    """A champion, a run's last population, or a start.json. `room` is the new run's pop_size."""
     origin = printable(str(source)) if isinstance(source, Path) else "a champion given from Python"
     try:
         if isinstance(source, Path) and source.name == START_FILE:
@@ -68,8 +71,8 @@ def read_start(
             if not isinstance(champion.policy, Network):
                 raise InputError(f"{origin} has no network of the usual nodes to evolve from")
             game, networks = champion.game, [champion.policy]
-            if isinstance(source, Path) and not alone:
-                networks = _last_population(source, champion.policy)
+            if isinstance(source, Path) and room > 1:
+                networks = _last_population(source, champion.policy, room)
         if problem := next(filter(None, map(wiring_problem, networks)), not networks):
             raise InputError(f"{origin}: {problem}")
     except InputError:
@@ -85,13 +88,19 @@ def merged_sensors(game: Game, other: Game) -> list[str | Labelled]:
     return [*game.sensors, *(sensor for sensor, name in theirs if name not in own)]
 
 
-def _last_population(path: Path, champion: Network) -> list[Network]:
+def _last_population(path: Path, champion: Network, room: int) -> list[Network]:
     """Where there is none, as after DQN or for a file, the champion stands for it."""
     if not (path / CHECKPOINT_FILE).is_file():
         return [champion]
     version, data = read_versioned(path / CHECKPOINT_FILE, CHECKPOINT_FORMAT)
     state = data["learner"].get("population", {}) if version == 1 else data["trainer"]["optimiser"]
-    return saved_networks(state, champion) if "genomes" in state else [champion]
+    if "genomes" not in state:
+        return [champion]
+    networks = saved_networks(state, champion)
+    if room >= read_json(path / RUN_FILE, MAX_BYTES)["settings"]["pop_size"]:
+        return networks  # all of them, even if it had grown past its size
+    # Each species lists its elites first.
+    return [champion, *(each for each in networks if each != champion)][:room]
 
 
 def _names(game: Game) -> list[str]:

@@ -16,7 +16,8 @@ from typing import (
 
 from numpy.typing import ArrayLike
 
-from harness.core.game import Episode, Game, Outcome, Policy, Scenario, play_frame, reset
+from harness.core.game import Episode, Game, Outcome, Scenario, play_frame
+from harness.core.policy import Policy, reset
 from harness.core.proof import NoProofError, Progress, Proof
 from harness.errors import InputError
 

@@ -10,16 +10,14 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from harness.core.formula import Program, compile_formulas
 from harness.core.network import Network
+from harness.core.pixels import PixelNetwork
+from harness.core.policy import Policy, Recorder, reset
 from harness.core.seeds import MAX_SEED, Stream, derive
 from harness.errors import InputError, unknown
 from harness.schema import Settings, validate
 
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 Summary = dict[str, float]
-
-# From sensor values to outputs. One with a memory also has `reset()`, and one that sees
-# pictures instead has their `side`.
-Policy = Callable[[Sequence[float]], Sequence[float]]
 
 
 class Scenario(Settings):
@@ -136,13 +134,18 @@ class Game(Settings):
         compiled = self.compiled_engine(scenarios) if name == "fast" else None
 
         def play(policy: Policy) -> Outcomes:
+            players = [policy] * len(scenarios)
+            if not isinstance(policy, Network | PixelNetwork):  # it may not play the same again
+                players = [Recorder(policy, len(self.output_names)) for _ in scenarios]
             if compiled and isinstance(policy, Network):
                 outcomes = compiled(policy)
             else:
-                outcomes = [play_out(self.start(each, name), policy) for each in scenarios]
-            for outcome, scenario in zip(outcomes, scenarios, strict=True):
+                pairs = zip(scenarios, players, strict=True)
+                outcomes = [play_out(self.start(each, name), player) for each, player in pairs]
+            for outcome, scenario, player in zip(outcomes, scenarios, players, strict=True):
                 if isinstance(outcome, Traced):
-                    outcome.source = self, scenario, policy
+                    again = player.replay() if isinstance(player, Recorder) else player
+                    outcome.source = self, scenario, again
             return outcomes
 
         return play
@@ -177,12 +180,6 @@ class Game(Settings):
 def _program(game: Game) -> Program:
     names: dict[str, str | float] = {**game.shipped_sensors, **game.constants}
     return compile_formulas(game.formulas, game.quantities, names)
-
-
-def reset(policy: Policy) -> None:
-    """Blanks its memory, or that of the object whose method it is, as in `network.activate`."""
-    if forget := getattr(getattr(policy, "__self__", policy), "reset", None):
-        forget()
 
 
 def play_frame(episode: Episode, policy: Policy) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from harness.core.game import Game, Policy, Scenario, Summary
+from harness.core.game import Game, Scenario, Summary
+from harness.core.policy import Policy
 from harness.core.seeds import Stream
 
 STANDARD_EPISODES, MAX_EPISODES = 20, 100_000

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from harness.core.game import Game, Outcome, Policy, Scenario
+from harness.core.game import Game, Outcome, Scenario
+from harness.core.policy import Policy
 
 
 class Record(NamedTuple):
@@ -55,7 +56,12 @@ class Generation(NamedTuple):
     scenarios: Sequence[Scenario]
     ranked: Sequence[Individual]  # the fittest first
     champion: Best
-    history: Sequence[Record]
+    records: Sequence[Record]  # the run's own list, which goes on growing
+
+    @property
+    def history(self) -> Sequence[Record]:
+        """Up to this generation."""
+        return self.records[: self.record.generation]
 
 
 def first_solved(history: Sequence[Record]) -> Record | None:

@@ -1,5 +1,6 @@
 """Separate random streams, so that no course serves two purposes."""
 
+import secrets
 from enum import IntEnum
 
 import numpy as np
@@ -13,6 +14,11 @@ class Stream(IntEnum):
     TEST = 3
     USER_CODE = 4
     OPTIMISER = 5
+
+
+def fresh_seed() -> int:
+    """For a user who gave none. It is short enough to type again."""
+    return secrets.randbelow(10**9)
 
 
 def derive(stream: Stream, *numbers: int) -> int:

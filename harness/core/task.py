@@ -5,8 +5,9 @@ from math import fsum
 from operator import mul
 from typing import Any, NamedTuple
 
-from harness.core.game import Game, Outcome, Policy, Scenario
+from harness.core.game import Game, Outcome, Scenario
 from harness.core.holdout import validation_draws
+from harness.core.policy import Policy
 from harness.core.results import Individual
 
 Fitness = Callable[[Outcome], float]  # of one scenario

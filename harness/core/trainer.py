@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from harness.core.curriculum import Curriculum
-from harness.core.game import Policy
 from harness.core.network import Network
 from harness.core.pixels import PixelNetwork
+from harness.core.policy import Policy
 from harness.core.results import Best, Generation, Individual, Record
 from harness.core.selection import Fittest
 from harness.core.task import Task

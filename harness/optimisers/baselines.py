@@ -19,6 +19,7 @@ from harness.optimisers.genomes import network_of
 from harness.optimisers.population import threshold_reached
 
 MAX_WEIGHTS = 2000  # CMA-ES keeps a matrix of this side
+MAX_UPDATE = 60_000_000  # pop_size × weights². An update takes 16 bytes for each, so about 1 GB
 
 
 class RandomSearch:
@@ -92,6 +93,16 @@ class CmaEs(RandomSearch):
             self.centre = np.array([gene[1] for gene in (*start.nodes, *start.connections)])
             self.scale = each_gene("mutate_power")
         self.restart()
+
+    def size_problem(self) -> str | None:
+        """Why it would take too much memory, if it would."""
+        weights = len(self.centre)
+        if self.config.pop_size * weights**2 <= MAX_UPDATE:
+            return None
+        return (
+            f"with {weights:,} weights, CMA-ES takes a pop_size of at most "
+            f"{MAX_UPDATE // weights**2:,}, or it would need over 1 GB; lower that or num_hidden"
+        )
 
     def restart(self) -> None:
         self.heard: list[list[float]] = []

@@ -1,5 +1,6 @@
 """Between neat-python's genomes and our networks."""
 
+from collections.abc import Mapping, Sequence
 from itertools import count
 from operator import attrgetter
 from types import SimpleNamespace
@@ -9,14 +10,21 @@ import neat
 from neat.activations import ActivationFunctionSet
 from neat.aggregations import AggregationFunctionSet
 from neat.genes import DefaultConnectionGene, DefaultNodeGene
+from neat.graphs import creates_cycle
 
-from harness.core.game import Policy
-from harness.core.network import Network
+from harness.core.network import Connection, Network
+from harness.core.policy import Policy
 from harness.errors import InputError
 
 _node = attrgetter("key", "bias", "response", "activation", "aggregation")
 _connection = attrgetter("key", "weight", "enabled")
 _ACTIVATIONS, _AGGREGATIONS = ActivationFunctionSet().functions, AggregationFunctionSet().functions
+_UNUSED_TIME_CONSTANTS = {
+    "time_constant_init_mean": 1,
+    "time_constant_init_stdev": 0,
+    "time_constant_mutate_rate": 0,
+    "time_constant_replace_rate": 0,
+}
 
 
 def network_of(genome: neat.DefaultGenome, config: neat.Config) -> Network:
@@ -29,6 +37,11 @@ def network_of(genome: neat.DefaultGenome, config: neat.Config) -> Network:
         list(map(_connection, genome.connections.values())),
         not shape.feed_forward,
     )
+
+
+def has_time_constants(settings: Mapping[str, Any]) -> bool:
+    """Whether an INI's values give nodes time constants of their own, which only a CTRNN uses."""
+    return any(settings.get(key, usual) != usual for key, usual in _UNUSED_TIME_CONSTANTS.items())
 
 
 def policy_of(genome: Any, config: Any, inputs: int, outputs: int) -> Policy:
@@ -50,6 +63,11 @@ def policy_of(genome: Any, config: Any, inputs: int, outputs: int) -> Policy:
             f"the config has {shape.num_inputs} inputs and {shape.num_outputs} outputs, and the "
             f"task {inputs} and {outputs}; change num_inputs, or give settings={{'sensors': [...]}}"
         )
+    if has_time_constants(vars(shape)):
+        raise InputError(
+            "the config's time constants are a CTRNN's, which would be played as an ordinary "
+            "network; give task.fitness a function that calls its advance"
+        )
     if is_usual:
         return network_of(genome, config)
     kind = neat.nn.FeedForwardNetwork if shape.feed_forward else neat.nn.RecurrentNetwork
@@ -61,18 +79,39 @@ def genome_of(network: Network, config: neat.Config | None = None, key: int = 0)
     """With a config, the genome is of its class, and can breed in its population."""
     shape = config.genome_config if config else None
     genome = (config.genome_type if config else neat.DefaultGenome)(key)
-    innovations = (shape and shape.innovation_tracker) or neat.InnovationTracker()
     for node, *values in network.nodes:
         gene = genome.nodes[node] = (shape.node_gene_type if shape else DefaultNodeGene)(node)
         gene.time_constant = getattr(shape, "time_constant_init_mean", 1.0)
         gene.bias, gene.response, gene.activation, gene.aggregation = values
-    for ends, weight, enabled in network.connections:
-        number = innovations.get_innovation_number(*ends, "initial_connection")
+    for ends, weight, enabled in _without_disabled_loops(network):
+        number = _innovation_number(ends, shape)
         gene = (shape.connection_gene_type if shape else DefaultConnectionGene)(ends, number)
-        gene.weight, gene.enabled, genome.connections[ends] = weight, enabled, gene
+        gene.weight = weight
+        gene.enabled = enabled
+        genome.connections[ends] = gene
     if shape:  # later nodes must not take these ids
         shape.node_indexer = count(max(next(shape.node_indexer or count()), max(genome.nodes) + 1))
     return genome
+
+
+def _without_disabled_loops(network: Network) -> Sequence[Connection]:
+    """A mutation may enable any connection, so in a feed-forward genome none may close a loop."""
+    if network.recurrent:
+        return network.connections
+    safe = {ends for ends, _, enabled in network.connections if enabled}
+    for ends, _, enabled in network.connections:
+        if not enabled and not creates_cycle(safe, ends):
+            safe.add(ends)
+    return [(ends, weight, on) for ends, weight, on in network.connections if ends in safe]
+
+
+def _innovation_number(ends: tuple[int, int], shape: Any) -> int:
+    if shape and shape.innovation_tracker:
+        number: int = shape.innovation_tracker.get_innovation_number(*ends, "initial_connection")
+        return number
+    # There is no population yet. It will count up from 1, so it cannot reach a negative number.
+    source, target = ends
+    return -1 - ((target << 64) + source % 2**64)
 
 
 def neat_network_of(network: Network) -> Any:

@@ -12,7 +12,8 @@ from neat.genes import DefaultConnectionGene
 from neat.species import Species
 
 from harness.core.network import Network
-from harness.core.randomness import GLOBAL_STATE
+from harness.core.randomness import GLOBAL_STATE, Randomness
+from harness.core.seeds import Stream, derive
 from harness.optimisers.breeding import INSTALLED, Breeding
 from harness.optimisers.genomes import genome_of, network_of
 
@@ -21,15 +22,24 @@ _SPECIES_VALUES = ("created", "last_improved", "fitness", "adjusted_fitness", "f
 
 
 class _Reporters(neat.reporting.ReporterSet):  # type: ignore[misc]
-    def end_generation(self, config: neat.Config, *others: Any) -> None:
-        # neat-python's Checkpointer pickles the config, which uses up a node id.
-        node = _peek(config.genome_config, "node_indexer")
-        super().end_generation(config, *others)
-        config.genome_config.node_indexer = None if node is None else count(node)
-
     def found_solution(self, config: neat.Config, *others: Any) -> None:
         if not config.no_fitness_termination:  # or it would be said after every generation
             super().found_solution(config, *others)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """neat-python's Checkpointer pickles these with the species, and restores others."""
+        return neat.reporting.ReporterSet, ()
+
+
+class _Bystander:
+    """Passes every call on to a reporter, inside a scope that undoes what it does to the run."""
+
+    def __init__(self, reporter: object, scope: Callable[[], Any]) -> None:
+        self._reporter = reporter
+        self._scope = scope
+
+    def __getattr__(self, name: str) -> Any:
+        return self._scope()(getattr(self._reporter, name))
 
 
 class Population(neat.Population):  # type: ignore[misc]
@@ -43,8 +53,22 @@ class Population(neat.Population):  # type: ignore[misc]
         with self._own_randomness():
             super().__init__(config)
         self.reporters = _Reporters()
+        self.reporters_randomness = Randomness(derive(Stream.USER_CODE, seed))
         for part in (self.species, self.reproduction, self.reproduction.stagnation):
             part.reporters = self.reporters
+
+    def add_reporter(self, reporter: object) -> None:
+        super().add_reporter(_Bystander(reporter, self._undisturbed))
+
+    @contextmanager
+    def _undisturbed(self) -> Iterator[None]:
+        """A reporter may draw random numbers, or use up ids by pickling, as Checkpointer does."""
+        counters = self._counter_values()
+        try:
+            with self.reporters_randomness.owned():
+                yield
+        finally:
+            self._set_counters(counters)
 
     def advance(self, evaluate: Callable[[Any, Any], None]) -> str | None:
         """Runs one generation of neat-python's loop, and says why if it must be the last."""
@@ -99,7 +123,7 @@ class Population(neat.Population):  # type: ignore[misc]
         return {
             "generation": self.generation,
             "random": self.random_state,
-            "counters": [_peek(*place) for place in self._counters()],
+            "counters": self._counter_values(),
             "innovation": self.reproduction.innovation_tracker.global_counter,
             "genomes": [_genome_state(genome) for genome in self.population.values()],
             "species": [
@@ -117,8 +141,7 @@ class Population(neat.Population):  # type: ignore[misc]
         version, words, spare_gaussian = state["random"]
         self.random_state = (version, tuple(words), spare_gaussian)
         self.generation = state["generation"]
-        for (owner, name), value in zip(self._counters(), state["counters"], strict=True):
-            setattr(owner, name, None if value is None else count(value))
+        self._set_counters(state["counters"])
         self.reproduction.innovation_tracker.global_counter = state["innovation"]
         genomes = [_genome(each, self.breeding) for each in state["genomes"]]
         self.population = {genome.key: genome for genome in genomes}
@@ -129,6 +152,13 @@ class Population(neat.Population):  # type: ignore[misc]
             members = {key: self.population[key] for key in saved["members"]}
             species.update(members[saved["representative"]], members)
             self.species.genome_to_species |= dict.fromkeys(members, species.key)
+
+    def _counter_values(self) -> list[int | None]:
+        return [_peek(owner, name) for owner, name in self._counters()]
+
+    def _set_counters(self, values: Sequence[int | None]) -> None:
+        for (owner, name), value in zip(self._counters(), values, strict=True):
+            setattr(owner, name, None if value is None else count(value))
 
     def _counters(self) -> list[tuple[Any, str]]:
         return [

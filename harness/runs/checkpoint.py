@@ -2,31 +2,22 @@
 
 from ast import literal_eval
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.config.champion import Champion
-from harness.config.fingerprint import fingerprint
 from harness.config.start import CHECKPOINT_FORMAT
 from harness.core.results import Record
 from harness.errors import DamagedError, as_damage
 from harness.files.reading import read_versioned
+from harness.runs.memory import memory_text
 
 
 class Checkpoint(NamedTuple):
     generations: int
     hidden_state: bool | None  # whether the user's code had any; format 1 does not say
     trainer: dict[str, Any]
-    memory: str = "{}"  # a `combine` function's, as a Python literal
-
-
-def memory_text(memory: dict[Any, Any]) -> str | None:
-    """None unless reading it back, which runs no code, gives exactly what it is now."""
-    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        if fingerprint(literal_eval(text := repr(memory))) == fingerprint(memory):
-            return text
-    return None
+    memory: str | None  # a `combine` function's; None if it could not be saved
 
 
 def read_checkpoint(path: Path, history: Sequence[Record]) -> Checkpoint:
@@ -36,9 +27,12 @@ def read_checkpoint(path: Path, history: Sequence[Record]) -> Checkpoint:
         if not 0 < data["generations"] <= len(history):
             raise ValueError
         if version == 1:
-            return Checkpoint(data["generations"], None, _upgraded(data["learner"], history, path))
+            trainer = _upgraded(data["learner"], history, path)
+            return Checkpoint(data["generations"], None, trainer, memory_text({}))
+        if version == 2:  # its memory is a Python literal
+            data["memory"] = memory_text(literal_eval(data.get("memory", "{}")))
         return Checkpoint(**data)
-    except (LookupError, TypeError, ValueError):
+    except (LookupError, SyntaxError, TypeError, ValueError):
         raise DamagedError(f"{path} is damaged, or does not belong with its history.csv") from None
 
 

@@ -10,8 +10,9 @@ from typing import NamedTuple, cast
 
 from pydantic_core import to_json
 
-from harness.core.game import Game, Policy, Scenario
+from harness.core.game import Game, Scenario
 from harness.core.network import Network
+from harness.core.policy import Policy
 from harness.core.results import Generation
 from harness.errors import DamagedError
 from harness.files.writing import write_file

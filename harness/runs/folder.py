@@ -1,9 +1,7 @@
 """Starts, saves and reopens a run folder."""
 
 import platform
-import shlex
 import time
-from ast import literal_eval
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -14,23 +12,24 @@ from pydantic_core import to_json
 
 from harness.config import champion
 from harness.config.experiment import Experiment, differences
-from harness.config.functions import UserCode
-from harness.config.start import CHECKPOINT_FILE, CHECKPOINT_FORMAT
+from harness.config.start import CHECKPOINT_FILE, CHECKPOINT_FORMAT, RUN_FILE
 from harness.core.results import Generation, Record
 from harness.core.trainer import Trainer
 from harness.errors import BusyError, DamagedError, InputError, as_damage, require_unchanged
 from harness.files.reading import read_versioned
+from harness.files.shell import quoted
 from harness.files.writing import write_file, write_json
 from harness.runs import history
-from harness.runs.checkpoint import memory_text, read_checkpoint
+from harness.runs.checkpoint import Checkpoint, read_checkpoint
 from harness.runs.flocks import FlockLog, has_flocks
 from harness.runs.history import read_history, write_history
+from harness.runs.memory import memory_text, read_memory
 from harness.schema import Settings, validate
+from harness.usercode.code import UserCode
 
-FORMAT = 1
+FORMAT = 2
 CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.04  # slow saves are spaced out so as to take no more of the run than this
-RUN_FILE = "run.json"
 
 
 class RunInfo(Settings):
@@ -42,6 +41,7 @@ class RunInfo(Settings):
     versions: dict[str, str]
     ended: str | None = None
     cpu_seconds: float = 0.0
+    files_read: dict[str, str] | None = None  # by the user's code; format 1 does not say
 
 
 def read_run(folder: Path) -> RunInfo:
@@ -71,6 +71,7 @@ class RunWriter:
         self.folder, self.experiment, self.trainer, self.code = folder, experiment, trainer, code
         self.to_repeat: list[Record] = []
         self.hidden_state = False
+        self.clean_state = code.state()
         self.info = RunInfo(
             name=experiment.name,
             generations=experiment.plan.generations,
@@ -107,17 +108,18 @@ class RunWriter:
     def save(self, ended: str | None = None) -> None:
         if self.to_repeat:
             raise self._diverged()
+        if self.info.files_read != self.code.reads.digests:  # before any result that they shaped
+            self._write_info()
         write_history(self.folder, self.trainer.history)
         self.flocks.save()
         champion_of(self.experiment, self.trainer).save(self.folder / champion.FILE_NAME)
-        memory = None if self.hidden_state else memory_text(self.trainer.task.memory)
-        self.hidden_state = memory is None or self.code.has_hidden_state()
+        self.hidden_state = self.hidden_state or self.code.state() != self.clean_state
         checkpoint = {
             "format": CHECKPOINT_FORMAT,
             "generations": len(self.trainer.history),
             "hidden_state": self.hidden_state,
             "trainer": self.trainer.state(),
-            "memory": memory or "{}",
+            "memory": None if self.hidden_state else memory_text(self.trainer.task.memory),
         }
         write_file(self.folder / CHECKPOINT_FILE, to_json(checkpoint))
         spent, self.cpu = time.process_time() - self.cpu, time.process_time()
@@ -133,34 +135,47 @@ class RunWriter:
                         (self.folder / package).rmdir()
 
     def _reopen(self, before: RunInfo, recount: bool) -> None:
-        remedy = f"start a new run from its population with --from {shlex.quote(str(self.folder))}"
+        remedy = f"start a new run from its population with --from {quoted(self.folder)}"
         require_unchanged(self.folder, differences(before.settings, self.info.settings), remedy)
-        planned = self.info.generations
-        path, is_dqn = self.folder / CHECKPOINT_FILE, bool(self.experiment.plan.dqn)
+        self.code.reads.require_same(before.files_read, self.folder)
+        path = self.folder / CHECKPOINT_FILE
         if path.exists() or (self.folder / history.FILE_NAME).exists():
             self.to_repeat = read_history(self.folder)
         checkpoint = read_checkpoint(path, self.to_repeat) if path.exists() else None
         if checkpoint:  # the other files are written before it, so they may be ahead
             del self.to_repeat[checkpoint.generations :]
-        if (done := len(self.to_repeat)) > planned:
+        done = len(self.to_repeat)
+        if done > self.info.generations:
             raise DamagedError(
                 f"{self.folder} already has {done} generations; --generations can only extend it"
             )
         self.info = self.info.model_copy(update={"name": before.name, "versions": before.versions})
-        if not checkpoint:
+        if not checkpoint or self._must_repeat(checkpoint, recount):
             return
-        hidden = checkpoint.hidden_state
-        if hidden is None:
-            hidden = bool(self.experiment.code)
-        uncounted = recount and self.to_repeat[-1].played is None
-        if is_dqn or not (uncounted or (hidden and done < planned) or not has_flocks(self.folder)):
-            try:
-                self.trainer.restore(self.to_repeat, checkpoint.trainer)
-                self.trainer.task.memory = literal_eval(checkpoint.memory)
-            except (SyntaxError, LookupError, TypeError, ValueError) as error:
-                raise DamagedError(f"{path} is damaged: {error!r}") from None
-            self.to_repeat, self.hidden_state = [], hidden
-            self.info = self.info.model_copy(update={"cpu_seconds": before.cpu_seconds})
+        try:
+            self.trainer.restore(self.to_repeat, checkpoint.trainer)
+            if checkpoint.memory:
+                self.trainer.task.memory = read_memory(checkpoint.memory)
+        except (LookupError, TypeError, ValueError) as error:
+            raise DamagedError(f"{path} is damaged: {error!r}") from None
+        self.to_repeat = []
+        self.hidden_state = self._lacks_state(checkpoint)
+        self.info = self.info.model_copy(update={"cpu_seconds": before.cpu_seconds})
+
+    def _must_repeat(self, checkpoint: Checkpoint, recount: bool) -> bool:
+        if self.experiment.plan.dqn:  # it would not repeat exactly
+            return False
+        if recount and self.to_repeat[-1].played is None:
+            return True
+        if self._lacks_state(checkpoint) and checkpoint.generations < self.info.generations:
+            return True
+        return not has_flocks(self.folder)
+
+    def _lacks_state(self, checkpoint: Checkpoint) -> bool:
+        """Whether the user's code remembered anything that is not in it."""
+        if checkpoint.hidden_state is None:
+            return bool(self.experiment.code.sources)
+        return checkpoint.hidden_state or checkpoint.memory is None
 
     def _diverged(self) -> DamagedError:
         return DamagedError(
@@ -176,6 +191,7 @@ class RunWriter:
             write_file(self.folder / name, content)
 
     def _write_info(self, **changes: object) -> None:
+        changes["files_read"] = dict(self.code.reads.digests)
         self.info = self.info.model_copy(update=changes)
         write_json(self.folder / RUN_FILE, {"format": FORMAT, **self.info.model_dump()})
 

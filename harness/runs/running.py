@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,13 +10,16 @@ from pathlib import Path
 from harness.config.building import build_settled, build_trainer, user_code
 from harness.config.champion import FILE_NAME, Champion
 from harness.config.experiment import Experiment
+from harness.config.start import RUN_FILE
 from harness.core.holdout import Holdout
 from harness.core.results import Record, first_solved
-from harness.core.trainer import Observer, Stop
+from harness.core.settling import Settled
+from harness.core.threads import one_thread
+from harness.core.trainer import Ending, Observer, Stop
 from harness.errors import InputError, RunError
 from harness.files.writing import owning
 from harness.runs import locations
-from harness.runs.folder import RUN_FILE, RunWriter, champion_of
+from harness.runs.folder import RunWriter, champion_of
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 @_collecting_seldom()
+@one_thread()
 def run_experiment(
     experiment: Experiment,
     folder: Path | None,
@@ -99,11 +103,17 @@ def run_experiment(
     code = user_code(experiment)
     plan = experiment.plan
     trainer = build_trainer(experiment, code, reporters)
+    code.reads.require_steady()
     settled = None if full else build_settled(experiment, trainer)
-    if not folder:
-        ending = trainer.run(plan.generations, observers, plan.networks, settled)
-    else:
-        with owning(folder, RUN_FILE):
+
+    def train(*first: Observer, is_settled: Settled | None) -> Ending:
+        everyone = [lambda *_: code.reads.require_steady(), *first, *observers]
+        return trainer.run(plan.generations, everyone, plan.networks, is_settled)
+
+    with ExitStack() as stack:
+        stack.enter_context(one_thread())  # again, for the libraries that the user's code loaded
+        if folder:
+            stack.enter_context(owning(folder, RUN_FILE))
             if (folder / RUN_FILE).is_file() and not resume:
                 remedy = "add --resume to go on with it, or choose another --out"
                 raise InputError(f"{folder} exists and is never overwritten; {remedy}")
@@ -111,12 +121,13 @@ def run_experiment(
             if latest:
                 locations.remember(locations.LATEST_RUN, folder)
             try:
-                if writer.is_repeating:  # it must reach the end of the saved history
-                    settled = None
-                ending = trainer.run(plan.generations, [writer, *observers], plan.networks, settled)
+                # A run that is being repeated must reach the end of its saved history.
+                ending = train(writer, is_settled=None if writer.is_repeating else settled)
             except (InputError, RunError):
                 writer.discard()
                 raise
             writer.save(ending.text)
+        else:
+            ending = train(is_settled=settled)
     best, rule = champion_of(experiment, trainer), trainer.selection.description
     return RunResult(experiment, folder, trainer.history, best, rule, ending.text, ending.stop)

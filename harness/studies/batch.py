@@ -3,19 +3,21 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
+from harness.config.start import RUN_FILE
 from harness.core.proof import Progress
-from harness.errors import DamagedError, WrongWorkerError, require_between
+from harness.errors import ChangedFileError, DamagedError, WrongWorkerError, require_between
 from harness.files.writing import is_unused
-from harness.runs.folder import RUN_FILE
+from harness.runs.folder import read_run
 from harness.studies.cluster import cluster_runner
 from harness.studies.findings import Finding
 from harness.studies.jobs import Job, Runner, complete, failure, finished
 from harness.studies.workers import Workers
+from harness.usercode.reads import Reads
 
 MAX_JOBS = 1024
 Result = TypeVar("Result")
@@ -59,18 +61,40 @@ def run_all(
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def attempt(job: Job, how: Runner) -> Finding:
-    """A run that an earlier attempt finished is only read."""
+def attempt(job: Job, how: Runner, reads: Reads) -> Finding:
+    """A run that an earlier attempt finished is only read.
+
+    `reads` has this machine's version of each file that the arm's code has read so far.
+    """
     try:
         reply = finished(job) or how.run(job)
         if isinstance(reply, DamagedError) or _has_lost_its_run_file(job.folder):
             _set_aside(job.folder)
             reply = how.run(job)
+        if isinstance(reply, ChangedFileError):
+            raise reply
+        _require_same_files_or_set_aside(job.folder, reads)
         return reply if isinstance(reply, Finding) else failure(job, reply)
-    except WrongWorkerError:
+    except (WrongWorkerError, ChangedFileError):
         raise
     except Exception as error:
         return failure(job, error)
+
+
+def require_same_files(folder: Path, reads: Reads) -> None:
+    """Refuses a run, if there is one here, whose code read other files than the rest of its arm."""
+    if reads.homes:
+        with suppress(DamagedError):
+            reads.require_same(read_run(folder).files_read, folder)
+
+
+def _require_same_files_or_set_aside(folder: Path, reads: Reads) -> None:
+    """The study can then go on, once the file has been put back."""
+    try:
+        require_same_files(folder, reads)
+    except ChangedFileError:
+        _set_aside(folder)
+        raise
 
 
 def _has_lost_its_run_file(folder: Path) -> bool:

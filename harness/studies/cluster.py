@@ -12,10 +12,9 @@ from typing import Any
 import cloudpickle
 
 from harness.config import champion
-from harness.config.start import CHECKPOINT_FILE
+from harness.config.start import CHECKPOINT_FILE, RUN_FILE
 from harness.errors import InputError, RunError, WrongWorkerError, import_extra
 from harness.files.writing import owning, write_file
-from harness.runs.folder import RUN_FILE
 from harness.studies import findings, versions
 from harness.studies.jobs import Job, Reply, Runner, complete
 from harness.studies.workers import Workers

@@ -11,11 +11,11 @@ from pydantic import Field
 
 from harness.config.draft import SCENARIOS, find_yaml
 from harness.config.experiment import Experiment
-from harness.config.pickling import named
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError
 from harness.schema import Settings
 from harness.studies.testing import Test
+from harness.usercode.pickling import named
 
 MAX_ARMS = 200
 MAX_RUNS = 100_000

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 
 from harness.config.champion import Champion
 from harness.config.experiment import Experiment, differences
-from harness.config.start import CHECKPOINT_FILE
+from harness.config.start import CHECKPOINT_FILE, RUN_FILE
 from harness.core.extras import provable
-from harness.core.game import Game, Policy
+from harness.core.game import Game
 from harness.core.network import Network
+from harness.core.policy import Policy
 from harness.core.proof import NoProofError
 from harness.core.results import first_solved
 from harness.core.trainer import Stop
-from harness.errors import DamagedError, InputError, RunError, as_damage
+from harness.errors import ChangedFileError, DamagedError, InputError, RunError, as_damage
 from harness.runs.flocks import FILE_NAME as FLOCKS_FILE
-from harness.runs.folder import RUN_FILE, read_run
+from harness.runs.folder import read_run
 from harness.runs.history import read_history
 from harness.runs.running import RunResult, run_experiment
 from harness.studies.findings import NOT_PROVABLE, Finding, Score, read_finding
@@ -33,7 +34,7 @@ class Job(NamedTuple):
     full: bool  # run the whole budget, even when nothing can change
 
 
-Reply = Finding | DamagedError
+Reply = Finding | DamagedError | ChangedFileError
 
 
 class Runner(NamedTuple):
@@ -82,13 +83,13 @@ def _has_all_files(job: Job, keeps_flocks: bool) -> bool:
 
 
 def complete(job: Job) -> Reply:
-    """Starts or resumes the run. Whatever goes wrong, a damaged folder apart, is recorded."""
+    """Starts or resumes the run. What goes wrong in the run itself is recorded as a failure."""
     try:
         _require_same_settings(job)
         result = run_experiment(job.experiment, job.folder, True, recount=True, full=job.full)
         finding = _measure(job, result)
         finding.save(job.folder)
-    except DamagedError as error:
+    except (DamagedError, ChangedFileError) as error:
         return error
     except Exception as error:
         return failure(job, error)

@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from harness.config.building import prepared
+from harness.config.building import prepared, user_code
 from harness.core.proof import Progress
 from harness.errors import InputError, require_between, require_unchanged
 from harness.files.writing import owning, write_csv
 from harness.runs.locations import RUNS, new_folder, slug
-from harness.studies.batch import attempt, run_all, runner
+from harness.studies.batch import attempt, require_same_files, run_all, runner
 from harness.studies.design import MAX_RUNS, Arm, Design
 from harness.studies.findings import Finding
 from harness.studies.jobs import Job
@@ -70,7 +70,11 @@ def run_study(
                 for arm, stored in zip(arms, arm_records, strict=True)
             ]
             work: list[Callable[[], Any]] = [partial(how.call, each) for each in design.extras]
-            work += [partial(attempt, job, how) for batch in batches for job in batch]
+            for arm, batch in zip(arms, batches, strict=True):
+                reads = user_code(arm.experiment).reads
+                for job in batch:
+                    require_same_files(job.folder, reads)
+                    work.append(partial(attempt, job, how, reads))
             answers = iter(run_all(work, how, progress))
             extras = list(islice(answers, len(design.extras)))
             results = []

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from harness.config.building import prepared
 from harness.config.experiment import Experiment, differences
-from harness.config.pickling import named
 from harness.core.holdout import Holdout
 from harness.core.proof import Progress
 from harness.core.results import Generation, first_solved
@@ -26,6 +25,7 @@ from harness.schema import Settings, validate
 from harness.studies.batch import run_all
 from harness.studies.jobs import Runner
 from harness.studies.space import Range, Space
+from harness.usercode.pickling import named
 
 FORMAT = 2
 FILE_NAME = "tuning.json"

@@ -3,7 +3,8 @@
 from contextlib import ExitStack, suppress
 
 from harness.core.extras import FRAME_RATE
-from harness.core.game import Game, play_frame, reset
+from harness.core.game import Game, play_frame
+from harness.core.policy import reset
 from harness.core.results import Generation
 from harness.runs.running import RunResult
 from harness.views.charts import draw_history

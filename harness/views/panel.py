@@ -6,8 +6,9 @@ from textwrap import wrap
 
 import pygame
 
-from harness.core.game import Game, Policy
+from harness.core.game import Game
 from harness.core.network import Network
+from harness.core.policy import Policy
 from harness.views.layout import NEGATIVE, POSITIVE, node_positions
 from harness.views.stage import DIM, HEIGHT, NIGHT, PAPER, Board, Point
 

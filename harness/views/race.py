@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from harness.config.champion import Champion
-from harness.core.game import Scenario, play_frame, reset
+from harness.core.game import Scenario, play_frame
+from harness.core.policy import reset
 from harness.views.show import Show
 from harness.views.stage import ALARM, PAPER, RING
 from harness.views.window import WINDOW_KEYS

@@ -5,7 +5,8 @@ from itertools import count
 
 from harness.config.champion import Champion
 from harness.core.extras import FRAME_RATE, art_of
-from harness.core.game import Game, Scenario, play_frame, reset
+from harness.core.game import Game, Scenario, play_frame
+from harness.core.policy import reset
 from harness.core.results import Record
 from harness.core.seeds import Stream
 from harness.views.charts import draw_history

@@ -9,6 +9,7 @@ from harness import InputError, ablate, train
 from harness.config.draft import NEAT_CONFIGS
 from harness.config.ini_schema import SECTION_OF
 from tests.support import (
+    DATA,
     PAPER_INI,
     cli_json,
     command,
@@ -171,3 +172,24 @@ def test_a_population_that_outgrows_its_size_is_reported():
     assert f"grew to {peak}, past its pop_size of 30" in said.stdout
     said = command("ablate", "low-elitism.ini", *options, "--seeds", 1, "--proofs", 0, "--full")
     assert f"one grew from 30 to {peak} genomes" in said.stdout
+
+
+def test_a_ctrnns_file_is_refused_by_name():
+    with pytest.raises(InputError, match=r"CTRNN.*harness\.Task"):
+        train("tutorial", neat_config=DATA / "faults" / "ctrnn.ini", generations=1)
+    with pytest.raises(InputError, match="CTRNN"):
+        ablate(grid={"time_constant_mutate_rate": [0, 0.5], "generations": 1}, seeds=1)
+
+
+@pytest.mark.parametrize(
+    ("section", "line", "message"),
+    [
+        ("[NEAT]", "generations = 50", "use --set generations=N"),
+        ("[DefaultReproduction]", "spawn_method = smoothed", "a key of neat-python 2.1"),
+        ("[DefaultSpeciesSet]", "target_num_species = 5", "a key of neat-python 2.1"),
+    ],
+)
+def test_a_key_from_elsewhere_is_named_for_what_it_is(section, line, message):
+    write("my.ini", PAPER_INI.replace(section, f"{section}\n{line}"))
+    with pytest.raises(InputError, match=message):
+        train(neat_config="my.ini")

@@ -10,6 +10,7 @@ import pytest
 from neat.export import export_network_json
 
 from harness import Champion, InputError, Task, evaluate, prove, train
+from harness.config.champion import wiring_problem
 from harness.core.tape import AGGREGATIONS
 from tests.support import (
     DATA,
@@ -188,3 +189,51 @@ def test_the_lines_offered_for_a_pickle_export_it():
         {"neat": neat, "pickle": pickle, "config": config},
     )
     assert evaluate("winner.json", **WIRING).episodes[0].frames > 0
+
+
+def test_a_disabled_loop_cannot_be_enabled_by_a_mutation():
+    loop = DATA / "faults" / "disabled-loop.json"
+    settings = {"enabled_mutate_rate": 0.9}
+    networks = []
+    train(
+        from_=loop,
+        settings=settings,
+        seed=12,
+        generations=3,
+        out="run",
+        on_generation=lambda each, _: networks.extend(one.policy for one in each.ranked),
+    )
+    assert {wiring_problem(each) for each in networks} == {None}
+    assert evaluate("run", episodes=1).episodes[0].frames > 0
+
+
+def test_a_smaller_population_starts_with_the_champion_and_keeps_to_its_budget():
+    large = train(settings={"pop_size": 90, "elitism": 2}, seed=0, generations=2, out="large")
+    first = []
+    run = train(
+        from_="large",
+        settings={"pop_size": 10, "networks": 20},
+        on_generation=lambda each, _: first.append([one.policy for one in each.ranked]),
+    )
+    assert (run.history[0].population, run.history[-1].played <= 20) == (10, True)
+    assert large.best.policy in first[0]
+
+
+def test_a_population_that_had_grown_is_taken_whole_if_the_budget_allows():
+    settings = {"compatibility_threshold": 0.3, "elitism": 2}
+    train(settings=settings, seed=0, generations=2, out="grown")
+    assert train(from_="grown", generations=1).history[0].population > 30
+    with pytest.raises(InputError, match=r"networks is below the \d+ that it starts from"):
+        train(from_="grown", settings={"networks": 30})
+
+
+def test_a_genome_that_is_made_before_its_population_shares_no_innovation_number():
+    bird = reference("immortal")
+    config = neat_config(sensors=list(bird.game.sensors))
+    genome = bird.to_genome(config)
+    population = neat.Population(config, seed=0)
+    population.run(lambda genomes, _: [setattr(each, "fitness", 1) for _, each in genomes], 3)
+    ends_of = {}
+    for each in (genome, bird.to_genome(config), *population.population.values()):
+        for gene in each.connections.values():
+            assert ends_of.setdefault(gene.innovation, gene.key) == gene.key

@@ -1,6 +1,10 @@
+import json
+from pathlib import Path
+
 import neat
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from harness import InputError, ablate, report, train
 from tests.support import champion_file, reference, results_of, rows
@@ -99,3 +103,34 @@ def test_a_budget_in_networks_is_never_passed_and_can_grow():
 def test_a_larger_budget_lifts_a_resumed_runs_generations_too():
     train(settings={"networks": 30, "optimiser": "random"}, out="run")
     assert train(settings={"networks": 1200}, out="run", resume=True).generations == 40
+
+
+def test_cma_resumes_exactly_after_it_has_started_again():
+    settings = {"optimiser": "cma", "counterexamples.restart_after": 2, "pop_size": 4}
+    options = {"settings": settings, "seed": 0}
+    train("immortal-stock", generations=12, out="whole", **options)
+    states = []
+    for generations in range(1, 13):
+        train("immortal-stock", generations=generations, out="steps", resume=True, **options)
+        states.append(json.loads(Path("steps/checkpoint.json").read_text())["trainer"]["optimiser"])
+    assert any(0 < len(each["heard"]) < each["steps"] for each in states[:-2])
+    assert results_of("steps") == results_of("whole")
+
+
+def test_a_run_does_its_arithmetic_on_one_thread_and_gives_the_others_back():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    seen = []
+    with threadpool_limits(2, "blas"):
+        options = {"settings": {"optimiser": "cma"}, "generations": 1, "save": False}
+        train(on_generation=lambda *_: seen.append(threads()), **options)
+        assert (seen, 2 in threads()) == ([{1}], True)
+
+
+def test_cma_refuses_a_size_that_would_take_gigabytes():
+    settings = {"optimiser": "cma", "num_hidden": 200, "pop_size": 150, "generations": 1}
+    with pytest.raises(InputError, match=r"1,00\d weights, CMA-ES takes a pop_size of at most 59"):
+        train(settings=settings)
+    with pytest.raises(InputError, match="at most 59"):
+        ablate(grid=settings, seeds=1)

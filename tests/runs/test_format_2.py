@@ -2,12 +2,16 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
-from harness import ablate, compare, report, tune
+import pytest
+
+from harness import ablate, compare, report, train, tune
+from harness.games.flappy.fitness import survival
 from harness.studies.findings import read_finding
 from harness.studies.record import read_study
-from tests.support import DATA, rows
+from tests.support import DATA, results_of, rows
 
 OLD = DATA / "format-2"
 
@@ -55,3 +59,19 @@ def test_a_tuning_opens_at_the_study_of_its_tuned_file_and_goes_on():
         tune(space=space, out=out, **options)
     assert rows("tuning/trials.csv") == rows("new/trials.csv")
     assert "The search ran 5 trials" in report(tuning).read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "generations_run"),
+    [
+        ("memory-run", {"combine": "memory-run/visits.py"}, 17),
+        ("set-run", {"combine": "set-run/archive.py"}, 20),  # its order was not saved
+        ("object-run", {"fitness": partial(survival, gamma=0.5)}, 17),
+    ],
+)
+def test_a_run_with_its_own_code_goes_on_as_an_unbroken_one(name, settings, generations_run):
+    seen = []
+    options = {"settings": settings, "generations": 20}
+    train(out=copy(name), resume=True, on_generation=lambda *_: seen.append(1), **options)
+    train(f"{name}/experiment.yaml", out="whole", **options)
+    assert (results_of(name), len(seen)) == (results_of("whole"), generations_run)

@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from psutil import Process
 
 from harness import InputError, RunError, ablate, tune
 from harness.studies.cluster import cluster_runner
-from tests.support import results_of, rows, write
+from tests.support import DATA, results_of, rows, write
 
 
 @pytest.fixture
@@ -66,6 +67,13 @@ def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(cluster, monkeypat
         "confirm": "5..5",
     }
     assert tune(scheduler=scheduler, **options).trials == tune(**options).trials
+
+    write("w.json", '{"w": 1}')
+    write(Path(Process(worker.pid).cwd(), "w.json"), '{"w": -1}')
+    write("late.py", "import json\ndef fitness(o): return json.load(open('w.json'))['w']")
+    for reader in ("late.py", DATA / "faults" / "reads_data.py"):
+        with pytest.raises(InputError, match=r"w\.json.*worker"):
+            ablate(grid={"fitness": reader, "generations": 1}, seeds=1, scheduler=scheduler)
 
     monkeypatch.setattr("harness.studies.cluster.WORKER_SECONDS", 0.1)
     with pytest.raises(RunError, match="no workers"):

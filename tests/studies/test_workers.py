@@ -4,6 +4,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 from types import ModuleType
+from unittest.mock import patch
 
 import psutil
 import pytest
@@ -55,3 +56,10 @@ def test_a_workers_error_is_reported_as_itself(workers, monkeypatch):
         assert pool.call(abs, -1) == 1
         with pytest.raises(RunError, match="died with status 3"):
             pool.call(sys.exit, 3)
+
+
+def test_on_windows_a_worker_is_out_of_reach_of_ctrl_c(workers, monkeypatch):
+    monkeypatch.setattr("subprocess.CREATE_NEW_PROCESS_GROUP", 0x200, raising=False)
+    with patch("subprocess.Popen", side_effect=OSError) as start, pytest.raises(OSError):  # noqa: PT011
+        Workers().call(int)
+    assert start.call_args.kwargs["creationflags"] == 0x200

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from harness.core.extras import Art, Baseline
-from harness.core.game import Game, Outcome, Policy, Scenario, Summary
+from harness.core.game import Game, Outcome, Scenario, Summary
+from harness.core.policy import Policy
 from harness.core.proof import Progress, Proof
 from harness.errors import InputError, unknown
 from harness.games.flappy import fitness, ple, prover

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from harness.core.game import Policy
 from harness.core.network import Network
+from harness.core.policy import Policy
 from harness.core.proof import NoProofError, Progress, Proof
 from harness.core.tape import Ints
 from harness.games.flappy.search import Search

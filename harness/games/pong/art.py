@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from harness.core.extras import Art, Sprite, trajectory_row
-from harness.core.game import Policy
 from harness.core.network import Network
+from harness.core.policy import Policy
 from harness.games.canvas import Canvas
 from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import play_match

@@ -1,7 +1,5 @@
 """Sets up stable-baselines3's DQN, and turns its weights into a champion's."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import gymnasium
@@ -12,9 +10,9 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecFrameStack, VecTransposeImage
 
-from harness.core.game import Policy
 from harness.core.network import Connection, Network, Node
 from harness.core.pixels import PixelNetwork, Vision, Weights, pack
+from harness.core.policy import Policy
 from harness.optimisers.dqn.settings import DqnSettings
 
 _PASSED_ON = {
@@ -51,17 +49,6 @@ class _DQN(DQN):
     @staticmethod
     def _wrap_env(env: Any, *_: Any, **__: Any) -> Any:
         return env  # the library would transpose pictures again wherever frames outnumber pixels
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """More would round sums differently, and a seed would not repeat on other numbers of cores."""
-    callers = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(callers)
 
 
 def build_model(environment: gymnasium.Env[Any, Any], settings: DqnSettings, seed: int) -> DQN:

@@ -9,13 +9,7 @@ from harness.core.pixels import pack, unpack
 from harness.core.randomness import Randomness
 from harness.core.seeds import Stream, derive
 from harness.core.trainer import Score, Step
-from harness.optimisers.dqn.model import (
-    build_model,
-    greedy_policy,
-    load_weights,
-    one_thread,
-    weights_of,
-)
+from harness.optimisers.dqn.model import build_model, greedy_policy, load_weights, weights_of
 from harness.optimisers.dqn.settings import DqnSettings
 
 
@@ -68,7 +62,7 @@ class Dqn:
                 scores.append(0)
             return True
 
-        with self.randomness.owned(), one_thread():
+        with self.randomness.owned():
             self.model.learn(frames, note, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         return fmean(scores)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from harness.files.shell import command
 from harness.files.table import Table
 from harness.studies.claims import LONG_GAME, Grade, Tally, Verdict
 from harness.studies.reproduction import TEST_COURSES, Reproduced
-from harness.views.words import command, counted, listed
+from harness.views.words import counted, listed
 
 _OPENINGS = {
     Grade.REPRODUCED: "Reproduced, in at least three seeds of four",

@@ -202,3 +202,13 @@ def test_a_proof_reports_its_progress():
     seen = []
     proof = prove(reference("printed"), progress=lambda *counts: seen.append(counts))
     assert seen[0][0] < seen[0][1] <= proof.states == seen[-1][0]
+
+
+def test_training_finds_a_killer_that_needs_one_top_among_all():
+    immortal = reference("immortal")
+    sensors = [*immortal.game.sensors, "max(0, 1 - abs(gap_top - 100))"]
+    links = [*immortal.policy.connections, ((-4, 0), -100.0, True)]  # it cannot flap at that top
+    bird = Network(4, 1, immortal.policy.nodes, links)
+    game = immortal.game.changed({"sensors": sensors})
+    for choice in range(5):
+        assert 100 in game.counterexample(bird, choice).gaps

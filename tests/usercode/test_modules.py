@@ -69,13 +69,6 @@ def test_all_the_code_is_saved_and_an_edit_stops_a_resume(layout):
     assert train("run/experiment.yaml", out="run", resume=True, generations=2).generations == 2
 
 
-def test_code_that_cannot_be_known_beforehand_is_refused():
-    write("h1.py", "VALUE = 1")
-    write("f.py", "def fitness(o): return __import__(f'h{o.pipes - 2}').VALUE")
-    with pytest.raises(InputError, match="h1 is imported by a computed name"):
-        train(fitness="f.py")
-
-
 @pytest.mark.parametrize(
     "source",
     [
@@ -84,8 +77,10 @@ def test_code_that_cannot_be_known_beforehand_is_refused():
         "import numpy as np\nr = np.random.default_rng(1)\ndef fitness(o): return r.random()",
         "def fitness(o, seen=[]):\n seen.append(o)\n return len(seen) % 7",
         "class F:\n n = 0\n def __call__(s, o):\n  F.n += 1\n  return F.n % 7\nfitness = F()",
+        "import io\nf = io.BufferedReader(io.BytesIO(b'abcdefg' * 999))\n"
+        "def fitness(o): return f.read(1)[0]",
     ],
-    ids=["global generators", "a dictionary", "its own generator", "a default", "a class"],
+    ids=["global generators", "a dictionary", "a generator", "a default", "a class", "a stream"],
 )
 def test_a_function_with_chance_or_state_repeats_and_resumes_exactly(source):
     write("f.py", source)
@@ -97,8 +92,19 @@ def test_a_function_with_chance_or_state_repeats_and_resumes_exactly(source):
     assert results_of("steps") == results_of("whole")
 
 
-def test_a_function_without_state_goes_on_from_the_checkpoint():
-    write("f.py", "from random import random\nTABLE = {1: 2}\ndef fitness(o): return random()")
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from random import random\nTABLE = {1: 2}\ndef fitness(o): return random()",
+        "import functools\ng = functools.cache(lambda n: n * n)\ndef fitness(o): return g(o.y)",
+        "import dataclasses\n@dataclasses.dataclass\nclass F:\n w: int\n"
+        " def __call__(s, o): return s.w * o.y\nfitness = F(2)",
+        "import numpy as np\nW = np.ones(3)\ndef fitness(o): return W.sum() * len(o.trace)",
+    ],
+    ids=["a table", "a cache", "an object", "an array"],
+)
+def test_a_function_without_state_goes_on_from_the_checkpoint(source):
+    write("f.py", source)
     train(fitness="f.py", generations=3, out="run")
     seen = []
     options = {"out": "run", "resume": True, "on_generation": lambda *given: seen.append(given)}

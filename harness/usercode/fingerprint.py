@@ -1,4 +1,8 @@
-"""A digest of Python objects, users' functions and what they refer to included."""
+"""Names a function that was given as an object, by a digest of its code and all that it refers to.
+
+A pickle cannot do this, as its bytes change from one process to the next, and with line numbers.
+Run folders hold these digests, so a change here would keep their runs from going on.
+"""
 
 import hashlib
 import random
@@ -10,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.config.user_code import is_users
+from harness.usercode.places import is_users
 
 # A run owns these generators, so their state is not the user's code's.
 GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]

@@ -1,0 +1,55 @@
+"""A policy, and the record from which any policy's episode can be played again."""
+
+from array import array
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from harness.core.tape import Floats
+
+# From sensor values to outputs. One with a memory also has `reset()`, and one that sees
+# pictures instead has their `side`.
+Policy = Callable[[Sequence[float]], Sequence[float]]
+
+
+def reset(policy: Policy) -> None:
+    """Blanks its memory, or that of the object whose method it is, as in `network.activate`."""
+    if forget := getattr(getattr(policy, "__self__", policy), "reset", None):
+        forget()
+
+
+class Recorder:
+    """Plays a policy through one episode, and keeps its outputs."""
+
+    def __init__(self, policy: Policy, width: int) -> None:
+        self.policy = policy
+        self.side = getattr(policy, "side", None)
+        self.width = width
+        self.outputs = array("d")
+
+    def __call__(self, seen: Sequence[float]) -> Sequence[float]:
+        outputs = self.policy(seen)
+        self.outputs.extend(map(float, outputs[: self.width]))
+        return outputs
+
+    def reset(self) -> None:
+        reset(self.policy)
+
+    def replay(self) -> "Replay":
+        return Replay(np.array(self.outputs).reshape(-1, self.width))
+
+
+class Replay:
+    """A policy that gives recorded outputs, a row a frame, whatever it sees."""
+
+    def __init__(self, outputs: Floats) -> None:
+        self.outputs = outputs
+        self.frame = 0
+
+    def __call__(self, _: Sequence[float]) -> Sequence[float]:
+        self.frame += 1
+        row: list[float] = self.outputs[self.frame - 1].tolist()
+        return row
+
+    def reset(self) -> None:
+        self.frame = 0

@@ -1,0 +1,48 @@
+"""A `combine` function's memory as JSON, wherever reading that back gives exactly what it was."""
+
+import json
+from typing import Any
+
+from pydantic_core import to_json
+
+_PLAIN = {int, float, str, bool, type(None)}
+
+
+def memory_text(memory: dict[Any, Any]) -> str | None:
+    """None if it holds anything else, or one list or dictionary in two places.
+
+    That goes for a set too: its order depends on what it has held, which a copy would not share.
+    """
+    try:
+        return to_json(_tagged(memory, set())).decode()
+    except (ValueError, RecursionError):
+        return None
+
+
+def read_memory(text: str) -> dict[Any, Any]:
+    return dict(json.loads(text, object_hook=_untagged))
+
+
+def _tagged(value: Any, seen: set[int]) -> Any:
+    kind = type(value)
+    if kind in _PLAIN:
+        return value
+    if kind not in (tuple, list, dict) or id(value) in seen:
+        raise ValueError
+    if kind is not tuple:
+        seen.add(id(value))
+    if kind is dict:
+        return {"keys": _items(list(value), seen), "values": _items(list(value.values()), seen)}
+    return {"tuple": _items(value, seen)} if kind is tuple else _items(value, seen)
+
+
+def _items(values: Any, seen: set[int]) -> Any:
+    if _PLAIN.issuperset(map(type, values)):  # most of a large archive, and far quicker
+        return values
+    return [_tagged(each, seen) for each in values]
+
+
+def _untagged(tagged: dict[str, list[Any]]) -> Any:
+    if "tuple" in tagged:
+        return tuple(tagged["tuple"])
+    return dict(zip(tagged["keys"], tagged["values"], strict=True))

@@ -1,0 +1,49 @@
+"""Tells the user's own modules and files from those of libraries."""
+
+import sys
+import sysconfig
+from functools import cache
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+
+_ALWAYS_LIBRARIES = ("harness", "neat", "ple", "__main__", *sys.stdlib_module_names)
+
+
+def imported_users_modules() -> list[str]:
+    return [name for name in list(sys.modules) if is_users(name)]
+
+
+def is_users(module_name: str) -> bool:
+    """Whether a module that has been imported is the user's own."""
+    spec = getattr(sys.modules.get(module_name), "__spec__", None)
+    return isinstance(spec, ModuleSpec) and (is_copy(spec) or not is_library(spec))
+
+
+def is_copy(spec: ModuleSpec) -> bool:
+    """Whether a run imported it from its own copy."""
+    return type(spec.loader).__module__.startswith(__package__)
+
+
+def is_reserved(module_name: str) -> bool:
+    return module_name.partition(".")[0] in _ALWAYS_LIBRARIES
+
+
+def is_library(spec: ModuleSpec) -> bool:
+    """Whatever is installed is a library, and so is whatever is not Python source."""
+    if is_reserved(spec.name):
+        return True
+    if spec.origin:
+        return not spec.origin.endswith(".py") or is_installed(Path(spec.origin).parent)
+    folders = list(spec.submodule_search_locations or ())  # of a package with no __init__.py
+    return not folders or is_installed(Path(folders[0]).parent)
+
+
+@cache
+def is_installed(folder: Path) -> bool:
+    if folder.name in ("site-packages", "dist-packages"):
+        return True
+    if str(folder) == sysconfig.get_path("stdlib"):
+        return True
+    if str(folder) in sys.path and any(folder.glob("*.dist-info")):  # pip install --target
+        return True
+    return folder.parent != folder and is_installed(folder.parent)

@@ -1,0 +1,2 @@
+def place(member):
+    return tuple(outcome.frames // 10 for outcome in member.outcomes)
