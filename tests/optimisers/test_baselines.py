@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import neat
 import numpy as np
@@ -7,7 +6,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from harness import InputError, ablate, report, train
-from tests.support import champion_file, reference, results_of, rows
+from harness.optimisers.baselines import CmaEs
+from tests.support import champion_file, neat_config, reference, results_of, rows
 
 PONG = {"scenarios": [{"boost": 9, "serve_cap": 1, "rally_cap": 3}], "pop_size": 8}
 
@@ -106,15 +106,18 @@ def test_a_larger_budget_lifts_a_resumed_runs_generations_too():
 
 
 def test_cma_resumes_exactly_after_it_has_started_again():
-    settings = {"optimiser": "cma", "counterexamples.restart_after": 2, "pop_size": 4}
-    options = {"settings": settings, "seed": 0}
-    train("immortal-stock", generations=12, out="whole", **options)
-    states = []
-    for generations in range(1, 13):
-        train("immortal-stock", generations=generations, out="steps", resume=True, **options)
-        states.append(json.loads(Path("steps/checkpoint.json").read_text())["trainer"]["optimiser"])
-    assert any(0 < len(each["heard"]) < each["steps"] for each in states[:-2])
-    assert results_of("steps") == results_of("whole")
+    def step(optimiser):
+        proposed = {}
+        optimiser.step(lambda networks: proposed.update(networks) or [*map(float, networks)])
+        return proposed
+
+    unbroken = CmaEs(neat_config(), 0, None)
+    step(unbroken)
+    unbroken.restart()
+    step(unbroken)
+    resumed = CmaEs(neat_config(), 0, None)
+    resumed.restore(json.loads(json.dumps(unbroken.state())))
+    assert step(resumed) == step(unbroken)
 
 
 def test_a_run_does_its_arithmetic_on_one_thread_and_gives_the_others_back():
