@@ -100,7 +100,7 @@ def our_run(seed: int) -> Run:
 
 def share(runs: list[Run], claim: str) -> str:
     count = sum(run.claims()[claim] for run in runs)
-    low, high = binomtest(count, len(runs)).proportion_ci(method="wilson")
+    low, high = binomtest(count, len(runs)).proportion_ci()
     return f"{count} of {len(runs)} ({low:.0%} to {high:.0%})"
 
 

@@ -53,6 +53,7 @@ def build_trainer(
 ) -> Trainer:
     game, plan, scenarios = experiment.game, experiment.plan, experiment.scenarios
     task, seed = build_task(experiment, code), plan.seed or 0
+    code.reads.require_steady()
     draws = validation_draws(scenarios, plan.validation_draws)
     if plan.dqn:
         from harness.optimisers.dqn.optimiser import Dqn
@@ -70,7 +71,7 @@ def build_trainer(
         rule = selection.BestOnValidation(courses)
     elif not all(each.is_fixed for each in scenarios):
         rule = selection.FittestOnDraws(task, draws)
-    return Trainer(task, _optimiser(experiment, reporters), curriculum, rule, code.running)
+    return Trainer(task, _optimiser(experiment, reporters), curriculum, rule, code.training)
 
 
 def build_settled(experiment: Experiment, trainer: Trainer) -> Settled | None:

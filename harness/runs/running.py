@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,13 +13,13 @@ from harness.config.experiment import Experiment
 from harness.config.start import RUN_FILE
 from harness.core.holdout import Holdout
 from harness.core.results import Record, first_solved
-from harness.core.settling import Settled
 from harness.core.threads import one_thread
-from harness.core.trainer import Ending, Observer, Stop
+from harness.core.trainer import Observer, Stop
 from harness.errors import InputError, RunError
 from harness.files.writing import owning
 from harness.runs import locations
 from harness.runs.folder import RunWriter, champion_of
+from harness.usercode.reads import Digests
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class RunResult:
     champion_rule: str
     ended: str
     stop: Stop  # the same as a value
+    files_read: Digests = field(repr=False)  # by the user's code
 
     @property
     def champion(self) -> Path | Champion:
@@ -103,17 +104,12 @@ def run_experiment(
     code = user_code(experiment)
     plan = experiment.plan
     trainer = build_trainer(experiment, code, reporters)
-    code.reads.require_steady()
     settled = None if full else build_settled(experiment, trainer)
-
-    def train(*first: Observer, is_settled: Settled | None) -> Ending:
-        everyone = [lambda *_: code.reads.require_steady(), *first, *observers]
-        return trainer.run(plan.generations, everyone, plan.networks, is_settled)
-
-    with ExitStack() as stack:
-        stack.enter_context(one_thread())  # again, for the libraries that the user's code loaded
-        if folder:
-            stack.enter_context(owning(folder, RUN_FILE))
+    if not folder:
+        with one_thread():  # again, for the libraries that the user's code has loaded
+            ending = trainer.run(plan.generations, observers, plan.networks, settled)
+    else:
+        with one_thread(), owning(folder, RUN_FILE):
             if (folder / RUN_FILE).is_file() and not resume:
                 remedy = "add --resume to go on with it, or choose another --out"
                 raise InputError(f"{folder} exists and is never overwritten; {remedy}")
@@ -121,13 +117,20 @@ def run_experiment(
             if latest:
                 locations.remember(locations.LATEST_RUN, folder)
             try:
-                # A run that is being repeated must reach the end of its saved history.
-                ending = train(writer, is_settled=None if writer.is_repeating else settled)
+                if writer.is_repeating:  # it must reach the end of the saved history
+                    settled = None
+                ending = trainer.run(plan.generations, [writer, *observers], plan.networks, settled)
             except (InputError, RunError):
                 writer.discard()
                 raise
             writer.save(ending.text)
-        else:
-            ending = train(is_settled=settled)
-    best, rule = champion_of(experiment, trainer), trainer.selection.description
-    return RunResult(experiment, folder, trainer.history, best, rule, ending.text, ending.stop)
+    return RunResult(
+        experiment=experiment,
+        run_dir=folder,
+        history=trainer.history,
+        best=champion_of(experiment, trainer),
+        champion_rule=trainer.selection.description,
+        ended=ending.text,
+        stop=ending.stop,
+        files_read=code.reads.digests,
+    )

@@ -30,9 +30,9 @@ class Estimate(NamedTuple):
 
 @lru_cache(4096)
 def share(successes: int, trials: int) -> Estimate:
-    """With Wilson's interval."""
+    """With the exact interval. Wilson's covers a share near 0 or 1 too seldom in 20 runs."""
     test = scipy.stats.binomtest(successes, trials)
-    low, high = test.proportion_ci(CONFIDENCE, method="wilson")
+    low, high = test.proportion_ci(CONFIDENCE, method="exact")
     return Estimate(float(test.statistic), float(low), float(high), trials)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from harness.config.building import prepared
+from harness.config.building import prepared, user_code
 from harness.config.experiment import Experiment, differences
 from harness.core.holdout import Holdout
 from harness.core.proof import Progress
@@ -26,6 +26,7 @@ from harness.studies.batch import run_all
 from harness.studies.jobs import Runner
 from harness.studies.space import Range, Space
 from harness.usercode.pickling import named
+from harness.usercode.reads import Digests
 
 FORMAT = 2
 FILE_NAME = "tuning.json"
@@ -38,6 +39,7 @@ class Trial(Settings):
     value: float
     solved: int = 0
     error: str | None = None  # its settings were refused, or a run failed
+    files_read: dict[str, str] = {}  # noqa: RUF012 (by the user's code)
 
 
 class _Answer(NamedTuple):
@@ -46,6 +48,7 @@ class _Answer(NamedTuple):
     value: float
     solved: bool
     error: str | None = None
+    files_read: Digests = {}  # noqa: RUF012 (it is only read)
 
 
 class _Saved(Settings):
@@ -123,8 +126,11 @@ class Tuner:
             for one, other in ((before, saved), (saved, before)):
                 require_unchanged(folder, differences(one.settings, other.settings))
             saved = before
-        trials, runs = saved.trials, len(self.seeds)
+        trials = saved.trials
+        runs = len(self.seeds)
         while True:
+            for trial in trials:
+                self._require_same_files(trial.point, trial.files_read, folder)
             saved.save(folder)
             if len(trials) >= count:
                 return trials[:count]
@@ -132,7 +138,7 @@ class Tuner:
             study, size = self._study(trials[:first]), min(BATCH, count - first)
             points = [study.ask(self._distributions()).params for _ in range(size)]
             report = partial(_report, progress, len(trials) * runs, count * runs)
-            trials += self._try(points[len(trials) - first :], how, report)
+            trials += self._try(points[len(trials) - first :], how, report, folder)
 
     def write(self, folder: Path, trials: Sequence[Trial], result: str) -> Experiment:
         """Saves the trials as a table, and the best as an experiment, which it returns.
@@ -163,7 +169,11 @@ class Tuner:
             return dict(importance.get_param_importances(self._study(trials), evaluator=evaluator))
 
     def _try(
-        self, points: Sequence[dict[str, float]], how: Runner, progress: Progress | None
+        self,
+        points: Sequence[dict[str, float]],
+        how: Runner,
+        progress: Progress | None,
+        folder: Path,
     ) -> list[Trial]:
         original = self.space.experiment({})
         # An unsolved run costs the same in every trial, however few networks it played.
@@ -181,14 +191,27 @@ class Tuner:
                 ]
             except InputError as error:
                 jobs += [partial(_Answer, worst, False, str(error))] * len(self.seeds)
-        answers, trials = iter(run_all(jobs, how, progress)), []
-        for point in points:
-            values, solved, errors = zip(*islice(answers, len(self.seeds)), strict=True)
-            failure = next(filter(None, errors), None)
-            trials.append(
-                Trial(point=point, value=fmean(values), solved=sum(solved), error=failure)
-            )
-        return trials
+        answers = iter(run_all(jobs, how, progress))
+        return [self._trial(point, [*islice(answers, len(self.seeds))], folder) for point in points]
+
+    def _trial(self, point: dict[str, float], answers: Sequence[_Answer], folder: Path) -> Trial:
+        files_read: dict[str, str] = {}
+        for answer in answers:
+            if not answer.files_read.items() <= files_read.items():
+                self._require_same_files(point, answer.files_read, folder)
+                files_read |= answer.files_read
+        return Trial(
+            point=point,
+            value=fmean(each.value for each in answers),
+            solved=sum(each.solved for each in answers),
+            error=next((each.error for each in answers if each.error), None),
+            files_read=files_read,
+        )
+
+    def _require_same_files(self, point: Mapping[str, float], read: Digests, folder: Path) -> None:
+        if read:
+            experiment = self.space.experiment(self.values(point))
+            user_code(experiment).reads.require_same(read, folder)
 
     def _study(self, trials: Sequence[Trial]) -> Any:
         optuna, shapes = import_extra("optuna", "tune"), self._distributions()
@@ -251,5 +274,7 @@ def _objective(experiment: Experiment, worst: float, test: Holdout | None) -> _A
         return _Answer(worst, False, str(error))
     solved = first_solved(run.history)
     if test:
-        return _Answer(test.summary(run.best.policy)["mean_score"], bool(solved))
-    return _Answer(min(solved.played or worst, worst) if solved else worst, bool(solved))
+        value = test.summary(run.best.policy)["mean_score"]
+    else:
+        value = min(solved.played or worst, worst) if solved else worst
+    return _Answer(value, bool(solved), files_read=run.files_read)

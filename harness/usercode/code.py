@@ -42,6 +42,13 @@ class UserCode:
         with Randomness(seed).owned(), self.modules.active():
             yield
 
+    @contextmanager
+    def training(self, generation: int) -> Iterator[None]:
+        """As `running`, for a run of ours, in which the code's files must not change."""
+        with self.running(generation):
+            yield
+        self.reads.require_steady()
+
     def state(self) -> object:
         """Two of these are equal only if the code has remembered nothing in between."""
         if not self.modules.homes:

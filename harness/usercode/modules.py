@@ -18,7 +18,7 @@ from typing import NamedTuple
 from harness.core.randomness import GLOBAL_STATE
 from harness.errors import InputError
 from harness.files.reading import read_bytes
-from harness.usercode.places import is_library, is_reserved
+from harness.usercode.places import CopySpec, is_library, is_reserved
 from harness.usercode.reads import Reads
 
 MAX_SOURCE_BYTES = 16 * 1024 * 1024
@@ -73,7 +73,7 @@ class Modules(MetaPathFinder, Loader):
         if not self.add(name):
             return None
         source = self.sources[name]
-        spec = ModuleSpec(name, self, origin=source.origin)
+        spec = CopySpec(name, self, origin=source.origin)
         spec.has_location = True
         spec.submodule_search_locations = source.folders
         return spec

@@ -9,6 +9,10 @@ from pathlib import Path
 _ALWAYS_LIBRARIES = ("harness", "neat", "ple", "__main__", *sys.stdlib_module_names)
 
 
+class CopySpec(ModuleSpec):
+    """Marks a module that was imported from a run's own copy, wherever that was read."""
+
+
 def imported_users_modules() -> list[str]:
     return [name for name in list(sys.modules) if is_users(name)]
 
@@ -16,12 +20,7 @@ def imported_users_modules() -> list[str]:
 def is_users(module_name: str) -> bool:
     """Whether a module that has been imported is the user's own."""
     spec = getattr(sys.modules.get(module_name), "__spec__", None)
-    return isinstance(spec, ModuleSpec) and (is_copy(spec) or not is_library(spec))
-
-
-def is_copy(spec: ModuleSpec) -> bool:
-    """Whether a run imported it from its own copy."""
-    return type(spec.loader).__module__.startswith(__package__)
+    return isinstance(spec, CopySpec) or (isinstance(spec, ModuleSpec) and not is_library(spec))
 
 
 def is_reserved(module_name: str) -> bool:

@@ -8,18 +8,18 @@ from harness.studies import statistics
 from harness.studies.statistics import Estimate
 
 NEVER = math.inf
-Z2 = 1.959964**2
 
 
 def lead(ours, theirs):
     return statistics.paired_lead([statistics.rank_gains(ours, theirs)])
 
 
-def test_wilsons_interval():
-    # With no successes the upper bound is z² / (n + z²). At a half, it is ± z / 2√(n + z²).
-    assert statistics.share(0, 10) == pytest.approx((0, 0, Z2 / (10 + Z2), 10))
-    margin = math.sqrt(Z2 / (100 + Z2)) / 2
-    assert statistics.share(50, 100) == pytest.approx((0.5, 0.5 - margin, 0.5 + margin, 100))
+def test_a_shares_interval_is_exact_and_covers_even_a_share_near_one():
+    assert statistics.share(0, 10) == pytest.approx((0, 0, 1 - 0.025 ** (1 / 10), 10))
+    found = [statistics.share(count, 20) for count in range(21)]
+    for truth in np.linspace(0.001, 0.999, 100):
+        holds = [each.low <= truth <= each.high for each in found]
+        assert stats.binom.pmf(range(21), 20, truth)[holds].sum() >= 0.95
 
 
 def test_the_medians_interval_is_the_usual_pair_of_order_statistics():

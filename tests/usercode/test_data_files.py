@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import InputError, Task, ablate, train
+from harness import InputError, Task, ablate, train, tune
 from tests.support import DATA, results_of, rows, snapshot, write
 
 READERS = {
@@ -57,6 +57,19 @@ def test_an_edit_during_a_study_stops_it_until_the_file_is_put_back(reader):
     assert [float(row["best_fitness"]) > 0 for row in rows("out")] == [True] * 3
 
 
+def test_a_tuning_goes_on_only_with_the_same_data():
+    write("f.py", READERS["in a call"])
+    weight(1)
+    space = {"fitness": "f.py", "elitism": "1..9", "generations": 1}
+    options = {"space": space, "seeds": "9..9", "confirm": 1, "out": "out"}
+    tune(trials=1, **options)
+    weight(-1)
+    before = snapshot("out")
+    with pytest.raises(InputError, match=r"^out was not run with this w\.json"):
+        tune(trials=2, **options)
+    assert snapshot("out") == before
+
+
 def test_an_edit_during_a_run_reaches_no_result():
     write("f.py", READERS["in a call"])
     weight(1)
@@ -95,10 +108,13 @@ def test_a_project_can_be_moved_and_then_its_own_copy_counts():
         train(fitness="old/f.py", generations=2, out="old/run", resume=True)
 
 
-def test_logs_scratch_files_warnings_and_libraries_are_not_data():
+def test_logs_scratch_files_warnings_and_libraries_are_not_data(monkeypatch):
+    write("site-packages/a_library.py", "open('log.txt').close()")
+    write("log.txt", "")
+    monkeypatch.syspath_prepend(Path("site-packages").absolute())
     source = """
 import tempfile, warnings, pathlib
-import zoneinfo, matplotlib.font_manager
+import a_library
 def fitness(o):
     with open("log.txt", "a") as log:
         log.write("x")

@@ -61,7 +61,7 @@ def claims_table(found: Reproduced) -> Table:
     unsolved = ", ".join(map(str, found.unsolved)) or "none"
     notes = [
         "A claim is reproduced if it holds in at least three quarters of the seeds, and partly "
-        "reproduced from one quarter. The interval is Wilson's, at 95%, for that share; a verdict "
+        "reproduced from one quarter. The interval is exact, at 95%, for that share; a verdict "
         "in brackets is one that it allows too.",
         "Unsolved and failed seeds count against every claim, even where they meet its rule. "
         f"Seeds that did not solve the scenarios: {unsolved}.",
