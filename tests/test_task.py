@@ -28,7 +28,7 @@ def with_its_own_copy(genome, config):
 
 
 def evolve(evaluate):
-    population = neat.Population(neat_config(pop_size=6, elitism=1), seed=0)
+    population = neat.Population(neat_config(pop_size=6, elitism=1, node_add_prob=0), seed=0)
     population.add_reporter(statistics := neat.StatisticsReporter())
     population.run(evaluate, 3)
     return statistics.get_fitness_mean()

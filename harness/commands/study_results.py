@@ -123,7 +123,8 @@ class Ablation(StudyResult):
         if len(self.arms) == 1:
             return lines
         varied = conclusions.what_differs(self.record.varying_settings)
-        return [varied, *lines, *conclusions.findings(self.analysis, self._rerun)]
+        rerun = None if self.record.failures else self._rerun
+        return [varied, *lines, *conclusions.findings(self.analysis, rerun)]
 
     def _rerun(self, seeds: int) -> str:
         first = self.results[0].arm.seeds.start
@@ -156,7 +157,8 @@ class Comparison(StudyResult):
         lines = [f"This trains {listed([arm.name for arm in arms])}."]
         lines += conclusions.failures(self.results)
         if len(arms) > 1:
-            lines += conclusions.findings(self.analysis, self._rerun)
+            rerun = None if self.record.failures else self._rerun
+            lines += conclusions.findings(self.analysis, rerun)
         return [
             Table("Conclusion", [], [], lines),
             comparison_table(self.plan, self.arms, arms[0].experiment.game.world),

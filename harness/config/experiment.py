@@ -134,8 +134,23 @@ def differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> str:
     if 0 < before.get("networks", 0) <= now.get("networks", 0):  # a budget may grow
         now = {**now, "networks": before["networks"]}
     changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
-    named = [f"{key} was {before.get(key)} and is now {now.get(key)}" for key in changed[:5]]
+    named = [_change(key, before.get(key), now.get(key)) for key in changed[:5]]
     return "; ".join(named + [f"and {len(changed) - 5} more"] * (len(changed) > 5))
+
+
+def is_digest(key: str) -> bool:
+    """Whether this key of an identity stands for code, so that its value tells a reader nothing."""
+    return key.startswith(CODE) or key.endswith(" source")
+
+
+def _change(key: str, before: object, now: object) -> str:
+    if not is_digest(key):
+        return f"{key} was {before} and is now {now}"
+    if key.startswith(CODE):
+        return f"{key} has changed"
+    return (
+        f"the {key.removesuffix(' source')} function's text, or a value that it uses, has changed"
+    )
 
 
 def _flattened(data: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:

@@ -4,6 +4,7 @@ import inspect
 import math
 import re
 import textwrap
+import traceback
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -22,7 +23,7 @@ from harness.usercode.code import Gathered, UserCode
 from harness.usercode.fingerprint import fingerprint
 from harness.usercode.modules import Source
 from harness.usercode.pickling import Pickled, name_of
-from harness.usercode.places import imported_users_modules
+from harness.usercode.places import imported_users_modules, is_users
 
 ARGUMENTS = {"fitness": ["an outcome"], "combine": ["a generation", "a memory"]}
 GIVEN = "<python>"
@@ -102,7 +103,7 @@ class Function:
             try:
                 result = function(outcome, **parameters)
             except (Exception, SystemExit) as error:
-                raise InputError(f"{self.title} raised {error!r} on {outcome}") from error
+                raise InputError(f"{self.title} raised {_described(error)} on {outcome}") from error
             if type(result) is float and abs(result) <= LARGEST:  # most of the time
                 return result
             return self._number(result, outcome)
@@ -112,7 +113,7 @@ class Function:
                 result = function(generation, memory, **parameters)
                 results = [*result] if isinstance(result, Iterable) else []
             except (Exception, SystemExit) as error:
-                raise InputError(f"{self.title} raised {error!r}") from error
+                raise InputError(f"{self.title} raised {_described(error)}") from error
             if len(results) != len(generation) or isinstance(result, Mapping | Set):
                 raise InputError(
                     f"{self.title} must return a list of {len(generation)} numbers, one a network"
@@ -139,7 +140,7 @@ class Function:
         try:
             module = import_module(self.import_name)
         except (Exception, SystemExit) as error:
-            raise InputError(f"cannot load {self.title}: {error!r}") from error
+            raise InputError(f"cannot load {self.title}: {_described(error)}") from error
         function: Callable[..., Any] | None = getattr(module, self.name, None)
         if not callable(function):
             members = inspect.getmembers(module, inspect.isfunction)
@@ -203,6 +204,16 @@ def gather(functions: Sequence[Function]) -> Gathered:
         name: digests[name] for name in digests if code.reads.path(name).absolute() not in saved
     }
     return Gathered(modules.sources, data)
+
+
+def _described(error: BaseException) -> str:
+    """With the last line of the user's own code that it passed through."""
+    text = f"{type(error).__name__}: {error}"
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        module = frame.f_globals.get("__name__", "")
+        if module == "__main__" or is_users(module):
+            return f"{text} ({Path(frame.f_code.co_filename).name}, line {line})"
+    return text
 
 
 def is_shipped(function: str) -> bool:

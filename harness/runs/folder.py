@@ -122,6 +122,7 @@ class RunWriter:
             "memory": None if self.hidden_state else memory_text(self.trainer.task.memory),
         }
         write_file(self.folder / CHECKPOINT_FILE, to_json(checkpoint))
+        self.code.reads.copy_into(self.folder)
         spent, self.cpu = time.process_time() - self.cpu, time.process_time()
         self._write_info(ended=ended, cpu_seconds=self.info.cpu_seconds + spent)
 

@@ -43,7 +43,8 @@ class Choice(Enum):
 
     ASKED = auto()
     USUAL = auto()
-    UNLIKE_SOLVING = auto()  # this and the next leave only the unseen score
+    UNLIKE_SOLVING = auto()  # this and the next two leave only the unseen score
+    UNLIKE_BUDGETS = auto()
     NONE_SOLVED = auto()
 
 
@@ -145,6 +146,8 @@ def _main_key(design: Design, results: Sequence[ArmResult]) -> tuple[str, Choice
         return UNSEEN_SCORE, Choice.UNLIKE_SOLVING
     if not any(run.solved_generation for result in results for run in result.runs):
         return UNSEEN_SCORE, Choice.NONE_SOLVED
+    if Standings(time, results, design.paired).cuts_off_a_median:
+        return UNSEEN_SCORE, Choice.UNLIKE_BUDGETS
     return time.key, Choice.USUAL
 
 

@@ -94,6 +94,12 @@ class Standings:
         values = [value for arm in self.values for value in arm if value is not None]
         return sum(self.cut_off < value < math.inf for value in values)
 
+    @property
+    def cuts_off_a_median(self) -> bool:
+        """Whether one arm's budget ended before the typical run of another had solved."""
+        medians = [self._typical({arm}) for arm in range(len(self.values))]
+        return any(self.cut_off < median < math.inf for median in medians)
+
     def estimate(self, arm: int) -> Estimate | None:
         values = [value for value in self.values[arm] if value is not None]
         if not values:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from harness.config.building import prepared, user_code
 from harness.config.experiment import Experiment, differences
+from harness.config.functions import homes_of
 from harness.core.holdout import Holdout
 from harness.core.proof import Progress
 from harness.core.results import Generation, first_solved
@@ -26,7 +27,7 @@ from harness.studies.batch import run_all
 from harness.studies.jobs import Runner
 from harness.studies.space import Range, Space
 from harness.usercode.pickling import named
-from harness.usercode.reads import Digests
+from harness.usercode.reads import Digests, Reads
 
 FORMAT = 2
 FILE_NAME = "tuning.json"
@@ -147,7 +148,8 @@ class Tuner:
         """
         saved = _read(folder)
         saved.model_copy(update={"result": None}).save(folder)  # while the files are in between
-        tuned = prepared(self.space.experiment(self.values(trials[self.best(trials)].point)))
+        best = trials[self.best(trials)]
+        tuned = prepared(self.space.experiment(self.values(best.point)))
         rows: list[list[object]] = [["trial", *self.space.axes, self.objective, "solved", "error"]]
         for at, each in enumerate(trials):
             rows.append(
@@ -156,6 +158,7 @@ class Tuner:
         write_csv(folder / "trials.csv", rows)
         for name, content in replace(tuned, name="tuned").files("tuned.yaml", "tuned.ini").items():
             write_file(folder / name, content)
+        Reads(homes_of(tuned.functions), best.files_read).copy_into(folder)
         saved.model_copy(update={"result": result}).save(folder)
         return tuned
 

@@ -10,11 +10,15 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from harness.errors import ChangedFileError
+from harness.files.writing import write_file
 from harness.usercode.places import is_installed
 
 Result = TypeVar("Result")
 Digests = Mapping[str, str]  # by the name of each file
-ABSENT = "absent"
+ABSENT = "absent"  # this and the next stand in place of a digest
+REWRITTEN = "rewritten"  # by the code itself, as a log or a cache is
+MAX_COPY_BYTES = 1024 * 1024  # every run of a study keeps its own
+_WRITING = os.O_WRONLY | os.O_APPEND | os.O_TRUNC | os.O_EXCL
 _SYSTEM = ("/proc", "/sys", "/dev")
 # What these open is not the user's data: a library as it loads, a cache, or a line for a warning.
 _PLUMBING = ("importlib._bootstrap", "numba", "linecache", __name__)
@@ -32,7 +36,7 @@ class Reads:
         self.homes = {f"<{role}>/": home for role, home in homes.items()}
         self.on_loading = on_loading
         self.digests = dict(on_loading)
-        self._made: set[str] = set()
+        self._written: set[str] = set()
         self._changed: str | None = None
         self._digest_of_version = lru_cache(_digest_of_version)
         if homes:
@@ -56,13 +60,30 @@ class Reads:
         if recorded is None:
             return
         for name in (*recorded, *self.on_loading):
+            if recorded.get(name) == REWRITTEN:
+                self.digests[name] = REWRITTEN
             if name not in self.digests:
                 self.digests[name] = self._digest(name)
-            if self.digests[name] != recorded.get(name):
+            if self.digests[name] not in (recorded.get(name), REWRITTEN):
                 raise ChangedFileError(
                     f"{folder} was not run with this {self.path(name)}, which its code reads. "
                     "Put back the same file, here and on any workers, or choose another --out"
                 )
+
+    def copy_into(self, folder: Path) -> None:
+        """Saves the small files that the code finds beside itself, so that its saved copy will too.
+
+        A file that `folder` has already is left as it is.
+        """
+        for name, digest in self.digests.items():
+            prefix, _, place = name.partition("/")
+            is_beside = f"{prefix}/" in self.homes and ".." not in Path(place).parts
+            if not is_beside or (folder / place).exists():
+                continue
+            if digest != ABSENT and digest == self._digest(name):
+                path = self.path(name)
+                if path.stat().st_size <= MAX_COPY_BYTES:
+                    write_file(folder / place, path.read_bytes())
 
     def path(self, name: str) -> Path:
         for prefix, home in self.homes.items():
@@ -78,11 +99,11 @@ class Reads:
 
     def _opened(self, path: Path, flags: int) -> None:
         name = self._name(path)
-        if flags & (os.O_TRUNC | os.O_EXCL):  # what the code makes itself is not an input
-            self._made.add(name)
-            if self.digests.get(name) == ABSENT:
-                del self.digests[name]
-        elif not flags & os.O_WRONLY and name not in self._made and _is_data(path):
+        if flags & _WRITING:  # what the code writes is its output, and not an input
+            self._written.add(name)
+            if name in self.digests:
+                self.digests[name] = REWRITTEN
+        elif name not in self._written and self.digests.get(name) != REWRITTEN and _is_data(path):
             digest = self._digest(name)
             if self.digests.setdefault(name, digest) != digest:
                 self._changed = name

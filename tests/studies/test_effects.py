@@ -97,7 +97,7 @@ def test_no_result_depends_on_a_budget_that_no_run_reached():
 
 def test_one_cut_off_serves_the_whole_study():
     solved = [[3, None] * 10, [2, 40] * 10, [2, 8] * 10, [2, None] * 10]
-    analysis, _ = analysed({"generations": [5, 50, 60, 70]}, solved)
+    analysis, _ = analysed({"generations": [5, 50, 60, 70]}, solved, measure="generations_to_solve")
     assert analysis.main[0].cut_off == 5
     assert len({each.lead for each in analysis.effects[0].contrasts}) == 1
     assert "compared up to 5 generations" in sentences(analysis)
@@ -146,6 +146,7 @@ def test_a_hint_is_given_once_and_not_in_generations_that_differ_in_size():
     [
         ({"pop_size": [30, 40]}, times(9, 9), "networks_to_solve", "."),
         ({"elitism": [18, 2], "networks": 900}, times(9, 9), "networks_to_solve", "."),
+        ({"generations": [5, 50]}, [[3, None] * 10, [9] * 20], "unseen_score", "networks=N."),
         ({"elitism": [18, 2]}, [[None] * SEEDS] * 2, "unseen_score", "because no run solved."),
         ({"scenarios.0.gaps": [[25], [99]]}, times(9, 9), "unseen_score", "between these arms."),
     ],
@@ -169,3 +170,16 @@ def test_a_lead_against_the_medians_is_not_explained_by_them():
     theirs = [2] * 6 + [10] * 10 + [90] * 14
     analysis, _ = analysed({"elitism": [18, 2]}, [theirs, ours])
     assert "of the time, although its median is 11 generations against 10" in sentences(analysis)
+
+
+def test_the_arms_are_said_to_differ_in_settings_and_not_in_digests():
+    varying = {
+        "fitness.function": ["a", "b"],
+        "fitness.alpha": [1, None],
+        "fitness source": [None, "e03134e4a507"],
+        "the code in helper.py": [None, "346dcc79de72"],
+        "scenarios.0.gaps": [[1], [2]],
+        "elitism": [18, 2],
+    }
+    expected = "The arms differ in fitness, your code, scenarios and elitism."
+    assert conclusions.what_differs(varying) == expected

@@ -41,7 +41,8 @@ def test_a_lone_survivor_does_not_stand_for_its_arm(monkeypatch):
     assert fragile.measures["unseen_score"].value == -np.inf < sound.measures["unseen_score"].value
     conclusion = " ".join(study.tables()[0].notes)
     assert "Some runs failed: 3 of 4 in fitness.fragile=True." in conclusion
-    assert "out of order" in conclusion
+    assert "RuntimeError: out of order (f.py, line 5)" in conclusion
+    assert "settle" not in conclusion
     [champions] = [table for table in study.tables() if table.title == "Champions"]
     assert champions.rows[1][1] == "failed"
     assert champions.rows[1][-1].endswith(", from 1 of 4 runs")
@@ -143,7 +144,7 @@ def test_a_test_sweeps_and_a_later_one_replaces_no_score():
                 row[key] for key in row if key.startswith(f"mean_score on opening={opening}")
             ]
             assert float(score) == evaluate(run, opening=opening, pipes=50).mean_score
-    assert "Unseen score on opening=90" in report("out").read_text()
+    assert "Unseen score, pipes, on opening=90" in report("out").read_text()
 
 
 def test_a_later_test_keeps_an_earlier_ones_proof():

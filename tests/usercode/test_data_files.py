@@ -116,7 +116,7 @@ def test_logs_scratch_files_warnings_and_libraries_are_not_data(monkeypatch):
 import tempfile, warnings, pathlib
 import a_library
 def fitness(o):
-    with open("log.txt", "a") as log:
+    with open("log.txt", "a+") as log:
         log.write("x")
     with tempfile.TemporaryDirectory() as folder:
         (scratch := pathlib.Path(folder, "a")).write_text(str(len(o.trace)))
@@ -147,3 +147,32 @@ def test_the_users_own_loop_may_change_its_data():
         found.append(task.fitness(lambda _: 0))
     assert found[0] == -found[1] > 0
     assert not Path("runs").exists()
+
+
+def test_a_file_that_the_code_keeps_up_itself_stops_nothing():
+    source = """
+import json, os
+def fitness(o):
+    seen = json.load(open("seen.json")) if os.path.exists("seen.json") else 0
+    with open("seen.json", "w") as file:
+        json.dump(seen + 1, file)
+    return o.frames
+"""
+    write("f.py", source)
+    study(2)
+    assert not study(3).record.failures
+    for generations in (1, 2):
+        train(fitness="f.py", seed=0, generations=generations, out="run", resume=True)
+    assert len(rows("run/history.csv")) == 2
+
+
+def test_the_saved_code_finds_the_small_files_that_were_beside_it():
+    write("lab/f.py", READERS["beside it"])
+    write("lab/w.json", '{"w": -3}')
+    train(fitness="lab/f.py", seed=0, generations=2, out="run")
+    space = {"fitness": "lab/f.py", "elitism": "1..9", "generations": 1}
+    tune(space=space, trials=1, seeds="9..9", confirm=1, out="tuned")
+    shutil.rmtree("lab")
+    train("run/experiment.yaml", out="again")
+    assert results_of("again") == results_of("run")
+    assert train("tuned/tuned.yaml").best_fitness < 0

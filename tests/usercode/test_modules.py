@@ -50,7 +50,7 @@ def test_a_modules_state_does_not_reach_the_next_run():
     train(fitness="f.py", seed=1, generations=3, out="alone")
     assert results_of("alone") == results_of("out/1-paper/seed-1")
     write("helper.py", "def fitness(outcome): return 0")
-    with pytest.raises(InputError, match=r"the code in helper\.py was"):
+    with pytest.raises(InputError, match=r"the code in helper\.py has changed"):
         ablate(seeds=3, **options)
 
 
@@ -61,7 +61,7 @@ def test_all_the_code_is_saved_and_an_edit_stops_a_resume(layout):
     write(paths[-1], "VALUE = 1")
     train(fitness=fitness, seed=0, generations=1, out="run")
     write(paths[-1], "VALUE = 2")
-    with pytest.raises(InputError, match=r"the code in \S*h\.py was"):
+    with pytest.raises(InputError, match=r"the code in \S*h\.py has changed"):
         train(fitness=fitness, out="run", resume=True, generations=2)
     for path in paths:
         path.unlink()

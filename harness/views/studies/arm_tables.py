@@ -54,14 +54,16 @@ def champion_table(
     columns = _measure_columns(arms, of_champions)
     columns["Hidden nodes, mean"] = [_mean(arm, arm.hidden_nodes) for arm in arms]
     columns["Connections, mean"] = [_mean(arm, arm.connections) for arm in arms]
-    notes = [
-        f"Every champion is tested on the same game: {describe(tested_on)}. Its score is its mean "
-        "over those episodes, and the table gives the median champion's."
-    ]
+    test = f"Every champion is tested on the same game: {describe(tested_on)}."
     if any(each.measure.test for each in of_champions):
-        notes.append(
-            "A heading names what its test changes. The study keeps its earlier tests too."
+        test = (
+            f"Every champion takes the same tests, earlier ones included. The first has "
+            f"{describe(tested_on)}, and a heading names what its own test changes."
         )
+    notes = [
+        test,
+        "A champion's score is its mean over a test's episodes, and the table gives the median.",
+    ]
     if any(each.measure.needs_proof and any(each.values[0]) for each in of_champions):
         notes.append("The expected score is exact, by proof, and has no cap.")
     if any(cells.NO_VALUE in column for column in columns.values()):

@@ -40,8 +40,12 @@ def from_runs(count: int, runs: int) -> str:
 
 
 def heading(measure: Measure) -> str:
-    title = capitalised(measure.title)
-    return title if measure.unit in measure.name else f"{title}, {measure.unit}"
+    parts = [capitalised(measure.name)]
+    if measure.unit not in measure.name:
+        parts.append(measure.unit)
+    if measure.test:
+        parts.append(f"on {measure.test}")
+    return ", ".join(parts)
 
 
 def capitalised(text: str) -> str:

@@ -1,11 +1,10 @@
 """What a study found, in sentences for someone who has had one course in statistics."""
 
 import math
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from harness.config.experiment import Experiment
+from harness.config.experiment import Experiment, is_digest
 from harness.studies.analysis import Analysis, Choice, OpenQuestion
 from harness.studies.design import Arm
 from harness.studies.effects import Contrast, Effect, Interaction
@@ -24,12 +23,20 @@ Rerun = Callable[[int], str]  # says how to run the study with so many seeds
 def what_differs(varying: Mapping[str, Sequence[object]]) -> str:
     if not varying:
         return "The arms have the same settings."
-    keys = [*dict.fromkeys(re.sub(r"\.\d+\..*", "", key) for key in varying)]  # a list by its name
+    keys = [*dict.fromkeys(_setting_name(key, varying) for key in varying)]
     if len(keys) <= 2:
         keys = [_with_values(key, varying.get(key, [])) for key in keys]
     if len(keys) > MAX_NAMED + 1:
         keys[MAX_NAMED:] = [f"{len(keys) - MAX_NAMED} more settings, which runs.csv lists"]
     return f"The arms differ in {listed(keys)}."
+
+
+def _setting_name(key: str, varying: Collection[str]) -> str:
+    """A list goes by its name, and a function's parameters and code go with the function."""
+    if is_digest(key):
+        return "your code"
+    group, _, rest = key.partition(".")
+    return group if rest[:1].isdigit() or f"{group}.function" in varying else key
 
 
 def _with_values(key: str, values: Sequence[object]) -> str:
@@ -89,8 +96,11 @@ def failures(results: Sequence[ArmResult]) -> list[str]:
     ]
 
 
-def findings(analysis: Analysis, rerun: Rerun) -> list[str]:
-    """What the main measure shows, how to settle what it leaves open, and the secondary hints."""
+def findings(analysis: Analysis, rerun: Rerun | None) -> list[str]:
+    """What the main measure shows, how to settle what it leaves open, and the secondary hints.
+
+    Without `rerun` no more seeds are suggested, as they would not help while runs fail.
+    """
     lines = [_main_measure(analysis)]
     if not analysis.effects:
         lines.append("It cannot be compared, as no two arms both have it.")
@@ -103,7 +113,7 @@ def findings(analysis: Analysis, rerun: Rerun) -> list[str]:
     lines += _interactions(analysis.interactions)
     lines += _cut_off(analysis)
     question = analysis.open_question
-    if question:
+    if question and rerun:
         lines.append(_how_to_settle(question, rerun))
     return lines + _hints(analysis)
 
@@ -111,6 +121,10 @@ def findings(analysis: Analysis, rerun: Rerun) -> list[str]:
 def _main_measure(analysis: Analysis) -> str:
     reasons = {
         Choice.UNLIKE_SOLVING: ", because solving cannot be compared between these arms",
+        Choice.UNLIKE_BUDGETS: (
+            ", because one arm's budget ends before another's typical run has solved. To compare "
+            "the time to solve, give them all one budget with --set networks=N"
+        ),
         Choice.NONE_SOLVED: ", because no run solved",
     }
     names = [*dict.fromkeys(each.measure.name for each in analysis.main)]
@@ -181,10 +195,12 @@ def _against(measure: Measure, ours: float, theirs: float) -> str:
 
 def _undecided(measure: Measure, contrast: Contrast) -> str:
     sizes = _against(measure, contrast.typical, contrast.typical_baseline)
-    typical = "it has" if measure.is_share else "its median is"
+    typical = f"that is {sizes}" if measure.is_share else f"its median is {sizes}"
+    if measure.watched and contrast.typical == contrast.typical_baseline == math.inf:
+        typical = "in both, half of the runs or more never solved"
     return (
         f"{contrast.level} is not established to differ from {contrast.baseline} in "
-        f"{measure.title} ({cells.p_phrase(contrast.lead.p)}): {typical} {sizes}."
+        f"{measure.title} ({cells.p_phrase(contrast.lead.p)}): {typical}."
     )
 
 
@@ -247,18 +263,18 @@ def _cut_off(analysis: Analysis) -> list[str]:
 
 def _how_to_settle(question: OpenQuestion, rerun: Rerun) -> str:
     contrast = question.contrast
-    pair = f"{contrast.level} and {contrast.baseline}"
-    if question.measure.test:
-        pair += f" on {question.measure.test}"
+    leader, other = _leader_first(contrast)
+    where = f" on {question.measure.test}" if question.measure.test else ""
     if question.seeds <= MOST_SEEDS:
         seeds = _round_up(max(question.seeds, 1.5 * contrast.lead.seeds))
         return (
-            f"If the gap between {pair} is as large as it seems, about {seeds:,} seeds would "
-            f"settle it: {rerun(seeds)}"
+            f"If the lead of {leader.name} over {other.name}{where} is as large as it seems, "
+            f"about {seeds:,} seeds would settle it: {rerun(seeds)}"
         )
     seeds = _round_up(4 * contrast.lead.seeds)
     return (
-        f"A gap as small as that between {pair} would take over {MOST_SEEDS:,} seeds to settle. "
+        f"A gap as small as that between {leader.name} and {other.name}{where} would take over "
+        f"{MOST_SEEDS:,} seeds to settle. "
         f"With {seeds:,}, one half the size could be ruled out: {rerun(seeds)}"
     )
 
