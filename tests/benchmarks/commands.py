@@ -1,4 +1,4 @@
-"""`evaluate`, `prove` and `reproduce`, once compiled."""
+"""`evaluate`, `prove`, `reproduce` and the README's ablation, once compiled."""
 
 import random
 from collections import Counter
@@ -52,6 +52,9 @@ def main():
                 )
             )
     print("reproduce: {:.1f} s, {:.0f} MB".format(*timed_command("reproduce", "--jobs", 2)))
+    for options in ([], ["--full"]):
+        seconds, _ = timed_command("ablate", "paper.ini", "low-elitism.ini", "--jobs", 2, *options)
+        print(f"the README's ablation {options}: {seconds:.1f} s")
 
 
 if __name__ == "__main__":
