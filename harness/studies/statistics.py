@@ -18,7 +18,7 @@ from harness.core.tape import Floats
 CONFIDENCE = 0.95
 LEVEL = 0.05  # the chance of any false finding in a study
 POWER = 0.8  # with which more seeds should settle an open question
-MOST_EXACT_PAIRS = 50  # past this, the normal approximation is close, and quicker
+MOST_EXACT_SEEDS = 50  # past this, the normal approximation is close, and quicker
 
 
 class Estimate(NamedTuple):
@@ -102,7 +102,7 @@ def _signed_rank_p(differences: Floats) -> float:
         return 1.0
     if len(set(abs(differences))) == 1:  # only the signs are left, as for a share: McNemar's test
         return float(scipy.stats.binomtest(int(sum(differences > 0)), len(differences)).pvalue)
-    method = "exact" if len(differences) <= MOST_EXACT_PAIRS else "approx"
+    method = "exact" if len(differences) <= MOST_EXACT_SEEDS else "approx"
     return float(scipy.stats.wilcoxon(differences, method=method).pvalue)
 
 
@@ -112,7 +112,9 @@ def unpaired_lead(ours: Sequence[float], theirs: Sequence[float]) -> Lead:
     spread = math.sqrt(2 / 3)  # Noether's
     if len({*ours, *theirs}) == 1:
         return Lead(0.0, -math.inf, math.inf, 1.0, seeds, spread, False)
-    test = scipy.stats.mannwhitneyu(ours, theirs)
+    # Left to choose, scipy approximates once there are ties, and then one odd run gives p < 0.001.
+    method = "exact" if seeds <= MOST_EXACT_SEEDS else "asymptotic"
+    test = scipy.stats.mannwhitneyu(ours, theirs, method=method)
     value = 2 * float(test.statistic) / (len(ours) * len(theirs)) - 1
     return Lead(value, -math.inf, math.inf, float(test.pvalue), seeds, spread, True)
 

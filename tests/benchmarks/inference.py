@@ -119,7 +119,7 @@ def main(studies):
     grid = harness.ablate(grid=GRID, seeds=POOL, proofs=0, out="runs/inference/grid")
     for seeds in (20, 50):
         print(f"With {seeds} seeds, in {studies:,} studies each (a tenth for coverage):")
-        print(f"  the README's example is established in {power(example, seeds, studies):.1%}")
+        print(f"  the README's example is established in {power(example, seeds, studies):.2%}")
         for measure in ("generations_to_solve", "unseen_score"):
             for name, shape in IDENTICAL.items():
                 rate = false_findings(example.results[0].runs, shape, measure, seeds, studies)

@@ -1,7 +1,7 @@
+import math
 from pathlib import Path
 
 import pytest
-from scipy.stats import mannwhitneyu
 
 from harness import InputError, Task, compare, evaluate
 from harness.config.loading import load_experiment
@@ -42,7 +42,8 @@ def test_arms_with_their_own_seeds_are_compared_on_one_main_measure():
     study = compare(write("mine.yaml", plan), out="out")
     data = study.as_data()
     *_, short, long = data["arms"]
-    chances = [mannwhitneyu(long["scores"][h], short["scores"][h]).pvalue for h in ("Wide", "Easy")]
+    assert all(min(long["scores"][h]) > max(short["scores"][h]) for h in ("Wide", "Easy"))
+    chances = [pytest.approx(2 / math.comb(9, 4))] * 2  # of so clean a split, either way
     assert (data["measure"], [each["p"] for each in data["effects"]]) == ("unseen_score", chances)
     assert "long scores higher on Wide than short" in " ".join(study.tables()[0].notes)
     assert [row[0] for row in study.tables()[-1].rows] == ["Deaths"]

@@ -100,3 +100,7 @@ def test_the_seeds_that_are_said_to_settle_a_question_mostly_do():
 
     seeds = round(statistics.seeds_to_establish(study(20_000), 0.05))
     assert 0.7 < np.mean([study(seeds).p < 0.05 for _ in range(300)]) < 0.9
+
+
+def test_one_unpaired_run_cannot_differ_from_twenty_that_tie():
+    assert statistics.unpaired_lead([0], [1000] * 20).p == pytest.approx(2 / 21)
