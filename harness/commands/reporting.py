@@ -47,11 +47,13 @@ def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = 
 
 def _run(folder: Path) -> str:
     info, history, champion = read_run(folder), read_history(folder), Champion.load(folder)
+    figures = run_figures(history, champion)
     if (folder / findings.FILE_NAME).is_file():  # a study leaves its runs' figures until now
         with suppress(WriteError):  # a folder that is only for reading can still have a page
-            save_figures(run_figures(history, champion), folder)
+            save_figures(figures, folder)
     proof = _proof(champion)
-    return run_page(info, history, champion, proof, _replay(folder, champion, proof))
+    replay = _replay(folder, champion, proof)
+    return run_page(info, history, champion, figures.values(), proof, replay)
 
 
 def _study(folder: Path) -> str:

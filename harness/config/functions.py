@@ -23,7 +23,7 @@ from harness.usercode.code import Gathered, UserCode
 from harness.usercode.fingerprint import fingerprint
 from harness.usercode.modules import Source
 from harness.usercode.pickling import Pickled, name_of
-from harness.usercode.places import imported_users_modules, is_users
+from harness.usercode.places import imported_users_modules, is_users_or_script
 
 ARGUMENTS = {"fitness": ["an outcome"], "combine": ["a generation", "a memory"]}
 GIVEN = "<python>"
@@ -210,8 +210,7 @@ def _described(error: BaseException) -> str:
     """With the last line of the user's own code that it passed through."""
     text = f"{type(error).__name__}: {error}"
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        module = frame.f_globals.get("__name__", "")
-        if module == "__main__" or is_users(module):
+        if is_users_or_script(frame.f_globals.get("__name__", "")):
             return f"{text} ({Path(frame.f_code.co_filename).name}, line {line})"
     return text
 

@@ -134,21 +134,28 @@ class Game(Settings):
         compiled = self.compiled_engine(scenarios) if name == "fast" else None
 
         def play(policy: Policy) -> Outcomes:
-            players = [policy] * len(scenarios)
-            if not isinstance(policy, Network | PixelNetwork):  # it may not play the same again
-                players = [Recorder(policy, len(self.output_names)) for _ in scenarios]
-            if compiled and isinstance(policy, Network):
-                outcomes = compiled(policy)
-            else:
-                pairs = zip(scenarios, players, strict=True)
-                outcomes = [play_out(self.start(each, name), player) for each, player in pairs]
-            for outcome, scenario, player in zip(outcomes, scenarios, players, strict=True):
+            if not (compiled and isinstance(policy, Network)):
+                return [self._stepped(each, name, policy) for each in scenarios]
+            outcomes = compiled(policy)
+            for outcome, scenario in zip(outcomes, scenarios, strict=True):
                 if isinstance(outcome, Traced):
-                    again = player.replay() if isinstance(player, Recorder) else player
-                    outcome.source = self, scenario, again
+                    outcome.source = self, scenario, policy
             return outcomes
 
         return play
+
+    def _stepped(self, scenario: Scenario, engine: str, policy: Policy) -> Outcome:
+        """Plays one frame at a time. Any policy but a network may not play the same again."""
+        episode = self.start(scenario, engine)
+        if isinstance(policy, Network | PixelNetwork):
+            outcome = play_out(episode, policy)
+        else:
+            recorder = Recorder(policy, len(self.output_names))
+            outcome = play_out(episode, recorder)
+            policy = recorder.replay()
+        if isinstance(outcome, Traced):
+            outcome.source = self, scenario, policy
+        return outcome
 
     def check_engine(self, name: str) -> None:
         if name != "fast":

@@ -35,7 +35,7 @@ class Settled:
         fitness = self.task.fitness
         if not isinstance(game, HasBestFailures):
             return False
-        outcomes = self.task.game.engine(self.scenarios)(champion.policy)
+        outcomes = game.engine(self.scenarios)(champion.policy)
         for scenario, outcome in zip(self.scenarios, outcomes, strict=True):
             if not outcome.passed:
                 return False

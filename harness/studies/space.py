@@ -140,8 +140,9 @@ def _working(space: Space, points: Sequence[Mapping[str, object]]) -> list[Share
     errors = []
     for point in points:
         try:
-            space.experiment(point)
-            sharers.append(space.sharer(point))
+            sharer = space.sharer(point)
+            _loadable(sharer.experiment.neat)
+            sharers.append(sharer)
         except InputError as error:
             errors.append(error)
     if not sharers:

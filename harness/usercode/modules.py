@@ -52,6 +52,9 @@ class Modules(MetaPathFinder, Loader):
     @contextmanager
     def active(self, also_hiding: Iterable[str] = ()) -> Iterator[None]:
         """The caller's own modules of the same names are hidden meanwhile."""
+        if not self.homes:  # all the code is ours
+            yield
+            return
         with GLOBAL_STATE:
             names = {*self.sources, *also_hiding} & sys.modules.keys()
             callers_modules = {name: sys.modules.pop(name) for name in names}

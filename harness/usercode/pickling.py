@@ -15,7 +15,7 @@ import cloudpickle
 
 from harness.errors import InputError
 from harness.usercode.fingerprint import GLOBAL_GENERATORS
-from harness.usercode.places import imported_users_modules, is_users
+from harness.usercode.places import imported_users_modules, is_users, is_users_or_script
 
 _GENERATOR_PLACES = {id(each): index for index, each in enumerate(GLOBAL_GENERATORS)}
 _CachedFunction = type(functools.cache(print))
@@ -74,7 +74,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, value: Any) -> Any:
         """cloudpickle sends a cached function by name, and fails on modules in a circle."""
-        if isinstance(value, _CachedFunction) and _is_out_of_reach(value.__module__):
+        if isinstance(value, _CachedFunction) and is_users_or_script(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, ModuleType) and is_users(value.__name__):
             members = {key: each for key, each in vars(value).items() if key not in _IMPORT_DETAILS}
@@ -87,14 +87,9 @@ class _Unpickler(pickle.Unpickler):
         return GLOBAL_GENERATORS[index]
 
     def find_class(self, module: str, name: str) -> Any:
-        if _is_out_of_reach(module):
+        if is_users_or_script(module):  # which a worker could not import
             raise pickle.UnpicklingError(f"{name} can be found only in {module}; wrap it in a def")
         return super().find_class(module, name)
-
-
-def _is_out_of_reach(module: str) -> bool:
-    """Whether a worker could not import it."""
-    return module == "__main__" or is_users(module)
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:

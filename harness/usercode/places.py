@@ -23,6 +23,11 @@ def is_users(module_name: str) -> bool:
     return isinstance(spec, CopySpec) or (isinstance(spec, ModuleSpec) and not is_library(spec))
 
 
+def is_users_or_script(module_name: str) -> bool:
+    """The running script is the user's too, though no run can import it."""
+    return module_name == "__main__" or is_users(module_name)
+
+
 def is_reserved(module_name: str) -> bool:
     return module_name.partition(".")[0] in _ALWAYS_LIBRARIES
 

@@ -20,7 +20,6 @@ from harness.runs.folder import RunInfo
 from harness.studies.record import StudyRecord
 from harness.views.page.replay import Replay, png_url, record_replay
 from harness.views.proofs import heat_map_figure, proof_facts, proof_sentences
-from harness.views.run_figures import run_figures
 from harness.views.table import as_html
 
 
@@ -28,6 +27,7 @@ def run_page(
     info: RunInfo,
     records: Sequence[Record],
     champion: Champion,
+    figures: Iterable[Figure],
     proof: Proof | None,
     replay: Replay | None,
 ) -> str:
@@ -41,7 +41,7 @@ def run_page(
         "The champion is from generation": champion.origin.get("generation", "unknown"),
     }
     body = [_replay(replay, "Replay"), as_html(_pairs("Result", facts)), _proof(proof, replay)]
-    body += [_figures("Figures", map(_png, run_figures(records, champion).values()))]
+    body += [_figures("Figures", map(_png, figures))]
     body += [_settings("Settings", info.settings | info.versions)]
     return _page(f"{info.name}, seed {facts['Seed']}", body)
 
