@@ -11,24 +11,48 @@ if TYPE_CHECKING:
     from harness.commands.studies import ablate, compare, reproduce
     from harness.commands.task import Task
     from harness.commands.training import train
-    from harness.commands.tuning import tune
-    from harness.config.champion import Champion
+    from harness.runs.champion import Champion
+    from harness.tuning.command import tune
 
-# Imported on first use, so that `--help` does not wait for numba.
+__all__ = [
+    "Champion",
+    "InputError",
+    "RunError",
+    "Task",
+    "ablate",
+    "compare",
+    "evaluate",
+    "play",
+    "prove",
+    "report",
+    "reproduce",
+    "train",
+    "tune",
+    "watch",
+]
+
+# Each is imported on first use, so that `--help` does not wait for numba.
 _HOMES = {
-    **dict.fromkeys(("evaluate", "play", "prove", "watch"), "commands.playing"),
-    **dict.fromkeys(("ablate", "compare", "reproduce"), "commands.studies"),
-    "report": "commands.reporting",
-    "train": "commands.training",
-    "tune": "commands.tuning",
-    "Task": "commands.task",
-    "Champion": "config.champion",
+    "Champion": "harness.runs.champion",
+    "Task": "harness.commands.task",
+    "ablate": "harness.commands.studies",
+    "compare": "harness.commands.studies",
+    "evaluate": "harness.commands.playing",
+    "play": "harness.commands.playing",
+    "prove": "harness.commands.playing",
+    "report": "harness.commands.reporting",
+    "reproduce": "harness.commands.studies",
+    "train": "harness.commands.training",
+    "tune": "harness.tuning.command",
+    "watch": "harness.commands.playing",
 }
-__all__ = ["Champion", "InputError", "RunError", "Task", "ablate", "compare", "evaluate"]
-__all__ += ["play", "prove", "report", "reproduce", "train", "tune", "watch"]
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'harness' has no attribute {name!r}")
-    return getattr(import_module(f"harness.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

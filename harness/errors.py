@@ -29,12 +29,12 @@ class ChangedFileError(InputError):
     """The user's code would read other data than before. That stops a study too."""
 
 
-class UnusedKeyError(InputError):
-    """An experiment cannot take this key, which another arm of the same study may."""
+class UnknownParameterError(InputError):
+    """A function does not take this parameter, which another arm's function may."""
 
     def __init__(self, message: str, key: str = "") -> None:
         super().__init__(message)
-        self.key = key
+        self.key = key  # as `--set` has it
 
 
 class DamagedError(InputError):
@@ -54,6 +54,17 @@ class BusyError(WriteError):
 
 
 @contextmanager
+def blaming(source: object) -> Iterator[None]:
+    """Turns a check's ValueError into a refusal that names the file or option at fault."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+@contextmanager
 def as_damage() -> Iterator[None]:
     """Marks a fault in one of a run's own files as damage."""
     try:
@@ -67,7 +78,8 @@ def as_damage() -> Iterator[None]:
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     """A message that refuses `name` and offers the nearest valid spelling."""
     choices = sorted(valid)
-    if nearest := get_close_matches(str(name).lower(), choices, n=1):
+    nearest = get_close_matches(str(name).lower(), choices, n=1)
+    if nearest:
         return f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?"
     if len(choices) > 30:
         nearest = get_close_matches(str(name).lower(), choices, cutoff=0)
@@ -76,11 +88,13 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
 
 
 def require_between(option: str, value: int, low: int, high: int) -> None:
+    """Refuses an option whose value is out of range. Both ends are allowed."""
     if not low <= value <= high:
         raise InputError(f"{option} is {value}; give a number from {low:,} to {high:,}")
 
 
 def require_unchanged(folder: object, changes: str, remedy: str = "choose another --out") -> None:
+    """Refuses to go on in a folder if there are `changes`, which are in words."""
     if changes:
         problem = f"{folder} was started with other settings: {changes}"
         raise InputError(f"{problem}. Use the same ones, or {remedy}")
@@ -95,8 +109,8 @@ def require_neat_python() -> None:
     else:
         if not hasattr(module, "DefaultGenome"):
             found = f"it gives {getattr(module, '__file__', None) or module}"
-        elif (version := getattr(module, "__version__", "older")) != NEAT_VERSION:
-            found = f"its version is {version}"
+        elif getattr(module, "__version__", None) != NEAT_VERSION:
+            found = f"its version is {getattr(module, '__version__', 'older')}"
         else:
             return
     raise RunError(
@@ -107,6 +121,7 @@ def require_neat_python() -> None:
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
+    """Imports an optional library, or says which extra installs it."""
     try:
         return import_module(module)
     except ModuleNotFoundError as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 @contextmanager
 def quietly() -> Iterator[None]:
+    """Discards all that is printed meanwhile."""
     # libpng and SDL write from C, where redirecting sys.stderr would have no effect.
     original = os.dup(2)
     try:

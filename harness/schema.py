@@ -40,6 +40,7 @@ class Settings(BaseModel):
 
     @classmethod
     def key_names(cls) -> list[str]:
+        """Its keys, as files spell them."""
         return [field.alias or name for name, field in cls.model_fields.items()]
 
 
@@ -47,6 +48,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def validate(model: type[Model], data: Any, source: object) -> Model:
+    """The data as a model. Its first fault raises an InputError that begins with `source`."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
@@ -62,6 +64,7 @@ def validate(model: type[Model], data: Any, source: object) -> Model:
 
 
 def refuse_unknown_keys(data: Collection[str], valid: Collection[str]) -> None:
+    """Raises ValueError for the first key that is not valid, with the nearest that is."""
     for key in data:
         if key not in valid:
             raise ValueError(unknown("key", key, valid))

@@ -11,13 +11,15 @@ from pathlib import Path
 from unittest.mock import patch
 
 from harness.cli import main
-from harness.config.building import prepared
-from harness.config.champion import Champion
-from harness.config.draft import NEAT_CONFIGS
+from harness.config.fitting import NEAT_CONFIGS
 from harness.config.ini import neat_config as load_config
+from harness.config.layers import Layer
 from harness.config.loading import load_experiment
-from harness.optimisers.population import Population
-from harness.runs.running import run_experiment
+from harness.core.network import Network
+from harness.optimisers.neat.population import Population
+from harness.runs.champion import Champion
+from harness.training.building import prepared
+from harness.training.running import run_experiment
 
 DATA = Path(__file__).parent / "data"
 DOCS = DATA.parents[1] / "docs"
@@ -39,7 +41,7 @@ def traces(course):
 
 
 def experiment(name="paper", **settings):
-    return load_experiment(name, (settings, Path()))
+    return load_experiment(name, Layer(settings))
 
 
 def quick_run(folder, name="paper", resume=False, observers=(), **settings):
@@ -94,7 +96,7 @@ def write(name, content):
 
 
 def neat_config(**settings):
-    return load_config(experiment(**settings).neat)
+    return load_config(experiment(**settings).ini)
 
 
 def mutated_genomes(config, seed, mutations):
@@ -113,6 +115,11 @@ def run_page(name):
         if file := re.match(r"# (\S+\.\w+)\n", text):
             write(file[1], text)
         elif language == "python":
-            with patch("harness.views.window.Window.play", lambda _, show, *a: show.step()):
+            with patch("harness.views.window.display.Window.play", lambda _, show, *a: show.step()):
                 exec(text, names)
     return names
+
+
+def network_from(inputs, outputs, nodes, connections, recurrent=False):
+    """A network from plain tuples."""
+    return Network.from_data([inputs, outputs, nodes, connections, recurrent])

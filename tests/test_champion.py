@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from harness import InputError, evaluate
-from harness.config.champion import Champion
+from harness.runs.champion import Champion
 from tests.support import champion_file, quick_run, reference, write
 
 TEXT = champion_file("printed").read_text()

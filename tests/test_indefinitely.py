@@ -2,8 +2,8 @@ import runpy
 from pathlib import Path
 
 from harness import Champion, evaluate, prove, train, watch
-from harness.commands.playing import BUNDLED
-from harness.views.window import Window
+from harness.games import bundled_champions
+from harness.views.window.display import Window
 from tests.support import DOCS, experiment
 
 LINES = runpy.run_path(str(DOCS / "scripts" / "lines.py"))
@@ -27,7 +27,7 @@ def test_a_papers_perceptron_is_its_line():
 
 def test_indefinitely_is_the_papers_method_and_gives_immortals(monkeypatch):
     paper, ours = experiment("paper"), experiment("indefinitely")
-    assert {key for key in paper.neat if paper.neat[key] != ours.neat[key]} == {
+    assert {key for key in paper.ini if paper.ini[key] != ours.ini[key]} == {
         "num_inputs",
         "node_add_prob",
     }
@@ -45,7 +45,7 @@ def test_the_stock_recipe_gave_the_bundled_champion_which_watch_plays_there(monk
     shown = []
     monkeypatch.setattr(Window, "play", lambda _, show, frames: shown.append(show.champion))
     watch(course="stock")
-    assert shown == [Champion.load(BUNDLED / "stock.json")]
+    assert shown == [Champion.load(bundled_champions()[1])]
     assert evaluate(shown[0], gaps=[192, 25, 192, 25, 25, 192], engine=engine).episodes[0].passed
     if engine == "fast":
         assert prove(shown[0]).verdict == "immortal"

@@ -17,7 +17,7 @@ import typer
 import harness
 from harness import InputError, Task, ablate, evaluate, prove, train
 from harness.cli.app import app
-from harness.config.draft import NEAT_CONFIGS
+from harness.config.fitting import NEAT_CONFIGS
 from tests.support import neat_config, reference, results_of, rows, run_page, write
 
 

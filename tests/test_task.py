@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from harness import InputError, Task, evaluate
-from harness.config.champion import Champion
+from harness.runs.champion import Champion
 from tests.support import DATA, neat_config, write
 
 RANDOM_COURSE = {"scenarios": [{"pipes": 5}]}

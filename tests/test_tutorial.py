@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from harness import Task, evaluate
-from harness.config.draft import NEAT_CONFIGS
-from harness.views.window import Window
+from harness.config.fitting import NEAT_CONFIGS
+from harness.views.window.display import Window
 from tests.support import DATA, DOCS, command, rows
 
 

@@ -12,6 +12,7 @@ from harness.errors import InputError, RunError
 
 
 def main() -> None:
+    """Runs the command. Bad input exits with 2, and any other stop with 1, after one message."""
     gc.set_threshold(50_000)  # importing and drawing make many objects and few cycles
     atexit.register(gc.freeze)  # nor is there any use in collecting on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -8,8 +8,8 @@ import harness
 from harness.cli import options
 from harness.cli.terminal import progress_bar, show, show_study
 from harness.files.shell import command
-from harness.files.table import Table
-from harness.views.table import number
+from harness.files.table import TextTable
+from harness.views.text.words import number
 
 if TYPE_CHECKING:
     from harness.core.results import Generation
@@ -36,9 +36,10 @@ def reproduce(
     as_json: options.Json = False,
 ) -> None:
     """Run the experiment of Cordeiro and others (2019) and check its claims."""
-    given = options.keywords(locals())
     with progress_bar("runs", _RERUN) as update:
-        result = harness.reproduce(**given, progress=update)
+        result = harness.reproduce(
+            seeds=seeds, breeding=breeding, jobs=jobs, engine=engine, out=out, progress=update
+        )
     show_study(
         as_json,
         result,
@@ -50,9 +51,7 @@ def reproduce(
 
 @app.command()
 def train(
-    experiment: Annotated[
-        str | None, Argument(help="A shipped experiment or a YAML file. Default: paper.")
-    ] = None,
+    experiment: options.ExperimentPath = None,
     neat_config: Annotated[str | None, Option(metavar="INI", help="A neat-python file.")] = None,
     fitness: Annotated[str | None, Option(help="module:function or file.py:function.")] = None,
     from_: Annotated[
@@ -70,14 +69,26 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Run one experiment."""
-    given = options.keywords(locals())
     with progress_bar("generations", "run the same command with --resume") as update:
 
         def advance(generation: "Generation", planned: int) -> None:
             record = generation.record
-            update(record.generation, planned, f"best fitness {record.best_fitness:.4f}")
+            update(record.generation, planned, f"its fittest: {record.best_fitness:.4f}")
 
-        run = harness.train(**given, on_generation=advance)
+        run = harness.train(
+            experiment,
+            neat_config=neat_config,
+            fitness=fitness,
+            from_=from_,
+            settings=options.settings(settings),
+            seed=seed,
+            generations=generations,
+            engine=engine,
+            out=out,
+            resume=resume,
+            watch=watch,
+            on_generation=advance,
+        )
     solved = f"solved in generation {run.solved_generation}" if run.solved_generation else None
     show(
         as_json,
@@ -95,13 +106,11 @@ def train(
 
 @app.command()
 def evaluate(
-    champion: options.Champion = None,
+    champion: options.ChampionPath = None,
     course: options.Course = None,
     level: options.Level = None,
     episodes: Annotated[int, Option(help="How many random courses.")] = 20,
-    pipes: Annotated[
-        int | None, Option(metavar="CAP", help="Stop at this score. Default: 10,000.")
-    ] = None,
+    pipes: options.Pipes = None,
     seed: Annotated[int, Option(help="Chooses the courses.")] = 0,
     engine: options.Engine = None,
     gaps: options.Gaps = None,
@@ -109,17 +118,27 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score a champion on courses that it has not seen."""
-    result = harness.evaluate(**options.keywords(locals()))
+    result = harness.evaluate(
+        champion,
+        episodes=episodes,
+        seed=seed,
+        engine=engine or "fast",
+        settings=options.settings(settings),
+        course=course,
+        level=level,
+        pipes=pipes,
+        gaps=options.numbers(gaps, "--gaps"),
+    )
     rows = [
         [key.replace("_", " "), f"{value:,.3f}".rstrip("0").rstrip(".")]
         for key, value in {"episodes": len(result.episodes), **result.summary}.items()
     ]
-    show(as_json, result.as_data(), Table("", ["Measure", "Value"], rows))
+    show(as_json, result.as_data(), TextTable("", ["Measure", "Value"], rows))
 
 
 @app.command()
 def watch(
-    champion: options.Champion = None,
+    champion: options.ChampionPath = None,
     course: options.Course = None,
     level: options.Level = None,
     seed: options.CourseSeed = None,
@@ -135,14 +154,25 @@ def watch(
     settings: options.GameSet = None,
 ) -> None:
     """Watch a champion play, with its network beside it."""
-    harness.watch(**options.keywords(locals()))
+    harness.watch(
+        champion,
+        seed=seed,
+        engine=engine or "fast",
+        record=record,
+        overwrite=overwrite,
+        frames=frames,
+        settings=options.settings(settings),
+        course=course,
+        level=level,
+        gaps=options.numbers(gaps, "--gaps"),
+    )
     if record:
         print(f"Recorded {record}")
 
 
 @app.command()
 def play(
-    champion: options.Champion = None,
+    champion: options.ChampionPath = None,
     course: options.Course = None,
     level: options.Level = None,
     seed: options.CourseSeed = None,
@@ -150,15 +180,22 @@ def play(
     settings: options.GameSet = None,
 ) -> None:
     """Fly beside a champion, with Space or a click."""
-    harness.play(**options.keywords(locals()))
+    harness.play(
+        champion,
+        seed=seed,
+        settings=options.settings(settings),
+        course=course,
+        level=level,
+        gaps=options.numbers(gaps, "--gaps"),
+    )
 
 
 @app.command()
 def prove(
-    champion: options.Champion = None,
+    champion: options.ChampionPath = None,
     course: options.Course = None,
     level: options.Level = None,
-    tops: Annotated[str | None, Option(metavar="LOW,HIGH", help="The range of gap tops.")] = None,
+    tops: options.Tops = None,
     heat_map: Annotated[
         str | None, Option(metavar="PNG", help="Default: in a new folder under runs/.")
     ] = None,
@@ -167,27 +204,34 @@ def prove(
     as_json: options.Json = False,
 ) -> None:
     """Settle whether any sequence of pipes can kill a champion."""
-    given = options.keywords(locals())
     from harness.runs.locations import champion_path
-    from harness.views.proofs import proof_facts
+    from harness.views.text.proofs import proof_facts
 
-    given |= {"champion": (path := champion_path(champion)), "heat_map": heat_map or True}
+    path = champion_path(champion)
     with progress_bar("states", _RERUN, after=2) as update:
-        proof = harness.prove(**given, progress=update)
-    picture = proof.heat_map_file
-    lines = [f"{name + ':':<20}{value}" for name, value in proof_facts(proof).items()]
-    data = proof.as_data() | {"heat_map": picture and str(picture), "watch": None}
-    if proof.killer:
+        proof = harness.prove(
+            path,
+            heat_map=heat_map or True,
+            overwrite=overwrite,
+            progress=update,
+            settings=options.settings(settings),
+            course=course,
+            level=level,
+            tops=options.numbers(tops, "--tops"),
+        )
+    facts = proof_facts(proof)
+    watch = None
+    if proof.defeat:
         changes = [word for each in settings or [] for word in ("--set", each)]
-        changes += ["--course", str(proof.assumptions["course"])]
-        changes += ["--level", level] if level else []
-        data["watch"] = command("watch", path, *changes, "--gaps", ",".join(map(str, proof.killer)))
-        lines += [f"{'See it die:':<20}{data['watch']}"]
-    if picture:
-        lines += [f"{'Heat map:':<20}{picture}"]
-    elif heat_map:
-        lines += [f"{'Heat map:':<20}none, as no pipe after the first can kill it"]
-    show(as_json, data, *lines)
+        if level:
+            changes += ["--level", level]
+        watch = command("watch", path, *changes, *proof.defeat.options)
+        facts["See it die"] = watch
+    picture = str(proof.heat_map_file) if proof.heat_map_file else None
+    if picture or heat_map:
+        facts["Heat map"] = picture or "none, as no pipe after the first can kill it"
+    data = proof.as_data() | {"heat_map": picture, "watch": watch}
+    show(as_json, data, *(f"{name + ':':<20}{value}" for name, value in facts.items()))
 
 
 @app.command()
@@ -219,15 +263,27 @@ def ablate(
     as_json: options.Json = False,
 ) -> None:
     """Compare settings over the same seeds."""
-    given = options.keywords(locals())
     with progress_bar("runs", _RERUN) as update:
-        study = harness.ablate(*given.pop("files", []), **given, progress=update)
+        study = harness.ablate(
+            *(files or []),
+            experiment=experiment,
+            grid=options.alternatives(grid),
+            test=options.alternatives(test, "--test"),
+            measure=measure,
+            seeds=seeds,
+            proofs=proofs,
+            full=full,
+            jobs=jobs,
+            scheduler=scheduler,
+            out=out,
+            progress=update,
+        )
     show_study(as_json, study, f"See it all: {command('report', study.folder)}")
 
 
 @app.command()
 def tune(
-    experiment: Annotated[str, Argument(help="A shipped experiment or a YAML file.")] = "paper",
+    experiment: options.ExperimentPath = None,
     space: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=LOW..HIGH", help="A range, choices as A,B, or a fixed value."),
@@ -245,9 +301,20 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Search for better settings, and test them on fresh seeds."""
-    given = options.keywords(locals())
     with progress_bar("runs", "run the same command with its folder as --out") as update:
-        found = harness.tune(**given, progress=update)
+        found = harness.tune(
+            experiment,
+            space=options.alternatives(space),
+            objective=objective,
+            trials=trials,
+            seeds=seeds,
+            confirm=confirm,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            out=out,
+            progress=update,
+        )
     tuned = found.folder.with_name("tuned.yaml")
     show_study(as_json, found, f"Train with it: {command('train', tuned)}")
 
@@ -267,9 +334,16 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Train unlike players and score them beside baselines."""
-    given = options.keywords(locals())
     with progress_bar("runs", _RERUN) as update:
-        study = harness.compare(**given, progress=update)
+        study = harness.compare(
+            comparison,
+            seeds=seeds,
+            generations=generations,
+            measure=measure,
+            jobs=jobs,
+            out=out,
+            progress=update,
+        )
     show_study(as_json, study)
 
 

@@ -1,26 +1,24 @@
 """Options that several commands share, and the reading of their values."""
 
 import re
-from collections.abc import Callable
-from functools import partial
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from harness.errors import InputError
 
-Champion = Annotated[
+ChampionPath = Annotated[
     str | None,
     Argument(
         help="A champion.json, a run folder or neat-python's export. Default: the latest made.",
         show_default=False,
     ),
 ]
-Course = Annotated[str | None, Option(help="authors or stock. Default: the champion's own.")]
+ExperimentPath = Annotated[
+    str | None, Argument(help="A shipped experiment or a YAML file. Default: paper.")
+]
 CourseSeed = Annotated[int | None, Option(help="Chooses the courses. Default: drawn.")]
 Engine = Annotated[str | None, Option(help="fast (the default) or ple, the real game.")]
-Gaps = Annotated[str | None, Option(help="Play exactly these gap tops, such as 25,185,25.")]
-Level = Annotated[str | None, Option(help="easy, medium or hard. Default: the champion's own.")]
 Jobs = Annotated[int | None, Option(help="Runs at once. Default: one a core.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on stdout.")]
 Out = Annotated[str | None, Option(metavar="DIR", help="Default: a new folder under runs/.")]
@@ -32,23 +30,33 @@ Set = Annotated[
 ]
 GameSet = Annotated[
     list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="Change a key of the game, such as opening=120."),
+    Option("--set", metavar="KEY=VALUE", help="Change a key of the game or a scenario."),
 ]
 
+# These are short for `--set`, and are passed on to the game unread.
+Course = Annotated[str | None, Option(help="authors or stock. Default: the champion's own.")]
+Gaps = Annotated[str | None, Option(help="Play exactly these gap tops, such as 25,185,25.")]
+Level = Annotated[str | None, Option(help="easy, medium or hard. Default: the champion's own.")]
+Pipes = Annotated[int | None, Option(metavar="CAP", help="Stop at this score. Default: 10,000.")]
+Tops = Annotated[str | None, Option(metavar="LOW,HIGH", help="The range of gap tops.")]
 
-def numbers(text: str, option: str) -> list[int]:
+
+def numbers(text: str | None, option: str) -> list[int] | None:
+    """Reads `25,185,25`, as people type or paste it."""
+    if text is None:
+        return None
     try:
         return [int(part) for part in re.split(r"[,\s]+", text.strip("[], "))]
     except ValueError:
         raise InputError(f"{option} is {text!r}; give whole numbers with commas between") from None
 
 
-def alternatives(assignments: list[str], option: str = "--set") -> dict[str, list[Any]]:
-    """`KEY=A,B` as a list of values for each key. Values are YAML, so `[a,b]` is one list."""
+def alternatives(assignments: list[str] | None, option: str = "--set") -> dict[str, list[Any]]:
+    """Reads `KEY=A,B` as a list of values for each key. They are YAML, so `[a,b]` is one list."""
     from harness.files.reading import parse_yaml
 
     parsed = {}
-    for assignment in assignments:
+    for assignment in assignments or []:
         key, _, text = (part.strip() for part in assignment.partition("="))
         if not key or not text:
             raise InputError(f"{option} {assignment}: write KEY=VALUE")
@@ -58,19 +66,9 @@ def alternatives(assignments: list[str], option: str = "--set") -> dict[str, lis
     return parsed
 
 
-def settings(assignments: list[str]) -> dict[str, Any]:
-    """`KEY=VALUE` for one run, where `a,b` can only mean a list."""
-    return {key: v[0] if len(v) == 1 else v for key, v in alternatives(assignments).items()}
-
-
-def keywords(given: dict[str, Any]) -> dict[str, Any]:
-    """A command's options as the keywords of its call. One left out takes the call's default."""
-    given = {name: v for name, v in given.items() if v is not None and name != "as_json"}
-    readers: dict[str, Callable[[list[str]], Any]] = {
-        "settings": settings,
-        "test": partial(alternatives, option="--test"),
-        "grid": alternatives,
-        "space": alternatives,
+def settings(assignments: list[str] | None) -> dict[str, Any]:
+    """Reads `KEY=VALUE` for one run, where `a,b` can only mean a list."""
+    return {
+        key: values[0] if len(values) == 1 else values
+        for key, values in alternatives(assignments).items()
     }
-    lists = {name: numbers(given[name], f"--{name}") for name in given.keys() & {"gaps", "tops"}}
-    return given | lists | {name: readers[name](given[name]) for name in given.keys() & readers}

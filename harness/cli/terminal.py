@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from typer import Exit
 
 from harness.errors import RunError, WriteError
-from harness.files.table import Table
+from harness.files.table import TextTable
 
 if TYPE_CHECKING:
     from harness.commands.study_results import StudyResult
@@ -33,7 +33,8 @@ def progress_bar(unit: str, how_to_resume: str, after: float = 0) -> Iterator[Ca
         progress.TextColumn("{task.description}", markup=False),
         console=Console(stderr=True),
     )
-    task, due = bar.add_task(""), time.monotonic() + after
+    task = bar.add_task("")
+    due = time.monotonic() + after
 
     def update(done: int, total: int, note: str = "") -> None:
         bar.update(task, completed=done, total=total, description=note)
@@ -51,7 +52,8 @@ def progress_bar(unit: str, how_to_resume: str, after: float = 0) -> Iterator[Ca
         raise Exit(INTERRUPTED) from None
 
 
-def show(as_json: bool, data: Mapping[str, Any], *parts: Table | str) -> None:
+def show(as_json: bool, data: Mapping[str, Any], *parts: TextTable | str) -> None:
+    """Prints a result: `data` for a program, or else the parts for a reader."""
     if as_json:
         print(json.dumps(data, allow_nan=False))
         return
@@ -63,6 +65,7 @@ def show(as_json: bool, data: Mapping[str, Any], *parts: Table | str) -> None:
 
 
 def show_study(as_json: bool, study: "StudyResult", *next_steps: str) -> None:
+    """Prints a study. If any of its runs failed, it then lists them and raises `RunError`."""
     place = f"Tables, figures and runs are in {study.folder}"
     show(as_json, study.as_data(), *study.record.tables, place, *next_steps)
     failures = study.record.failures
@@ -72,7 +75,7 @@ def show_study(as_json: bool, study: "StudyResult", *next_steps: str) -> None:
         raise RunError(f"{len(failures)} of the runs failed; the same command tries them again")
 
 
-def _print_table(table: Table) -> None:
+def _print_table(table: TextTable) -> None:
     from rich import box
     from rich import table as rich_table
     from rich.console import Console

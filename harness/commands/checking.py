@@ -14,14 +14,16 @@ import numpy as np
 from harness.errors import InputError
 
 Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
-def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    signature, call = inspect.signature(function), function.__qualname__.removesuffix(".__init__")
+def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Makes an argument of the wrong type an `InputError` that names it."""
+    signature = inspect.signature(function)
+    call = function.__qualname__.removesuffix(".__init__")
 
     @wraps(function)
-    def checking(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+    def checking(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
         try:
             bound = signature.bind(*args, **kwargs)
         except TypeError as error:
@@ -38,15 +40,16 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
 
 
 def _fit(call: str, parameter: inspect.Parameter, value: object) -> object:
+    """The value, with NumPy's numbers and other kinds of path made into the usual ones."""
     value = value.item() if isinstance(value, np.generic) else value
     value = Path(value) if isinstance(value, os.PathLike) else value
     hint = parameter.annotation
     options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
     kinds = tuple(get_origin(each) or each for each in options)
-    mistaken = (bool not in kinds and isinstance(value, bool)) or (
-        Sequence in kinds and str not in kinds and isinstance(value, str)
-    )
-    if mistaken or not isinstance(value, kinds):
+    # To Python, True is an int and text is a sequence.
+    is_stray_bool = isinstance(value, bool) and bool not in kinds
+    is_stray_text = isinstance(value, str) and Sequence in kinds and str not in kinds
+    if is_stray_bool or is_stray_text or not isinstance(value, kinds):
         wanted = " or ".join(kind.__name__ for kind in kinds if kind is not type(None))
         raise InputError(f"{call}: {parameter.name} is {reprlib.repr(value)}; give a {wanted}")
     return value

@@ -2,26 +2,28 @@
 
 import math
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from harness.commands.checking import checked
 from harness.commands.results import Evaluation
-from harness.config.champion import Champion
-from harness.config.loading import apply_options, options_layer
-from harness.core.extras import art_of, provable
-from harness.core.game import Scenario
+from harness.config.layers import options_layer
+from harness.core.art import art_of
+from harness.core.extras import provable
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.core.proof import Progress, Proof
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, require_between
 from harness.files.writing import output_file, replacing
+from harness.games import bundled_champions
 from harness.runs import locations
+from harness.runs.champion import Champion
+from harness.views.window.courses import Courses, unseen_courses
 
-BUNDLED = Path(__file__).with_name("champions")  # one a course, each proved immortal on it
-RECORDED_FRAMES, MAX_FRAMES = 300, 10**9
+RECORDED_FRAMES = 300
+MAX_FRAMES = 10**9
 
 ChampionLike = str | Path | Champion | None
 
@@ -42,12 +44,12 @@ def evaluate(
         champion: A champion, its file or its run's folder. The default is the latest made.
         episodes, seed: How many random courses, and which.
         engine: "fast" or "ple".
-        settings, options: Keys of the game or a scenario, such as `course`, `pipes` or `gaps`.
+        settings, options: Keys of the game or a scenario, as `--set` takes them.
 
     Raises:
         InputError: An argument or the champion's file is wrong.
     """
-    chosen, scenario = _open(champion, settings, options)
+    chosen, scenario = _open(champion, options_layer(settings, **options).values)
     chosen.game.check_engine(engine)
     require_between("--episodes", episodes, 1, MAX_EPISODES)
     require_between("--seed", seed, 0, MAX_SEED)
@@ -73,12 +75,12 @@ def prove(
         heat_map: A PNG file for a mortal bird's deadly pairs, or True for one under runs/.
         overwrite: Replace that file if it exists.
         progress: Called with the states searched and the states found.
-        settings, options: Keys of the game, such as `course` and `tops`.
+        settings, options: Keys of the game, as `--set` takes them.
 
     Raises:
         InputError: An argument is wrong, or the method does not cover this champion.
     """
-    chosen, scenario = _open(champion, settings, options)
+    chosen, scenario = _open(champion, options_layer(settings, **options).values)
     if scenario:
         raise InputError(f"a proof covers every scenario, so it takes no {', '.join(scenario)}")
     path = None
@@ -87,7 +89,7 @@ def prove(
     proof = provable(chosen.game).prove(chosen.policy, progress)
     if not (heat_map and proof.heat_map):
         return proof
-    from harness.views.proofs import heat_map_figure
+    from harness.views.figures.heat_map import heat_map_figure
 
     path = path or locations.new_folder("proof") / "deadly-pairs.png"
     with replacing(path) as draft:
@@ -119,23 +121,24 @@ def watch(
         InputError: An argument is wrong, or there is no display.
         RunError: The recording cannot be written.
     """
-    from harness.views.solo import WATCHING_KEYS, Solo
-    from harness.views.window import open_window
+    from harness.views.window.display import open_window
+    from harness.views.window.solo import WATCHING_KEYS, Solo
 
-    chosen, kind, scenarios, caption = _courses(champion, seed, settings, options)
+    chosen, courses = _viewing(champion, seed, options_layer(settings, **options).values)
     chosen.game.check_engine(engine)
     if frames is not None:
         require_between("--frames", frames, 1, MAX_FRAMES)
     if record is None:
         with suppress(KeyboardInterrupt), open_window() as window:
-            window.play(Solo(chosen, scenarios, engine, caption, WATCHING_KEYS), frames or math.inf)
+            window.play(Solo(chosen, courses, engine, WATCHING_KEYS), frames or math.inf)
         return
-    from harness.views.recording import FORMATS, record_show
+    from harness.views.window.recording import FORMATS, record_show
 
     path = output_file("--record", record, [*FORMATS], overwrite)
-    once = kind.is_fixed and not frames
-    show = Solo(chosen, iter([kind]) if once else scenarios, engine, caption)
-    record_show(show, path, math.inf if once else frames or RECORDED_FRAMES)
+    if courses.kind.is_fixed and not frames:  # it is played once, however long that takes
+        record_show(Solo(chosen, courses.once(), engine), path, math.inf)
+    else:
+        record_show(Solo(chosen, courses, engine), path, frames or RECORDED_FRAMES)
 
 
 @checked
@@ -154,47 +157,48 @@ def play(
     Raises:
         InputError: An argument is wrong, the game has no seat for a person, or there is no display.
     """
-    from harness.views.race import Race
-    from harness.views.solo import SEATED_KEYS, Solo
-    from harness.views.window import open_window
+    from harness.views.window.display import open_window
+    from harness.views.window.race import Race
+    from harness.views.window.solo import SEATED_KEYS, Solo
 
-    chosen, _, scenarios, caption = _courses(champion, seed, settings, options)
+    chosen, courses = _viewing(champion, seed, options_layer(settings, **options).values)
     art = art_of(chosen.game)
     if not art.person:
         raise InputError(f"{chosen.game.name} has no seat for a person")
     with suppress(KeyboardInterrupt), open_window() as window:
         if art.person == "races":
-            window.play(Race(chosen, scenarios, caption))
+            window.play(Race(chosen, courses))
         else:
-            window.play(Solo(chosen, scenarios, "fast", caption, SEATED_KEYS, seated=True))
+            window.play(Solo(chosen, courses, "fast", SEATED_KEYS, seated=True))
 
 
-def _courses(
-    champion: ChampionLike,
-    seed: int | None,
-    settings: Mapping[str, object] | None,
-    options: Mapping[str, object],
-) -> tuple[Champion, Scenario, Iterator[Scenario], str]:
-    """The champion to show, the kind of course, endless draws of it, and a caption for them."""
-    from harness.views.solo import courses
+def _viewing(
+    champion: ChampionLike, seed: int | None, given: Mapping[str, object]
+) -> tuple[Champion, Courses]:
+    """The champion to show, and the courses that it is to play."""
+    place = champion or locations.recall(locations.LATEST_CHAMPION) or _bundled(given)
+    chosen, scenario = _open(place, given)
+    if seed is None:
+        seed = secrets.randbelow(10**6)
+    require_between("--seed", seed, 0, MAX_SEED)
+    return chosen, unseen_courses(chosen.game, scenario, seed)
 
-    is_stock = options_layer(settings, **options)[0].get("course") == "stock"
-    bundled = BUNDLED / f"{'stock' if is_stock else 'authors'}.json"
-    place = champion or locations.recall(locations.LATEST_CHAMPION) or bundled
-    chosen, scenario = _open(place, settings, options)
-    first_seed = secrets.randbelow(10**6) if seed is None else seed
-    require_between("--seed", first_seed, 0, MAX_SEED)
-    kind, scenarios = courses(chosen.game, scenario, first_seed)
-    caption = art_of(chosen.game).caption + ("" if kind.is_fixed else f", seed {first_seed}")
-    return chosen, kind, scenarios, caption
+
+def _bundled(given: Mapping[str, object]) -> Champion:
+    """Of the champions that come with the package, the first whose own game is most as asked."""
+
+    def agreement(champion: Champion) -> int:
+        own = champion.game.world
+        return sum(own[key] == value for key, value in given.items() if key in own)
+
+    return max(map(Champion.load, bundled_champions()), key=agreement)
 
 
 def _open(
-    champion: ChampionLike, settings: Mapping[str, object] | None, options: Mapping[str, object]
+    champion: ChampionLike, given: Mapping[str, object]
 ) -> tuple[Champion, dict[str, object]]:
-    """The champion in its changed game, and the options that are for a scenario."""
-    given = options_layer(settings, **options)[0]
+    """The champion in its changed game, and those of the given keys that are for a scenario."""
     if not isinstance(champion, Champion):
         champion = Champion.load(locations.champion_path(champion), given)
-    game, scenario = apply_options(champion.game, given)
+    game, scenario = champion.game.with_options(given)
     return replace(champion, game=game), scenario

@@ -5,21 +5,26 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.commands.checking import checked
-from harness.config.champion import Champion
-from harness.core.extras import Drawable, provable
+from harness.core.art import Drawable
+from harness.core.extras import provable
 from harness.core.game import Scenario
 from harness.core.holdout import Holdout
 from harness.core.proof import NoProofError, Proof
 from harness.errors import InputError, WriteError
 from harness.files.writing import output_file, write_file
-from harness.runs.flocks import Flock, Member, read_flocks
-from harness.runs.folder import read_run
+from harness.runs.champion import Champion
+from harness.runs.flocks import Flock, Player, Result, read_flocks
+from harness.runs.formats import FINDING, STUDY, TUNING
 from harness.runs.history import read_history
-from harness.studies import findings, record, tuning
-from harness.views.figures import save_figures
+from harness.runs.info import read_run
+from harness.runs.locations import slug
+from harness.studies.record import read_study
+from harness.views.figures.run import run_figures
+from harness.views.figures.style import save_figures
 from harness.views.page.document import run_page, study_page
 from harness.views.page.replay import Replay
-from harness.views.run_figures import run_figures
+
+ADDED = -1  # the key of a champion that no saved flock has
 
 
 @checked
@@ -39,16 +44,26 @@ def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = 
     path = folder / "report.html"
     if out and Path(out).resolve() != path.resolve():
         path = output_file("--out", out, (".html", ".htm"), overwrite)
-    if (folder / tuning.FILE_NAME).is_file():
-        folder = tuning.result_folder(folder)
-    write_file(path, _study(folder) if (folder / record.FILE_NAME).is_file() else _run(folder))
+    if TUNING.is_in(folder):
+        folder = _result_of_tuning(folder)
+    write_file(path, _study(folder) if STUDY.is_in(folder) else _run(folder))
     return path
 
 
+def _result_of_tuning(folder: Path) -> Path:
+    """The study that compares its tuned settings with the original ones."""
+    result = TUNING.read(folder).get("result")
+    if not isinstance(result, str) or not (folder / slug(result)).is_dir():
+        raise InputError(f"{folder} is unfinished; run the command that started it again")
+    return folder / slug(result)
+
+
 def _run(folder: Path) -> str:
-    info, history, champion = read_run(folder), read_history(folder), Champion.load(folder)
+    info = read_run(folder)
+    history = read_history(folder)
+    champion = Champion.load(folder)
     figures = run_figures(history, champion)
-    if (folder / findings.FILE_NAME).is_file():  # a study leaves its runs' figures until now
+    if FINDING.is_in(folder):  # a study leaves its runs' figures until now
         with suppress(WriteError):  # a folder that is only for reading can still have a page
             save_figures(figures, folder)
     proof = _proof(champion)
@@ -57,7 +72,7 @@ def _run(folder: Path) -> str:
 
 
 def _study(folder: Path) -> str:
-    study = record.read_study(folder)
+    study = read_study(folder)
     if not study.tables:
         raise InputError(f"{folder} is unfinished; run the command that started it again")
     proof = None
@@ -80,23 +95,34 @@ def _proof(champion: Champion) -> Proof | None:
 
 
 def _replay(run: Path, champion: Champion, proof: Proof | None) -> Replay | None:
-    game, born = champion.game, champion.origin.get("generation", 0)
+    """Each generation's flock, with the champion among those of its own generation."""
+    game = champion.game
     if not isinstance(game, Drawable):
         return None
-
-    def alone(scenarios: Sequence[Scenario]) -> Flock:
-        results = [(each.score, each.frames) for each in game.engine(scenarios)(champion.policy)]
-        member = Member(-1, champion.policy, 0, results)
-        return Flock(born, game, scenarios, [member], len(scenarios))
-
-    # A run that keeps no flocks has its champion in an unseen scenario.
-    flocks = list(read_flocks(run, game)) or [alone(Holdout(game, episodes=1).scenarios()[:1])]
-    key = -1
-    for at, flock in enumerate(flocks):
-        if flock.generation == born:
-            key = next((each.key for each in flock.members if each.policy == champion.policy), -1)
-            if key < 0 and flock.members[0].key >= 0:  # it was not among the fittest
-                members = [*flock.members, *alone(flock.scenarios).members]
-                flocks[at] = flock._replace(members=members)
-    killer = alone(game.unseen({"gaps": proof.killer})) if proof and proof.killer else None
+    flocks = list(read_flocks(run, game))
+    if not flocks:  # it keeps none, so its champion plays an unseen scenario
+        flocks = [_alone(champion, Holdout(game, episodes=1).scenarios()[:1])]
+    born = champion.origin.get("generation", 0)
+    key = ADDED
+    for index, flock in enumerate(flocks):
+        if flock.generation != born:
+            continue
+        keys = [each.key for each in flock.players if each.policy == champion.policy]
+        if keys:
+            key = keys[0]
+        else:  # it was not among the fittest
+            added = _alone(champion, flock.scenarios).players
+            flocks[index] = flock._replace(players=[*flock.players, *added])
+    killer = None
+    if proof and proof.defeat:
+        killer = _alone(champion, game.unseen(proof.defeat.scenario))
     return Replay(flocks, key, born, killer)
+
+
+def _alone(champion: Champion, scenarios: Sequence[Scenario]) -> Flock:
+    """A flock of the champion only."""
+    outcomes = champion.game.engine(scenarios)(champion.policy)
+    results = [Result(each.score, each.frames) for each in outcomes]
+    player = Player(ADDED, champion.policy, 0, results)
+    born = champion.origin.get("generation", 0)
+    return Flock(born, champion.game, scenarios, [player], len(scenarios))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from harness.core.game import Game, Outcome, Summary
+from harness.core.results import Stop
 from harness.files.shell import command
-from harness.files.table import Table
+from harness.files.table import TextTable
 from harness.files.writing import json_data
-from harness.runs.running import RunResult
-from harness.views.table import as_html
+from harness.training.running import RunResult
+from harness.views.text.tables import as_html
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,7 +20,8 @@ class Run(RunResult):
     """A finished run. `history` has a record for each generation, and `best` is the champion."""
 
     def figures(self) -> dict[str, "Figure"]:
-        from harness.views.run_figures import run_figures
+        """Fitness, score, speciation and topology, by those names, where the run has them."""
+        from harness.views.figures.run import run_figures
 
         return run_figures(self.history, self.best)
 
@@ -30,37 +32,52 @@ class Run(RunResult):
 
     def _repr_html_(self) -> str:
         rows = [[key.replace("_", " "), str(value)] for key, value in self.as_data().items()]
-        return as_html(Table(self.experiment.name, [], rows))
+        return as_html(TextTable(self.experiment.name, [], rows))
 
     @property
     def notes(self) -> list[str]:
         """What the user did not ask for, and should know."""
-        size, notes = self.experiment.neat.get("pop_size", 1), list(self.experiment.notes)
-        if start := self.experiment.start:
-            notes += [f"It started from {start.origin}, with: {', '.join(self.sensors)}."]
+        notes = list(self.experiment.notes)
+        start = self.experiment.start
+        if start:
+            notes.append(f"It started from {start.origin}, with: {', '.join(self.sensors)}.")
+        size = self.experiment.pop_size
         if self.peak_population > max(size, self.history[0].population):
-            notes += [
+            notes.append(
                 f"The population grew to {self.peak_population:,}, past its pop_size of {size:,}, "
                 "because every species keeps its elites and its minimum size."
-            ]
-        if "fitness_threshold" in self.ended and self.run_dir:
+            )
+        if self.stop is Stop.THRESHOLD and self.run_dir:
             words = ["train", "--from", self.run_dir, "--set", "no_fitness_termination=true"]
-            for each in self.experiment.functions:  # a folder's code runs only if it is named
-                if each.source is not None:
-                    words += ["--set", f"{each.role}={self.run_dir / str(each)}"]
-            notes += [f"To go on past the threshold: {command(*words)}"]
+            for function in self.experiment.functions:  # a folder's code runs only if it is named
+                if function.source is not None:
+                    words += ["--set", f"{function.key}={self.run_dir / str(function)}"]
+            notes.append(f"To go on past the threshold: {command(*words)}")
         return notes
 
     def as_data(self) -> dict[str, Any]:
-        names = ["run_dir", "seed", "best_fitness", "solved_generation", "generations", "ended"]
-        names += ["champion_generation", "champion_rule", "unseen_score", "sensors"]
-        names += ["peak_population", "notes"]
-        data = {name: json_data(getattr(self, name)) for name in names}
-        return data | {"champion": self.run_dir and str(self.champion)}
+        """As `--json` prints it."""
+        return {
+            "run_dir": str(self.run_dir) if self.run_dir else None,
+            "seed": self.seed,
+            "best_fitness": self.best_fitness,
+            "solved_generation": self.solved_generation,
+            "generations": self.generations,
+            "ended": self.ended,
+            "champion_generation": self.champion_generation,
+            "champion_rule": self.champion_rule,
+            "unseen_score": self.unseen_score,
+            "sensors": self.sensors,
+            "peak_population": self.peak_population,
+            "notes": self.notes,
+            "champion": str(self.champion) if self.run_dir else None,
+        }
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What `evaluate` returns: each episode's outcome, and the game's summary of them."""
+
     game: Game
     episodes: Sequence[Outcome]
     summary: Summary
@@ -70,4 +87,5 @@ class Evaluation:
         return self.summary["mean_score"]
 
     def as_data(self) -> dict[str, Any]:
+        """As `--json` prints it."""
         return {**self.game.as_data(), **self.summary, "episodes": json_data(self.episodes)}

@@ -15,7 +15,7 @@ from harness.studies.design import Design, Seeds
 from harness.studies.reproduction import AUTHORS_BREEDING, design_reproduction
 from harness.studies.study import Study, run_study
 
-Result = TypeVar("Result", bound=StudyResult)
+Concluded = TypeVar("Concluded", bound=StudyResult)
 
 
 @checked
@@ -122,12 +122,13 @@ def reproduce(
 
 def run_design(
     design: Design,
-    conclude: Callable[[Study], Result],
+    conclude: Callable[[Study], Concluded],
     out: str | Path | None,
     jobs: int | None,
     progress: Progress | None,
     scheduler: str | None = None,
-) -> Result:
+) -> Concluded:
+    """Runs a design, and saves what `conclude` makes of it while the folder is still locked."""
     with run_study(design, out, jobs, scheduler, progress) as study:
         result = conclude(study)
         result.save()

@@ -6,12 +6,11 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from harness.commands.repeating import Call
-from harness.config import champion
-from harness.config.champion import Champion
 from harness.errors import InputError, unknown
-from harness.files.table import Table
+from harness.files.table import TextTable
 from harness.files.writing import json_data, write_file
 from harness.runs import locations
+from harness.runs.champion import CHAMPION_FILE, Champion
 from harness.runs.history import read_history
 from harness.studies import measures
 from harness.studies.analysis import Choice, analyse, analyse_ablation, summarise
@@ -20,17 +19,17 @@ from harness.studies.curves import curves
 from harness.studies.measures import Measure
 from harness.studies.reproduction import conclude_reproduction
 from harness.studies.study import Study, tidy_rows
-from harness.views.figures import remove_figures, save_figures
-from harness.views.latex import as_latex
-from harness.views.run_figures import run_figures
-from harness.views.studies import conclusions, reproduction
-from harness.views.studies.arm_tables import champion_table, solving_table
-from harness.views.studies.comparison import comparison_table
-from harness.views.studies.curves import arm_figures, seed_figures
-from harness.views.studies.effect_figures import effect_figures
-from harness.views.studies.effect_tables import main_tables, secondary_tables
-from harness.views.table import as_html, as_markdown
-from harness.views.words import listed
+from harness.views.figures.curves import arm_figures, seed_figures
+from harness.views.figures.effects import effect_figures
+from harness.views.figures.run import run_figures
+from harness.views.figures.style import remove_figures, save_figures
+from harness.views.text import conclusions, reproduction
+from harness.views.text.arm_tables import champion_table, solving_table
+from harness.views.text.comparison import comparison_table
+from harness.views.text.effect_tables import main_tables, secondary_tables
+from harness.views.text.latex import as_latex
+from harness.views.text.tables import as_html, as_markdown
+from harness.views.text.words import listed
 
 _CLOCKS = {"generations": measures.GENERATIONS, "networks": measures.NETWORKS}
 _OPTIONAL_FIGURES = {"differences", "secondary"}
@@ -46,10 +45,12 @@ class StudyResult(ABC):
         self.results = study.results
 
     @abstractmethod
-    def conclusions(self) -> dict[str, Any]: ...
+    def conclusions(self) -> dict[str, Any]:
+        """What it found, as data for study.json and `--json`."""
 
     @abstractmethod
-    def tables(self) -> list[Table]: ...
+    def tables(self) -> list[TextTable]:
+        """What it found, for a reader. The conclusion comes first."""
 
     @property
     def rows(self) -> list[dict[str, object]]:
@@ -74,6 +75,7 @@ class StudyResult(ABC):
         return {"out": str(self.folder), **self.conclusions()}
 
     def save(self) -> None:
+        """Writes the summaries and figures, and adds the conclusions to the record."""
         self.record.conclusions.update(self.conclusions())
         self.record.tables[:] = self.tables()
         write_file(self.folder / "summary.md", "\n".join(map(as_markdown, self.record.tables)))
@@ -103,11 +105,11 @@ class Ablation(StudyResult):
             "tests": self.record.tests,
         }
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         arms = self.study.design.arms
         notes = [*dict.fromkeys(note for arm in arms for note in arm.experiment.notes)]
         return [
-            Table("Conclusion", [], [], self._sentences()),
+            TextTable("Conclusion", [], [], self._sentences()),
             *main_tables(self.analysis),
             solving_table(self.arms, self.analysis.standings, notes),
             champion_table(self.arms, self.analysis.standings, self.tested_on),
@@ -132,7 +134,7 @@ class Ablation(StudyResult):
 
     def figures(self, axis: str | None = None) -> dict[str, Figure]:
         effects = effect_figures(self.analysis)
-        first = {name: effects.pop(name) for name in ["differences"] if name in effects}
+        first = {"differences": effects.pop("differences")} if "differences" in effects else {}
         return first | super().figures(axis) | effects
 
 
@@ -152,7 +154,7 @@ class Comparison(StudyResult):
     def conclusions(self) -> dict[str, Any]:
         return {**self.analysis.as_data(), "arms": json_data(self.arms)}
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         arms = self.study.design.arms
         lines = [f"This trains {listed([arm.name for arm in arms])}."]
         lines += conclusions.failures(self.results)
@@ -160,7 +162,7 @@ class Comparison(StudyResult):
             rerun = None if self.record.failures else self._rerun
             lines += conclusions.findings(self.analysis, rerun)
         return [
-            Table("Conclusion", [], [], lines),
+            TextTable("Conclusion", [], [], lines),
             comparison_table(self.plan, self.arms, arms[0].experiment.game.world),
             *main_tables(self.analysis),
             *secondary_tables(self.analysis),
@@ -181,14 +183,18 @@ class Reproduction(StudyResult):
         super().__init__(study)
         self.found = conclude_reproduction(study)
         self.claims: list[dict[str, Any]] = json_data(self.found.claims)
-        self.champion = self.folder / champion.FILE_NAME
+        self.champion = self.folder / CHAMPION_FILE
         self.best_run = self.found.run_dir
 
     def conclusions(self) -> dict[str, Any]:
-        names = ("seed", "mean_score", "median_score")
-        return {"claims": self.claims, **{name: getattr(self.found, name) for name in names}}
+        return {
+            "claims": self.claims,
+            "seed": self.found.seed,
+            "mean_score": self.found.mean_score,
+            "median_score": self.found.median_score,
+        }
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         conclusion = reproduction.conclusion(self.found)
         notes = [*conclusions.failures(self.results), *conclusion.notes]
         return [conclusion._replace(notes=notes), reproduction.claims_table(self.found)]
@@ -222,7 +228,7 @@ class Reproduction(StudyResult):
             runs.append(
                 {
                     "run_dir": str(folder),
-                    "champion": None if run.error else str(folder / champion.FILE_NAME),
+                    "champion": None if run.error else str(folder / CHAMPION_FILE),
                     **run.model_dump(mode="json"),
                     **score.model_dump(exclude={"test", "summary"}),
                     "unseen": score.summary,

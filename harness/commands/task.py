@@ -11,11 +11,9 @@ from typing import Any
 import numpy as np
 
 from harness.commands.checking import checked
-from harness.config.building import build_task, user_code
-from harness.config.champion import Champion
 from harness.config.experiment import Experiment
-from harness.config.functions import Function, gather
-from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
+from harness.config.layers import options_layer, top_key
+from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment
 from harness.core.curriculum import Curriculum
 from harness.core.game import Outcome, Scenario
 from harness.core.network import Network
@@ -24,6 +22,9 @@ from harness.core.results import Individual
 from harness.core.seeds import fresh_seed
 from harness.errors import InputError
 from harness.optimisers.genomes import policy_of
+from harness.runs.champion import Champion
+from harness.training.building import build_scorer, user_code
+from harness.usercode.functions import Function, gather
 
 _OWN_KEYS = ("game", "name", "scenarios", "fitness", "combine", "engine", "seed")
 
@@ -51,11 +52,14 @@ class Task:
         engine: str | None = None,
         seed: int | None = None,
     ) -> None:
-        layer = options_layer(settings, fitness=fitness, engine=engine, seed=seed)
-        loaded = load_experiment(experiment, layer, ini=False)
+        options = options_layer(settings, fitness=fitness, engine=engine, seed=seed)
+        loaded = load_experiment(experiment, options, with_ini=False)
         own = {*loaded.game.key_names(), *_OWN_KEYS}
-        for key in [key for key in layer[0] if key.split(".")[0] not in own]:
-            raise InputError(f"Task: {key} belongs to the training loop, which is yours; remove it")
+        others = [key for key in options.values if top_key(key) not in own]
+        if others:
+            raise InputError(
+                f"Task: {others[0]} belongs to the training loop, which is yours; remove it"
+            )
         if not loaded.fitness:
             raise InputError(f"Task: {loaded.name} has no fitness function; choose another")
         if loaded.plan.seed is None:
@@ -65,18 +69,18 @@ class Task:
     def _start(self, experiment: Experiment, generation: int, memory: dict[Any, Any]) -> None:
         self.name = experiment.name
         self.game = experiment.game
-        self.seed = experiment.plan.seed or 0
+        self.seed = experiment.seed
         self.generation = generation
         self._experiment = experiment
         self._code = user_code(experiment)
-        self._task = build_task(experiment, self._code)
-        self._task.memory = memory
+        self._scorer = build_scorer(experiment, self._code)
+        self._scorer.memory = memory
         self._curriculum = Curriculum(experiment.scenarios, self.seed)
         self._keys = count()
         self._process = multiprocessing.parent_process()  # tells one process from another
 
     def __getstate__(self) -> tuple[Experiment, int, dict[Any, Any]]:
-        return self._experiment.portable(), self.generation, self._task.memory
+        return self._experiment.portable(), self.generation, self._scorer.memory
 
     def __setstate__(self, state: tuple[Experiment, int, dict[Any, Any]]) -> None:
         self._start(*state)
@@ -89,17 +93,17 @@ class Task:
     @checked
     def play(self, policy: Policy) -> Sequence[Outcome]:
         """Each scenario's outcome, for any function from sensor values to outputs."""
-        return self.game.engine(self._scenarios(), self._task.engine)(self._guarded(policy))
+        return self.game.engine(self._scenarios(), self._scorer.engine)(self._guarded(policy))
 
     @checked
     def fitness(self, policy: Policy) -> float:
         """The number that training would give it, on the latest generation's scenarios."""
-        memory = deepcopy(self._task.memory)  # asking must not count as a generation
+        memory = deepcopy(self._scorer.memory)  # asking must not count as a generation
         try:
             with self._code.modules.active():  # the random generators stay the caller's
                 [scored] = self._score([self._guarded(policy)])
         finally:
-            self._task.memory = memory
+            self._scorer.memory = memory
         return scored.fitness
 
     def eval_genomes(self, genomes: Iterable[tuple[int, Any]], config: Any) -> None:
@@ -121,7 +125,7 @@ class Task:
         """
         if isinstance(self._experiment.combine, Function):
             raise InputError("a combine function needs the whole generation; use eval_genomes")
-        if self._is_random() and not self.generation:
+        if not self._experiment.is_fixed and not self.generation:
             raise InputError(
                 "this task has random scenarios; call task.next_generation() before each "
                 "generation, so that they change"
@@ -133,11 +137,8 @@ class Task:
         policy = policy_of(genome, config, len(self.game.sensors), len(self.game.output_names))
         return Champion(self.game, policy, {"experiment": self.name})
 
-    def _is_random(self) -> bool:
-        return not all(each.is_fixed for each in self._experiment.scenarios)
-
     def _scenarios(self) -> Sequence[Scenario]:
-        if self._is_random() and self._process is not multiprocessing.parent_process():
+        if not self._experiment.is_fixed and self._process is not multiprocessing.parent_process():
             raise InputError(
                 "this worker has its own copy of the task, whose random scenarios would never "
                 "change. Give ParallelEvaluator task.eval_genome, or functools.partial(yours, "
@@ -147,16 +148,18 @@ class Task:
 
     def _score(self, policies: Sequence[Policy]) -> list[Individual]:
         # New keys, since the caller may have changed a genome in place.
-        return self._task.score(self._scenarios(), {next(self._keys): each for each in policies})
+        return self._scorer.score(self._scenarios(), {next(self._keys): each for each in policies})
 
     def _guarded(self, policy: Policy) -> Policy:
+        """The same policy, which now says so if it returns the wrong number or kind of values."""
         names = self.game.output_names
         shape = len(self.game.sensors), len(names)
         if isinstance(policy, Network) and (policy.inputs, policy.outputs) == shape:
             return policy
 
         def play(values: Sequence[float]) -> list[float]:
-            answer = np.ravel(result := policy(values))
+            result = policy(values)
+            answer = np.ravel(result)
             if len(answer) != len(names) or answer.dtype.kind not in "biuf":
                 raise InputError(f"the policy returned {result!r}; give {', '.join(names)}")
             return [*map(float, answer)]

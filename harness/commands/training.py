@@ -3,24 +3,23 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 from harness.commands.checking import checked
 from harness.commands.results import Run
-from harness.config.building import prepared
-from harness.config.champion import Champion
 from harness.config.experiment import EXPERIMENT_FILE, Experiment
-from harness.config.functions import is_shipped
 from harness.config.idle import refuse_idle_settings
-from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment, options_layer
-from harness.config.start import RUN_FILE
+from harness.config.layers import Author, ExperimentFile, Layer, options_layer
+from harness.config.loading import load_experiment
 from harness.core.seeds import fresh_seed
 from harness.core.trainer import Observer
 from harness.errors import InputError
 from harness.files.writing import owning
 from harness.runs import locations
-from harness.runs.folder import read_run
-from harness.runs.running import run_experiment
+from harness.runs.champion import Champion
+from harness.runs.formats import RUN
+from harness.runs.info import read_run
+from harness.training.building import prepared
+from harness.training.running import run_experiment
 
 
 @checked
@@ -64,42 +63,37 @@ def train(
     """
     if not save and (out or resume):
         raise InputError("save=False makes no folder, so it takes neither out nor resume")
-    files = {"neat_config": neat_config, "fitness": fitness, "from": from_}
-    layer = options_layer(settings, seed=seed, generations=generations, engine=engine, **files)
-    folder = Path(out) if out else locations.recall(locations.LATEST_RUN) if resume else None
-    start = layer[0].get("from")
-    earlier = folder if resume and folder and (folder / RUN_FILE).is_file() else None
-    if earlier:
-        chosen = _resumed(earlier, experiment, layer)
-    elif resume and not (out and "seed" in layer[0]):  # with both, starting afresh is the same run
+    given = {"neat_config": neat_config, "fitness": fitness, "from": from_}
+    options = options_layer(settings, seed=seed, generations=generations, engine=engine, **given)
+    folder = Path(out) if out else None
+    if resume:
+        folder = folder or locations.recall(locations.LATEST_RUN)
+    if resume and folder and RUN.is_in(folder):
+        chosen = _resumed(folder, experiment, options)
+    elif resume and not (out and "seed" in options.values):  # with both, afresh is the same run
         raise InputError(f"there is no run to resume in {folder or locations.RUNS}; check --out")
-    elif not experiment and isinstance(start, str) and Path(start, EXPERIMENT_FILE).is_file():
-        chosen = load_experiment(Path(start, EXPERIMENT_FILE), layer)
-        chosen = chosen if "seed" in layer[0] else chosen.planned(seed=None)
-        _require_trust(chosen, layer[0], Path(start))
     else:
-        chosen = load_experiment(experiment or DEFAULT_EXPERIMENT, layer)
-    if chosen.plan.seed is None:
-        chosen = chosen.planned(seed=fresh_seed())
-    if not earlier:
-        refuse_idle_settings(chosen)
+        chosen = _new(experiment, options)
     chosen = prepared(chosen)
-    if not all(chosen.plan.is_neat and hasattr(each, "post_evaluate") for each in reporters):
+    are_reporters = all(hasattr(each, "post_evaluate") for each in reporters)
+    if reporters and not (are_reporters and chosen.optimiser.calls_reporters):
         raise InputError("reporters must be neat-python's, and only NEAT calls them")
+
     with ExitStack() as stack:
         observers = [on_generation] if on_generation else []
         if watch:
-            from harness.views.flock import TrainingWindow
+            from harness.views.window.flock import TrainingWindow
 
-            observers.append(window := stack.enter_context(TrainingWindow(chosen.game)))
+            window = stack.enter_context(TrainingWindow(chosen.game))
+            observers.append(window)
         if save and not folder:
-            folder = locations.new_folder(f"{chosen.name}-seed-{chosen.plan.seed}")
+            folder = locations.new_folder(f"{chosen.name}-seed-{chosen.seed}")
         result = run_experiment(chosen, folder, resume, observers, reporters=reporters, latest=True)
         run = Run(**vars(result))
         if folder:
             locations.remember(locations.LATEST_CHAMPION, folder)
         if folder and figures:
-            from harness.views.figures import save_figures
+            from harness.views.figures.style import save_figures
 
             with owning(folder):
                 save_figures(run.figures(), folder)
@@ -108,29 +102,44 @@ def train(
     return run
 
 
-def _resumed(
-    folder: Path, named: str | Path | None, layer: tuple[dict[str, Any], Path]
-) -> Experiment:
+def _new(named: str | Path | None, options: Layer) -> Experiment:
+    """The experiment of a new run. If none is named, that of a run that it starts from serves."""
+    start = options.values.get("from")
+    if not named and isinstance(start, str) and Path(start, EXPERIMENT_FILE).is_file():
+        chosen = _experiment_of(Path(start), options)
+        if "seed" not in chosen.given:
+            chosen = chosen.planned(seed=None)
+    else:
+        chosen = load_experiment(named, options)
+    refuse_idle_settings(chosen)
+    return chosen.planned(seed=fresh_seed()) if chosen.plan.seed is None else chosen
+
+
+def _resumed(folder: Path, named: str | Path | None, options: Layer) -> Experiment:
     """The folder's own experiment, unless the user names one. Opening the run compares them."""
-    before, (options, _) = read_run(folder), layer
-    own = folder / EXPERIMENT_FILE  # absent if the run was killed as it began
-    chosen = load_experiment(named or (own if own.exists() else DEFAULT_EXPERIMENT), layer)
-    if not named:
-        _require_trust(chosen, options, folder)
+    before = read_run(folder)
+    if named or not (folder / EXPERIMENT_FILE).exists():  # as when it was killed as it began
+        chosen = load_experiment(named, options)
+    else:
+        chosen = _experiment_of(folder, options)
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=before.settings.get("seed"))
-    if "generations" not in options:
-        asked = chosen.plan.generations if named or "networks" in options else 0
-        chosen = chosen.planned(generations=max(asked, before.generations))
-    return chosen
+    if "generations" in options.values:
+        return chosen
+    asked = chosen.plan.generations if named or "networks" in options.values else 0
+    return chosen.planned(generations=max(asked, before.generations))
 
 
-def _require_trust(chosen: Experiment, options: Mapping[str, object], folder: Path) -> None:
-    """A folder may be someone else's, so its code runs only if the user names it."""
-    for each in chosen.functions:
-        if not is_shipped(str(each)) and not {each.role, f"{each.role}.function"} & {*options}:
-            option = "--fitness" if each.role == "fitness" else f"--set {each.role}=..."
+def _experiment_of(folder: Path, options: Layer) -> Experiment:
+    """A run's own experiment. It may be someone else's, so the user must name any code in it."""
+    chosen = load_experiment(ExperimentFile(folder / EXPERIMENT_FILE, Author.EARLIER_RUN), options)
+    for function in chosen.functions:
+        key = function.key
+        is_named = key in options.values or f"{key}.function" in options.values
+        if not function.is_shipped and not is_named:
+            option = "--fitness" if key == "fitness" else f"--set {key}=..."
             raise InputError(
-                f"going on from {folder} would run the {each.title}. "
+                f"going on from {folder} would run the {function.title}. "
                 f"If you trust it, name it again with {option}"
             )
+    return chosen

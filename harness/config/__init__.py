@@ -1,4 +1,4 @@
-"""Experiment files, neat-python INI files and fitness functions."""
+"""From layers of settings (YAML files, an INI file and options) to one frozen experiment."""
 
 from harness.errors import require_neat_python
 

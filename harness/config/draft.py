@@ -1,98 +1,91 @@
-"""An experiment's keys as its files and the user's options pile them up."""
+"""Piles up layers into one set of keys, and records who set each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from harness.config.functions import GIVEN
 from harness.config.ini import ini_key
-from harness.errors import InputError, unknown
-from harness.files.reading import MAX_NESTING, plain, read_yaml, shipped
+from harness.config.layers import FUNCTION_KEYS, Author, Layer, top_key
+from harness.errors import InputError, blaming
+from harness.files.reading import plain
+from harness.games import game_type
+from harness.usercode.functions import GIVEN
 from harness.usercode.pickling import name_of
-
-SCENARIOS = shipped("scenarios")
-NEAT_CONFIGS = shipped("neat_configs")
-HERE = Path()
-_FUNCTIONS = ("fitness", "combine")
-
-
-def find_yaml(name: str | Path, kind: str, ours: Path, folder: Path = HERE) -> Path:
-    """A shipped file by its bare name, or else the user's, relative to `folder`."""
-    names = [path.stem for path in ours.glob("*.yaml")]
-    if str(name) in names:
-        return ours / f"{name}.yaml"
-    path = folder / Path(name).expanduser()
-    if not path.suffix and not path.exists():
-        raise InputError(unknown(kind, str(name), names))
-    return path
-
-
-def top_key(name: str) -> str:
-    """The key of the experiment or its INI that a `--set` name, dotted or not, belongs to."""
-    return ini_key(name) or name.split(".")[0]
 
 
 class Draft:
-    """An experiment's keys before they are checked, and where its paths are relative to."""
+    """An experiment's keys before they are checked. `source` names them in a refusal."""
 
-    def __init__(self) -> None:
-        self.data: dict[str, Any] = {}
-        self.folders: dict[str, Path] = {}
-        self.ini_overrides: dict[str, Any] = {}
-        self.users: set[str] = set()  # the keys that the user gave, as opposed to our own files
+    def __init__(self, source: str, layers: Iterable[Layer]) -> None:
+        self.source = source
+        self.values: dict[str, Any] = {}
+        self.ini_changes: dict[str, Any] = {}  # to the INI file that `neat_config` names
+        self.set_by: dict[str, Author] = {}  # for the keys of both
+        self.folders: dict[str, Path] = {}  # where a path in each value is relative to
+        for layer in layers:
+            self.add(layer)
 
-    def read(self, path: Path, depth: int = 0) -> None:
-        data = read_yaml(path)
-        if (extends := data.pop("extends", None)) is not None:
-            if depth == MAX_NESTING:
-                raise InputError(f"{path}: extends goes round in a circle; break it")
-            parent = find_yaml(str(extends), "experiment", SCENARIOS, path.parent)
-            self.read(parent, depth + 1)
-            self.data.pop("name", None)
-        for key, value in data.items():
-            self.set(key, value, path.parent)
-        is_saved = any(path.with_name(each).exists() for each in ("run.json", "tuning.json"))
-        if path.parent == SCENARIOS or is_saved:
-            self.users.clear()
+    def is_given(self, key: str) -> bool:
+        """Whether the user set this key."""
+        return key in self.set_by and self.set_by[key].is_user
 
-    def update(self, settings: Mapping[str, Any], folder: Path) -> None:
+    def add(self, layer: Layer) -> None:
+        """Lays a layer over those that are here."""
+        # A shorthand is expanded in its own layer, so that it replaces what earlier ones said.
+        game = game_type({**self.values, **layer.values}, self.source)
+        with blaming(self.source):
+            values = game.expanded(plain(layer.values))
         # A new function drops the old one's parameters, so it must be set before its own.
-        first = [key for key in settings if key.removesuffix(".function") in _FUNCTIONS]
-        for key in dict.fromkeys([*first, *settings]):
-            self.set(key, plain(settings[key]), folder)
+        for name in sorted(values, key=lambda name: not _names_a_function(name)):
+            self._set(name, values[name], layer)
 
-    def set(self, name: str, value: Any, folder: Path) -> None:
-        self.users.add(top_key(name))
-        if (key := ini_key(name)) and key != "seed":
-            self.ini_overrides[key] = value
-            return
-        first, *path = (key or name).split(".")
-        if not path or name in [f"{each}.function" for each in _FUNCTIONS]:
-            self._assign(first, plain(value), folder)
-            return
-        place, last = self.data.setdefault(first, {}), path.pop()
+    def _set(self, name: str, value: Any, layer: Layer) -> None:
+        key = top_key(name)
+        self.set_by[key] = layer.author
+        if ini_key(name) and key != "seed":  # an experiment has a seed of its own
+            self.ini_changes[key] = value
+        elif _names_a_function(name):
+            self._set_function(key, value, layer.folder)
+        elif "." in name and not ini_key(name):
+            self._set_inside(name, value)
+        else:
+            self.values[key] = _merged(self.values.get(key), value)
+            self.folders[key] = layer.folder
+
+    def _set_function(self, key: str, value: Any, folder: Path) -> None:
+        """A function is a mapping of `function` and its parameters, or for short its name alone."""
+        new = value if isinstance(value, dict) else {"function": value}
+        old = self.values.get(key, {})
+        if "function" in new:
+            self.folders[key] = folder
+            if _short_name(key, new["function"]) != _short_name(key, old.get("function")):
+                old = {}
+        self.values[key] = old | new
+
+    def _set_inside(self, name: str, value: Any) -> None:
+        """Follows a dotted name, such as `scenarios.2.weight`."""
+        key, *steps, last = name.split(".")
+        place = self.values.setdefault(key, {})
         try:
-            for part in path:
-                place = place[int(part) if isinstance(place, list) else part]
+            for step in steps:
+                place = place[int(step) if isinstance(place, list) else step]
             place[int(last) if isinstance(place, list) else last] = value
         except (LookupError, TypeError, ValueError):
             raise InputError(
                 f"{name}: the experiment has no such place (lists count from 0)"
             ) from None
 
-    def _assign(self, key: str, value: Any, folder: Path) -> None:
-        if key in _FUNCTIONS and not isinstance(value, dict):
-            value = {"function": value}
-        old = self.data.get(key)
-        if isinstance(old, dict) and isinstance(value, dict):
-            function = value.get("function", old.get("function"))
-            folder = folder if "function" in value else self.folders.get(key, folder)
-            if _short(key, function) == _short(key, old.get("function")):
-                value = old | value
-        self.data[key], self.folders[key] = value, folder
+
+def _names_a_function(name: str) -> bool:
+    return name.removesuffix(".function") in FUNCTION_KEYS
 
 
-def _short(role: str, function: object) -> object:
-    """So that a run's own copy of a file names the same function as the original."""
+def _merged(old: Any, new: Any) -> Any:
+    """Mappings are merged one level deep. Anything else is replaced."""
+    return old | new if isinstance(old, dict) and isinstance(new, dict) else new
+
+
+def _short_name(key: str, function: object) -> str:
+    """A name without its folder, so that a run's copy of a file is the same as the original."""
     name = f"{GIVEN}:{name_of(function)}" if callable(function) else str(function)
-    return Path(name).name.removesuffix(f":{role}")
+    return Path(name).name.removesuffix(f":{key}")

@@ -1,67 +1,124 @@
 """Makes the sensors, the INI and any starting networks agree, where the user has left room."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from harness.config.champion import Champion
-from harness.config.draft import NEAT_CONFIGS, Draft
-from harness.config.ini import load_ini
-from harness.config.start import Start, merged_sensors, read_start
+from harness.config.draft import Draft
+from harness.config.ini import ini_source, load_ini
+from harness.config.layers import Author, Layer
 from harness.core.game import Game
 from harness.errors import InputError
+from harness.files.reading import shipped
+from harness.optimisers.settings import OptimiserSettings
+from harness.runs.champion import Champion
+from harness.runs.start import Start, read_start
+
+NEAT_CONFIGS = shipped("neat_configs")
 
 
-def fit_start(game: Game, draft: Draft, is_named: bool) -> tuple[Game, Start]:
-    """Where the user has not said otherwise, the game and the INI follow the starting networks."""
-    source = draft.data["from"]
-    if not isinstance(source, Champion):
-        source = draft.folders["from"] / Path(str(source)).expanduser()
-    said = {key: v for key, v in game.as_data().items() if is_named or key in draft.users}
-    is_alone = draft.data.get("optimiser") == "cma"  # which starts from one point
-    room = 1 if is_alone else load_ini(_ini_path(draft), draft.ini_overrides, False)["pop_size"]
-    theirs, start = read_start(source, said, room)
-    if theirs.name != game.name:
-        raise InputError(f"{start.origin} plays {theirs.name}; name an experiment for that game")
-    keys = game.network_keys if is_named else theirs.key_names()
-    follow = {key: getattr(theirs, key) for key in keys}
-    follow["sensors"] = merged_sensors(game, theirs) if is_named else theirs.sensors
-    fixed = draft.users | ({"opening", "tops"} if "level" in draft.users else set())
-    game = game.changed({key: v for key, v in follow.items() if key not in fixed and v is not None})
-    draft.users.add("sensors")
-    draft.ini_overrides.setdefault("num_inputs", len(game.sensors))
-    draft.ini_overrides.setdefault("feed_forward", not start.networks[0].recurrent)
-    return game, start.rewired(theirs, game)
+class Fitted(NamedTuple):
+    """A game, with an INI and a start that fit it."""
+
+    game: Game
+    ini: Mapping[str, Any] = {}
+    ini_seed: int | None = None
+    start: Start | None = None
+    notes: Sequence[str] = ()  # for the user, on what was chosen for them
+
+
+def fit(draft: Draft, game: Game, optimiser: OptimiserSettings, follows_start: bool) -> Fitted:
+    """Reads the INI and any start, and adds to the draft whatever makes them fit the game.
+
+    The sensors follow the starting networks. Then whichever of the sensors and the INI the user
+    did not name follows the other. With `follows_start`, the whole game is that of the start.
+    """
+    path = _ini_path(draft)
+    ini = load_ini(path, draft.ini_changes)
+    start = None
+    notes = []
+    if draft.values.get("from"):
+        room = optimiser.room_for_start(ini["pop_size"])
+        start = _read_start(draft, game, room, follows_start)
+        game = _changed(draft, game, _keys_from(start, game, follows_start))
+        start = start.rewired(game)
+        _add(draft, {"num_inputs": len(game.sensors), "feed_forward": not start.is_recurrent})
+    elif ini["num_inputs"] != len(game.sensors):
+        inputs = ini["num_inputs"]
+        if not draft.is_given("sensors") and inputs <= len(game.shipped_sensors):
+            game = _changed(draft, game, {"sensors": list(game.shipped_sensors)[:inputs]})
+            notes.append(f"{path.name} has {inputs} inputs, so they are: {', '.join(game.labels)}.")
+        elif not draft.is_given("neat_config"):
+            _add(draft, {"num_inputs": len(game.sensors)})
+
+    if any(draft.set_by[key] is Author.FITTING for key in draft.ini_changes):
+        ini = load_ini(path, draft.ini_changes)
+    problem = optimiser.ini_problem(ini)
+    if problem:
+        raise InputError(f"{ini_source(path, draft.ini_changes)}: {problem}")
+    _require_same_shape(ini, game, path)
+    if start and start.is_recurrent == ini["feed_forward"]:
+        raise InputError(f"{draft.source}: feed_forward must be as in {start.origin}; remove it")
+    seed = ini.pop("seed")
+    return Fitted(game, ini, seed, start, notes)
+
+
+def _add(draft: Draft, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Adds a layer of those of the values that the user has not set, and returns them."""
+    free = {key: value for key, value in values.items() if not draft.is_given(key)}
+    draft.add(Layer(free, Author.FITTING))
+    return free
+
+
+def _changed(draft: Draft, game: Game, values: Mapping[str, Any]) -> Game:
+    return game.changed(_add(draft, values))
 
 
 def _ini_path(draft: Draft) -> Path:
-    name = str(draft.data["neat_config"])
+    """The user's file of that name if there is one, or else ours."""
+    name = str(draft.values["neat_config"])
     path = draft.folders["neat_config"] / Path(name).expanduser()
     ours = {each.name: each for each in NEAT_CONFIGS.glob("*.ini")}
     return path if path.exists() else ours.get(name, path)
 
 
-def fit_ini(game: Game, draft: Draft) -> tuple[Game, dict[str, Any], list[str]]:
-    """Whichever of the sensors and the INI's inputs the user did not name follows the other."""
-    ini = _ini_path(draft)
-    breeds = draft.data.get("optimiser") in (None, "neat")
-    neat, notes = load_ini(ini, draft.ini_overrides, breeds), []
-    if neat["num_inputs"] != len(game.sensors):
-        inputs, order = neat["num_inputs"], [*game.shipped_sensors]
-        if "sensors" not in draft.users and inputs <= len(order):
-            game = game.changed({"sensors": order[:inputs]})
-            notes = [f"{ini.name} has {inputs} inputs, so they are: {', '.join(game.labels)}."]
-        elif not {"neat_config", "num_inputs"} & draft.users:
-            neat = load_ini(ini, draft.ini_overrides | {"num_inputs": len(game.sensors)}, breeds)
-    inputs, outputs = neat["num_inputs"], len(game.output_names)
+def _read_start(draft: Draft, game: Game, room: int, follows_start: bool) -> Start:
+    source = draft.values["from"]
+    if not isinstance(source, Champion):
+        source = draft.folders["from"] / Path(str(source)).expanduser()
+    # An exported network may not say how it is wired. Then it is as the named experiment has it.
+    keys = game.as_data()
+    given = {key: value for key, value in keys.items() if draft.is_given(key)}
+    start = read_start(source, room, given, defaults={} if follows_start else keys)
+    if start.game.name != game.name:
+        theirs = start.game.name
+        raise InputError(f"{start.origin} plays {theirs}; name an experiment for that game")
+    return start
+
+
+def _keys_from(start: Start, game: Game, follows_start: bool) -> dict[str, Any]:
+    """The keys of the game that the starting networks bring with them."""
+    theirs = start.game.model_dump(exclude_none=True)
+    if follows_start:
+        return theirs
+    own = game.meanings
+    pairs = zip(start.game.sensors, start.game.meanings, strict=True)
+    lacking = [sensor for sensor, meaning in pairs if meaning not in own]
+    wiring = {key: value for key, value in theirs.items() if key in game.network_keys}
+    return wiring | {"sensors": [*game.sensors, *lacking]}
+
+
+def _require_same_shape(ini: Mapping[str, Any], game: Game, path: Path) -> None:
+    inputs = ini["num_inputs"]
     if inputs != len(game.sensors):
         raise InputError(
-            f"{ini}: num_inputs is {inputs}, but the experiment has {len(game.sensors)} sensors "
+            f"{path}: num_inputs is {inputs}, but the experiment has {len(game.sensors)} sensors "
             f"({', '.join(game.labels)}); name {inputs} with --set 'sensors=[...]', "
             f"or use --set num_inputs={len(game.sensors)}"
         )
-    if neat["num_outputs"] != outputs:
+    outputs = len(game.output_names)
+    if ini["num_outputs"] != outputs:
         raise InputError(
-            f"{ini}: num_outputs is {neat['num_outputs']}, but {game.name} takes {outputs} "
+            f"{path}: num_outputs is {ini['num_outputs']}, but {game.name} takes {outputs} "
             f"({', '.join(game.output_names)}); use --set num_outputs={outputs}"
         )
-    return game, neat, notes

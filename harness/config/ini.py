@@ -15,21 +15,15 @@ from harness.files.reading import read_bytes
 from harness.schema import validate
 
 
-def load_ini(path: Path, overrides: Mapping[str, Any], breeds: bool) -> dict[str, Any]:
+def load_ini(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
     """Every key with its value. No two sections share a key, so the result is flat."""
     sections = _read_sections(path)
-    for key, value in overrides.items():
+    for key, value in changes.items():
         sections[SECTION_OF[key]][key] = _as_text(value).lower()
-    source = f"{path} with your changes" if overrides else str(path)
+    source = ini_source(path, changes)
     values: dict[str, Any] = {}
     for name, schema in SECTIONS.items():
         values |= dict(validate(schema, sections[name], f"{source} [{name}]"))
-    for key in ("elitism", "min_species_size"):
-        if breeds and values[key] > values["pop_size"]:
-            raise InputError(
-                f"{source}: {key} ({values[key]}) is above pop_size ({values['pop_size']}); "
-                f"lower it, for example with --set {key}=2"
-            )
     if values["pop_size"] * (values["num_hidden"] + 1) * (values["num_inputs"] + 2) > MAX_GENES:
         raise InputError(
             f"{source}: the first population would hold more than {MAX_GENES:,} genes; "
@@ -38,15 +32,22 @@ def load_ini(path: Path, overrides: Mapping[str, Any], breeds: bool) -> dict[str
     return values
 
 
+def ini_source(path: Path, changes: Mapping[str, Any]) -> str:
+    """How a refusal names the file."""
+    return f"{path} with your changes" if changes else str(path)
+
+
 def ini_text(values: Mapping[str, Any]) -> str:
-    blocks = [
-        [f"[{name}]", *(f"{key} = {_as_text(values[key])}" for key in keys if key in values)]
-        for name, keys in ((name, schema.key_names()) for name, schema in SECTIONS.items())
-    ]
-    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+    """The values as an INI file, which stock neat-python reads."""
+    blocks = []
+    for name, schema in SECTIONS.items():
+        lines = [f"{key} = {_as_text(values[key])}" for key in schema.key_names() if key in values]
+        blocks.append("\n".join([f"[{name}]", *lines]))
+    return "\n\n".join(blocks) + "\n"
 
 
 def neat_config(values: Mapping[str, Any]) -> neat.Config:
+    """The values as a new `neat.Config`, which the library makes only from a file."""
     # Its classes' names are also the INI's sections.
     kinds = (neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation)
     # 0.92 took a default that is not among the options, which 2.0.0 only refuses to read.
@@ -75,7 +76,7 @@ def _read_sections(path: Path) -> dict[str, dict[str, str]]:
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8")
     # No value holds # or ;, spans lines or depends on case.
-    lines = [re.split("[#;]", line)[0].strip() for line in text.lower().splitlines()]
+    lines = [re.sub("[#;].*", "", line).strip() for line in text.lower().splitlines()]
     parser = configparser.ConfigParser(interpolation=None, default_section="")
     try:
         parser.read_file(lines, str(path))

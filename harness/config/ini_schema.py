@@ -4,6 +4,7 @@ neat-python accepts a probability of 7 and ignores a misspelt key, so we check f
 those of neat-python 0.92, which most published files were written for.
 """
 
+import math
 from typing import Annotated, Any, Self
 
 from neat.genome import DefaultGenomeConfig
@@ -25,6 +26,11 @@ Count = Annotated[int, Field(ge=0)]
 _words = BeforeValidator(lambda value: _as_words(value) if isinstance(value, str) else value)
 RANDOM = ("random", "none")
 _YES_NO = ("true", "false", "yes", "no", "on", "off", "1", "0")
+_FULL_NAMES = {
+    "full": "full_nodirect",
+    "partial": "partial_nodirect",
+    "fs_neat": "fs_neat_nohidden",
+}
 _FLOAT_GENES = ("weight", "bias", "response", "time_constant")
 
 
@@ -37,15 +43,17 @@ def _as_words(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-class Run(Settings):
+def _seed_or_none(given: object) -> object:
+    return None if given == "none" else given
+
+
+class NeatSection(Settings):
     pop_size: int = Field(ge=2, le=MAX_POPULATION)
     fitness_criterion: Annotated[str, one_of("criterion", ("max", "mean", "min"))]
     fitness_threshold: float = Field(allow_inf_nan=True)
     no_fitness_termination: bool = False
     reset_on_extinction: bool
-    seed: Annotated[Seed | None, BeforeValidator(lambda seed: None if seed == "none" else seed)] = (
-        None
-    )
+    seed: Annotated[Seed | None, BeforeValidator(_seed_or_none)] = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -54,12 +62,14 @@ class Run(Settings):
                 "fitness_criterion: min would not minimise, because neat-python always breeds "
                 "from the highest fitness; use max or mean, and negate a cost in its function"
             )
-        if self.fitness_threshold != self.fitness_threshold:
+        if math.isnan(self.fitness_threshold):
             raise ValueError("fitness_threshold: give a number")
         return self
 
 
 class _Structure(Settings):
+    """The genome's keys that are not the same few for each kind of gene."""
+
     num_inputs: int = Field(ge=1)
     num_outputs: int = Field(ge=1)
     num_hidden: int = Field(ge=0, le=MAX_HIDDEN)
@@ -85,7 +95,7 @@ class _Structure(Settings):
         if kind not in DefaultGenomeConfig.allowed_connectivity:
             raise ValueError(unknown("value", kind, DefaultGenomeConfig.allowed_connectivity))
         # The short names mean the same, but print a warning for every genome.
-        kind += {"full": "_nodirect", "partial": "_nodirect", "fs_neat": "_nohidden"}.get(kind, "")
+        kind = _FULL_NAMES.get(kind, kind)
         if not kind.startswith("partial"):
             if rest:
                 raise ValueError(f"{kind} takes no fraction; remove it")
@@ -115,7 +125,8 @@ class _Structure(Settings):
 
 
 def _float_gene(gene: str) -> dict[str, Any]:
-    # Only the time constant, which neat-python 2.0 added, may be left out.
+    """The fields for a gene that is a number, such as `weight`."""
+    # Only the time constant, which neat-python 2.0 added, may be left out. These are its defaults.
     kinds = {
         "init_mean": (float, 1.0),
         "init_stdev": (Size, 0.0),
@@ -136,6 +147,7 @@ def _float_gene(gene: str) -> dict[str, Any]:
 
 
 def _named_gene(gene: str, names: tuple[str, ...]) -> dict[str, Any]:
+    """The fields for a gene that is one of some names, such as `activation`."""
     options = Annotated[tuple[Annotated[str, one_of(gene, names)], ...], _words]
     return {
         f"{gene}_default": (Annotated[str, one_of(gene, (*names, *RANDOM))], "random"),
@@ -144,8 +156,8 @@ def _named_gene(gene: str, names: tuple[str, ...]) -> dict[str, Any]:
     }
 
 
-Genome = create_model(
-    "Genome",
+GenomeSection = create_model(
+    "GenomeSection",
     __base__=_Structure,
     **_named_gene("activation", ACTIVATIONS),
     **_named_gene("aggregation", AGGREGATIONS),
@@ -153,28 +165,28 @@ Genome = create_model(
 )
 
 
-class Species(Settings):
+class SpeciesSection(Settings):
     compatibility_threshold: float = Field(gt=0)
 
 
-class Stagnation(Settings):
+class StagnationSection(Settings):
     species_fitness_func: Annotated[str, one_of("function", stat_functions)] = "mean"
     max_stagnation: int = Field(15, ge=1)
     species_elitism: Count = 0
 
 
-class Reproduction(Settings):
+class ReproductionSection(Settings):
     elitism: Count = 0
     survival_threshold: Chance = 0.2
     min_species_size: int = Field(2, ge=1)
 
 
 SECTIONS: dict[str, type[Settings]] = {
-    "NEAT": Run,
-    "DefaultGenome": Genome,
-    "DefaultSpeciesSet": Species,
-    "DefaultStagnation": Stagnation,
-    "DefaultReproduction": Reproduction,
+    "NEAT": NeatSection,
+    "DefaultGenome": GenomeSection,
+    "DefaultSpeciesSet": SpeciesSection,
+    "DefaultStagnation": StagnationSection,
+    "DefaultReproduction": ReproductionSection,
 }
 SECTION_OF = {key: name for name, section in SECTIONS.items() for key in section.model_fields}
 

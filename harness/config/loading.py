@@ -1,125 +1,180 @@
-"""From an experiment's name or file, plus the user's options, to a checked `Experiment`."""
+"""Resolves layers of settings, once, into a frozen `Experiment`.
 
-from collections.abc import Mapping
-from dataclasses import replace
+1. `layers.py` reads the experiment's file and those it extends. The user's options go on top.
+2. `draft.py` piles them up, and records who set each key.
+3. The optimiser is chosen, and the keys that it cannot take are taken out.
+4. `fitting.py` adds layers that make the sensors, the INI and any starting networks agree. They
+   never replace a key that the user set.
+5. Each key is checked by its owner: the game, the optimiser, the plan or the INI's schema.
+"""
+
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from harness.config.draft import HERE, SCENARIOS, Draft, find_yaml
-from harness.config.experiment import MAX_GENERATIONS, Experiment, Plan
-from harness.config.fitting import fit_ini, fit_start
-from harness.config.functions import Function
+from harness.config.draft import Draft
+from harness.config.experiment import MAX_GENERATIONS, ROLES, Experiment, Plan
+from harness.config.fitting import Fitted, fit
 from harness.config.ini_schema import SECTION_OF
+from harness.config.layers import ExperimentFile, Layer, file_layers, find_experiment
 from harness.core.game import Game, Scenario
-from harness.errors import InputError, UnusedKeyError, unknown
-from harness.files.reading import plain, printable
+from harness.errors import InputError, unknown
+from harness.files.reading import printable
 from harness.games import split_game
+from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types
+from harness.optimisers.settings import OptimiserSettings
 from harness.schema import validate
+from harness.usercode.functions import Function
 
 DEFAULT_EXPERIMENT = "paper"
 MAX_SCENARIOS = 1000
-_FILE_KEYS = ("name", "scenarios", "goal", "fitness", "combine", "from", "neat_config")
-_NEAT_PLAN = ("champion", "optimiser", "networks", "stop_when_passing", "counterexamples")
-_NEAT_KEYS = ("fitness", "combine", "from", "neat_config", "goal", "breeding", *_NEAT_PLAN)
+# The keys that are not plain values, and so not in the plan.
+_BUILT_KEYS = ("name", "scenarios", "goal", "fitness", "combine", "from", "neat_config")
+
+# A shipped name, a path, a file that has been found already, or None for the default.
+ExperimentName = str | Path | ExperimentFile | None
 
 
-def load_experiment(
-    name: str | Path = DEFAULT_EXPERIMENT, *layers: tuple[Mapping[str, Any], Path], ini: bool = True
-) -> Experiment:
-    """Each layer is `--set` values, with the folder that paths among them are relative to."""
-    path = find_yaml(name, "experiment", SCENARIOS)
-    draft = Draft()
-    draft.read(path)
-    for settings, folder in layers:
-        draft.update(settings, folder)
-    source = f"{path} with your options" if any(given for given, _ in layers) else str(path)
+def load_experiment(name: ExperimentName, *options: Layer, with_ini: bool = True) -> Experiment:
+    """The named experiment with the options laid over it, in their order.
 
-    game, rest = split_game(draft.data, [*_FILE_KEYS, *Plan.key_names(), *SECTION_OF], source)
-    if rest.get("dqn"):
-        _refuse_neat_keys(rest, draft, source)
-    plan = validate(Plan, {key: rest[key] for key in rest if key not in _FILE_KEYS}, source)
-    if plan.networks and "generations" not in draft.users and "networks" in draft.users:
-        plan = plan.model_copy(update={"generations": min(plan.networks, MAX_GENERATIONS)})
-    game.check_engine(plan.engine)
-    title = printable(str(rest.get("name") if rest.get("name") not in (None, "") else path.stem))
+    With no name it is the default, moved to the game of any network that it starts from. Without
+    `with_ini` it has neither an INI nor a start, for a caller who has a training loop already.
 
-    for key in ("scenarios", "fitness", "neat_config")[: 1 if plan.dqn else 2 + ini]:
-        if not rest.get(key):
+    Raises:
+        InputError: A file or a key is wrong, or the optimiser cannot take a key.
+    """
+    experiment = resolve(name, options, with_ini)
+    if experiment.left_out:
+        raise InputError(next(iter(experiment.left_out.values())))
+    return experiment
+
+
+def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = True) -> Experiment:
+    """As `load_experiment`, but keys that the optimiser cannot take are only listed as left out."""
+    file = name if isinstance(name, ExperimentFile) else find_experiment(name or DEFAULT_EXPERIMENT)
+    has_options = any(layer.values for layer in options)
+    source = f"{file.path} with your options" if has_options else str(file.path)
+    from_files = file_layers(file)
+    draft = Draft(source, [*from_files, *options])
+
+    optimiser_name = _optimiser_name(draft, from_files)
+    left_out = _take_out_foreign_keys(draft, optimiser_name)
+    kind = optimiser_types()[optimiser_name]
+    game = _game(draft)
+    optimiser = validate(kind, _only(draft, kind.key_names()), source)
+    for key in ("scenarios", *kind.required_keys):
+        is_needed = with_ini or key != "neat_config"
+        if is_needed and not draft.values.get(key):
             raise InputError(f"{source}: {key} is missing; add it, or start with 'extends: paper'")
-    scenarios, goal = (_scenarios(game, rest, key, source) for key in ("scenarios", "goal"))
-    experiment = Experiment(title, game, plan, scenarios, goal, None, {}, given=draft.users)
-    if plan.dqn:
-        if plan.engine != "fast":
-            raise InputError(f"{source}: a DQN trains on the fast engine; evaluate it on others")
-        return experiment
-    experiment = replace(experiment, fitness=_function("fitness", draft, source))
-    if rest.get("combine") == {"function": "min"}:
-        experiment = replace(experiment, combine="min")
-    elif rest.get("combine") not in (None, {"function": "mean"}, {"function": None}):
-        experiment = replace(experiment, combine=_function("combine", draft, source))
-    if not ini:
-        return experiment
-    start = None
-    if rest.get("from"):
-        game, start = fit_start(game, draft, is_named=str(name) != DEFAULT_EXPERIMENT)
-    game, neat, notes = fit_ini(game, draft)
-    if start and start.networks[0].recurrent == neat["feed_forward"]:
-        raise InputError(f"{source}: feed_forward must be as in {start.origin}; remove it")
-    ini_seed = neat.pop("seed")
-    experiment = replace(experiment, game=game, neat=neat, start=start, notes=notes)
-    return experiment.planned(seed=ini_seed) if plan.seed is None else experiment
 
-
-def _refuse_neat_keys(data: Mapping[str, Any], draft: Draft, source: str) -> None:
-    """For a DQN. If the keys are the experiment's own, it is `dqn` that does not belong."""
-    unused = [key for key in _NEAT_KEYS if data.get(key)] + list(draft.ini_overrides)
-    if unused:
-        problem = f"{source}: {unused[0]} is for NEAT, but this trains a DQN; remove it"
-        is_made_for_neat = not draft.users.issuperset(unused)
-        raise UnusedKeyError(problem, "dqn" if is_made_for_neat else unused[0])
-
-
-def options_layer(
-    settings: Mapping[str, Any] | None, **options: object
-) -> tuple[dict[str, Any], Path]:
-    """Options such as `--seed` are short for `--set`. Those left out are None."""
-    layer = plain(dict(settings or {}))
-    for key, value in plain(options).items():
-        if value is not None:
-            if key in layer and layer[key] != value:
-                raise InputError(f"{key} is given both as an option and with --set; keep one")
-            layer[key] = value
-    return layer, HERE
-
-
-def apply_options(game: Game, settings: Mapping[str, object]) -> tuple[Game, dict[str, object]]:
-    """The game with its own keys changed, and the keys that are for a scenario."""
-    given = plain(settings)
-    wired: dict[str, object] = {key: given.pop(key) for key in ("game", "sensors") if key in given}
-    if wired.pop("game", game.name) != game.name or game.changed(wired) != game:
-        raise InputError(f"this network plays {game.name}, wired to: {', '.join(game.labels)}")
-    own = set(game.key_names()) - {"sensors"}
-    valid = own | set(game.scenario_type.key_names()) - {"weight"}
-    for key in given.keys() - valid:
-        raise InputError(f"options for {game.name}: {unknown('option', key, valid)}")
-    changed = game.changed({key: given[key] for key in given if key in own})
-    return changed, {key: given[key] for key in given if key not in own}
-
-
-def _scenarios(game: Game, data: Mapping[str, Any], key: str, source: str) -> list[Scenario]:
-    listed = data.get(key) or []
-    if not isinstance(listed, list) or len(listed) > MAX_SCENARIOS:
-        raise InputError(f"{source}: {key} should be a list of at most {MAX_SCENARIOS:,}")
-    return [game.scenario(each, f"{source}: {key}.{index}") for index, each in enumerate(listed)]
-
-
-def _function(role: str, draft: Draft, source: str) -> Function:
-    parameters = dict(draft.data[role])
-    if "function" not in parameters:
-        raise InputError(f"{source}: {role}.function is missing; write module:function")
-    function = parameters.pop("function")
-    if role == "combine" and isinstance(function, str) and function.isidentifier():
+    fitted = Fitted(game)
+    if with_ini and draft.values.get("neat_config"):
+        fitted = fit(draft, game, optimiser, follows_start=not name)
+    plan = _plan(draft, optimiser_name, fitted.ini_seed)
+    fitted.game.check_engine(plan.engine)
+    if optimiser.learns_by_playing and plan.engine != "fast":
         raise InputError(
-            f"{source}: combine is mean or min, with no parameters, or file.py:function"
+            f"{source}: {optimiser_name} trains on the fast engine; evaluate it on others"
         )
-    return Function.locate(role, function, parameters, draft.folders[role])
+    title = draft.values.get("name")
+    return Experiment(
+        name=printable(file.path.stem if title in (None, "") else str(title)),
+        game=fitted.game,
+        plan=plan,
+        optimiser=optimiser,
+        scenarios=_scenarios(draft, "scenarios", fitted.game),
+        goal=_scenarios(draft, "goal", fitted.game),
+        fitness=_function(draft, "fitness") if "fitness" in draft.values else None,
+        combine=_combine(draft),
+        ini=fitted.ini,
+        start=fitted.start,
+        set_by=draft.set_by,
+        left_out=left_out,
+        notes=fitted.notes,
+    )
+
+
+def _optimiser_name(draft: Draft, from_files: Sequence[Layer]) -> str:
+    """The `optimiser` key's. Without it, a file may choose one by having a block of its name."""
+    types = optimiser_types()
+    name = draft.values.get("optimiser")
+    if name is None:
+        blocks = [each for each in types if any(layer.values.get(each) for layer in from_files)]
+        return blocks[0] if blocks else DEFAULT_OPTIMISER
+    if str(name) not in types:
+        raise InputError(f"{draft.source}: optimiser: {unknown('optimiser', name, types)}")
+    return str(name)
+
+
+def _take_out_foreign_keys(draft: Draft, name: str) -> dict[str, str]:
+    """Removes the keys that this optimiser cannot take. Returns a refusal for each of the user's.
+
+    Another optimiser's own keys simply go, if they were inherited. But an experiment that is
+    built on a general key, such as `counterexamples`, would not be the same one without it.
+    """
+    kind = optimiser_types()[name]
+    taken = {*kind.required_keys, *kind.optional_keys, *kind.key_names()}
+    general = {*OptimiserSettings.required_keys, *OptimiserSettings.optional_keys}
+    others = {key for each in optimiser_types().values() for key in each.key_names()}
+    removed = {key: draft.values.pop(key, None) for key in sorted((general | others) - taken)}
+    if "neat_config" not in taken:
+        removed |= draft.ini_changes
+    refusals = {}
+    for key, value in removed.items():
+        refusal = f"{draft.source}: {key} has no effect on {name}; remove it"
+        if value is not None and draft.is_given(key):
+            refusals[key] = refusal
+        elif value is not None and key in general:
+            raise InputError(refusal)
+    return refusals
+
+
+def _game(draft: Draft) -> Game:
+    """The game. This is also where a key that belongs to nothing is refused."""
+    optimisers_keys = [key for each in optimiser_types().values() for key in each.key_names()]
+    other_keys = [*_BUILT_KEYS, *Plan.key_names(), *optimisers_keys, *SECTION_OF]
+    game, _ = split_game(draft.values, other_keys, draft.source)
+    return game
+
+
+def _plan(draft: Draft, optimiser: str, ini_seed: int | None) -> Plan:
+    values = {"seed": ini_seed, **_only(draft, Plan.key_names()), "optimiser": optimiser}
+    plan = validate(Plan, values, draft.source)
+    if plan.networks and draft.is_given("networks") and not draft.is_given("generations"):
+        # Every generation plays a network, so this lifts the limit on generations.
+        return plan.model_copy(update={"generations": min(plan.networks, MAX_GENERATIONS)})
+    return plan
+
+
+def _only(draft: Draft, keys: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in draft.values.items() if key in keys}
+
+
+def _scenarios(draft: Draft, key: str, game: Game) -> list[Scenario]:
+    listed = draft.values.get(key) or []
+    if not isinstance(listed, list) or len(listed) > MAX_SCENARIOS:
+        raise InputError(f"{draft.source}: {key} should be a list of at most {MAX_SCENARIOS:,}")
+    return [game.scenario(each, f"{draft.source}: {key}.{at}") for at, each in enumerate(listed)]
+
+
+def _combine(draft: Draft) -> Function | Literal["min"] | None:
+    given = draft.values.get("combine")
+    if given in (None, {"function": None}, {"function": "mean"}):
+        return None
+    if given == {"function": "min"}:
+        return "min"
+    function = draft.values["combine"].get("function")
+    if isinstance(function, str) and function.isidentifier():
+        raise InputError(
+            f"{draft.source}: combine is mean or min, with no parameters, or file.py:function"
+        )
+    return _function(draft, "combine")
+
+
+def _function(draft: Draft, key: str) -> Function:
+    parameters = dict(draft.values[key])
+    if "function" not in parameters:
+        raise InputError(f"{draft.source}: {key}.function is missing; write module:function")
+    function = parameters.pop("function")
+    return Function.locate(ROLES[key], function, parameters, draft.folders[key])

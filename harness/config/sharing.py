@@ -1,17 +1,14 @@
 """Gives settings to one of several experiments, which need not use them all."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from harness.config.draft import top_key
 from harness.config.experiment import Experiment
-from harness.config.functions import gather
 from harness.config.idle import idle_settings
-from harness.config.loading import load_experiment
-from harness.errors import UnusedKeyError
-
-Layer = tuple[Mapping[str, Any], Path]
+from harness.config.layers import FUNCTION_KEYS, Layer, top_key
+from harness.config.loading import ExperimentName, resolve
+from harness.errors import UnknownParameterError
+from harness.usercode.functions import gather
 
 
 class Sharer(NamedTuple):
@@ -22,29 +19,32 @@ class Sharer(NamedTuple):
     idle: Mapping[str, str]  # it holds these, to no effect
 
     def uses(self, key: str) -> bool:
+        """Whether this key, which may be dotted, has an effect here."""
         return not {key, top_key(key)} & {*self.left_out, *self.idle}
 
 
-def load_sharer(source: str | Path, *layers: Layer) -> Sharer:
-    """As `load_experiment`, but without the keys of `layers` that this experiment cannot take."""
+def load_sharer(name: ExperimentName, *options: Layer) -> Sharer:
+    """As `load_experiment`, but it leaves out the options that this experiment cannot take."""
     left_out: dict[str, str] = {}
     while True:
+        experiment = resolve(name, options)
+        keys = {key for layer in options for key in layer.values}
         try:
-            experiment = load_experiment(source, *layers)
-            if any(key.startswith(("fitness.", "combine.")) for each, _ in layers for key in each):
+            if any("." in key and top_key(key) in FUNCTION_KEYS for key in keys):
                 gather(experiment.functions)  # only a function knows its parameters
-        except UnusedKeyError as error:
-            fewer = tuple((_without(error.key, settings), folder) for settings, folder in layers)
-            if [len(each) for each, _ in fewer] == [len(each) for each, _ in layers]:
+        except UnknownParameterError as error:
+            if error.key not in keys:
                 raise
             left_out[error.key] = str(error)
-            layers = fewer
+            options = tuple(_without(error.key, layer) for layer in options)
         else:
-            return Sharer(experiment, left_out, idle_settings(experiment))
+            return Sharer(
+                experiment, {**experiment.left_out, **left_out}, idle_settings(experiment)
+            )
 
 
-def _without(unused: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if unused not in (key, top_key(key))}
+def _without(unused: str, layer: Layer) -> Layer:
+    return layer._replace(values={key: layer.values[key] for key in layer.values if key != unused})
 
 
 def unused_by_all(sharers: Sequence[Sharer]) -> dict[str, str]:
@@ -61,6 +61,6 @@ def _holds(experiment: Experiment, key: str) -> bool:
     role, _, parameter = key.partition(".")
     if parameter:
         return any(
-            each.role == role and parameter in each.parameters for each in experiment.functions
+            each.key == role and parameter in each.parameters for each in experiment.functions
         )
     return key in experiment.given

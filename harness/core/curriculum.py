@@ -7,42 +7,55 @@ from pydantic import Field
 
 from harness.core.extras import provable
 from harness.core.game import Game, Scenario
-from harness.core.results import Individual
+from harness.core.results import Ending, Individual, Stop
 from harness.core.seeds import Stream, derive
 from harness.schema import Settings
 
 
 class Review(NamedTuple):
+    """What a curriculum makes of a generation."""
+
     ranked: Sequence[Individual]  # with the last word on who has solved the task
-    ended: str | None = None
-    restart: bool = False
+    ending: Ending | None = None
+    restart: bool = False  # whether the optimiser should start afresh
 
 
 class Curriculum:
-    """A list of scenarios, with the random ones drawn anew each generation."""
+    """A list of scenarios, with the random ones drawn anew each generation.
+
+    With `passing`, the run ends once so many of the fittest networks all pass.
+    """
 
     def __init__(self, listed: Sequence[Scenario], seed: int, passing: int | None = None) -> None:
-        self.listed, self.seed, self.passing = listed, seed, passing
+        self.listed = listed
+        self.seed = seed
+        self.passing = passing
 
     def scenarios(self, generation: int) -> list[Scenario]:
+        """What every network of this generation plays."""
         return [
             scenario.drawn(Stream.TRAINING, self.seed, generation, index)
             for index, scenario in enumerate(self.listed)
         ]
 
     def review(self, generation: int, ranked: Sequence[Individual]) -> Review:
+        """Hears how the generation did, the fittest first."""
         if self.passing and sum(each.passed for each in ranked[: self.passing]) == self.passing:
-            return Review(ranked, f"converged: the top {self.passing} all passed")
+            ending = Ending(Stop.CONVERGENCE, f"converged: the top {self.passing} all passed")
+            return Review(ranked, ending)
         return Review(ranked)
 
     def state(self) -> dict[str, Any]:
+        """What it has learnt, as JSON data for a checkpoint."""
         return {}
 
     def restore(self, state: dict[str, Any]) -> None:
-        pass
+        """Goes on from what `state` returned."""
 
 
 class Counterexamples(Settings):
+    """The `counterexamples` block of an experiment file."""
+
     keep: int = Field(40, ge=1, le=1000)  # the newest so many stay as scenarios
     per_generation: int = Field(3, ge=1, le=1000)
     restart_after: int = Field(60, ge=1)  # generations without progress
@@ -55,10 +68,11 @@ class CounterexampleCurriculum(Curriculum):
         self, listed: Sequence[Scenario], seed: int, game: Game, settings: Counterexamples
     ) -> None:
         super().__init__(listed, seed)
-        self.game, self.settings = game, settings
+        self.game = game
+        self.settings = settings
         self.killers: list[Scenario] = []
         self.record: float | None = None  # the best fitness on the present scenarios
-        self.idle = 0
+        self.idle = 0  # generations since the last progress
 
     def scenarios(self, generation: int) -> list[Scenario]:
         return super().scenarios(generation) + self.killers
@@ -69,17 +83,26 @@ class CounterexampleCurriculum(Curriculum):
             choice = derive(Stream.TRAINING, self.seed, generation, index, 0)
             killer = provable(self.game).counterexample(passer.policy, choice)
             if killer is None:
+                text = "proved immortal: no sequence of pipes kills the champion"
                 ranked = [each._replace(solved=each is passer) for each in ranked]
-                return Review(ranked, "proved immortal: no sequence of pipes kills the champion")
+                return Review(ranked, Ending(Stop.PROOF, text))
             if killer not in self.killers:
                 self.killers = [*self.killers, killer][-self.settings.keep :]
 
-        self.idle += 1
-        if passers or self.record is None or ranked[0].fitness > self.record:
-            self.record, self.idle = None if passers else ranked[0].fitness, 0
-        if restart := self.idle >= self.settings.restart_after:
-            self.record, self.idle = None, 0
-        return Review([each._replace(solved=False) for each in ranked], restart=restart)
+        if passers:  # the scenarios have changed, so the old record means nothing
+            self._set_record(None)
+        elif self.record is None or ranked[0].fitness > self.record:
+            self._set_record(ranked[0].fitness)
+        else:
+            self.idle += 1
+        is_stuck = self.idle >= self.settings.restart_after
+        if is_stuck:
+            self._set_record(None)
+        return Review([each._replace(solved=False) for each in ranked], restart=is_stuck)
+
+    def _set_record(self, fitness: float | None) -> None:
+        self.record = fitness
+        self.idle = 0
 
     def state(self) -> dict[str, Any]:
         killers = [killer.model_dump(mode="json") for killer in self.killers]
@@ -87,4 +110,5 @@ class CounterexampleCurriculum(Curriculum):
 
     def restore(self, state: dict[str, Any]) -> None:
         self.killers = [self.game.scenario(each, "killer") for each in state["killers"]]
-        self.record, self.idle = state["record"], state["idle"]
+        self.record = state["record"]
+        self.idle = state["idle"]

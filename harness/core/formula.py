@@ -9,6 +9,7 @@ import ast
 import math
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ from harness.core.tape import Floats
 from harness.errors import unknown
 
 Rows = NDArray[np.uint32]
-MAX_LENGTH, MAX_DEPTH = 500, 30
+MAX_LENGTH = 500
+MAX_DEPTH = 30
 OUTPUT, ADD, SUBTRACT, MULTIPLY, DIVIDE, ABS, MIN, MAX = range(8)
 _OPERATORS = {ast.Add: ADD, ast.Sub: SUBTRACT, ast.Mult: MULTIPLY, ast.Div: DIVIDE}
 _FUNCTIONS = {"abs": ABS, "min": MIN, "max": MAX}
@@ -28,16 +30,20 @@ _TYPOGRAPHY = str.maketrans("−–×÷\u00a0\n\t", "--*/   ")
 
 
 class Program(NamedTuple):
+    """The formulas of all a network's sensors."""
+
     rows: Rows
     start: Floats  # the work array, with its constants in place
     reads: frozenset[str]  # the quantities that it depends on
 
     def blank_work(self) -> Floats:
+        """A work array of one's own."""
         return self.start.copy()
 
 
 @shared
 def apply(operation: int, a: float, b: float) -> float:
+    """One operation. Dividing by zero gives 0, and `ABS` ignores b."""
     if operation == SUBTRACT:
         return a - b
     if operation == DIVIDE:
@@ -48,7 +54,9 @@ def apply(operation: int, a: float, b: float) -> float:
         return a * b
     if operation == ABS:
         return abs(a)
-    return b if (b < a if operation == MIN else b > a) else a
+    if operation == MIN:
+        return b if b < a else a
+    return b if b > a else a
 
 
 @shared
@@ -65,7 +73,9 @@ def run_program(rows: Rows, work: Floats, inputs: Floats) -> None:
 def run_program_in_lanes(rows: Rows, work: Floats, inputs: Floats, lanes: int) -> None:
     """The same for many states: `work` has a row a slot, and `inputs` is laid out for a tape."""
     for at in range(len(rows)):
-        operation, lefts, rights = rows[at, 0], work[rows[at, 2]], work[rows[at, 3]]
+        operation = rows[at, 0]
+        lefts = work[rows[at, 2]]
+        rights = work[rows[at, 3]]
         target = inputs[rows[at, 1] * lanes :] if operation == OUTPUT else work[rows[at, 1]]
         for lane in range(np.uintp(0), np.uintp(lanes)):
             a = lefts[lane]
@@ -74,10 +84,12 @@ def run_program_in_lanes(rows: Rows, work: Floats, inputs: Floats, lanes: int) -
 
 @shared
 def sensor_count(rows: Rows) -> int:
+    """The last row of a program fills in the last input."""
     return np.intp(rows[-1, 1]) + 1 if len(rows) else 0  # type: ignore[return-value]
 
 
 def parse(formula: str) -> ast.expr:
+    """A formula's syntax tree. Text that has none raises ValueError."""
     text = formula.translate(_TYPOGRAPHY).strip()
     if len(text) > MAX_LENGTH:
         raise ValueError(f"a formula may have {MAX_LENGTH} characters, not {len(text):,}")
@@ -87,84 +99,152 @@ def parse(formula: str) -> ast.expr:
         )
     try:
         with warnings.catch_warnings(action="ignore"):
+            # Python would skip all that follows a #, but stops at a ?.
             return ast.parse(text.replace("#", "?"), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         place = getattr(error, "offset", None) or len(text)
         raise ValueError(f"{text!r}, at character {place}: this is not a formula") from None
 
 
+def written_out(formula: str, names: Mapping[str, str]) -> str:
+    """The formula in one standard spelling, with each of these names replaced by its own."""
+
+    class Expander(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.AST:
+            return self.visit(parse(names[node.id])) if node.id in names else node
+
+    return ast.unparse(Expander().visit(parse(formula)))
+
+
 def compile_formulas(
     formulas: Sequence[str], quantities: Sequence[str], names: Mapping[str, str | float]
 ) -> Program:
-    """`names` are the shipped sensors, and the constants of this game."""
-    rows: list[tuple[int, ...]] = []
-    slots: dict[object, int] = {name: slot for slot, name in enumerate(quantities)}
+    """One program for these formulas. `names` are the game's shipped sensors and its constants.
 
-    def slot_of(value: int | float) -> int:
-        """An int is a slot already, and a float is a constant."""
-        return value if isinstance(value, int) else slots.setdefault((value.hex(),), len(slots))
+    Raises:
+        ValueError: A formula is wrong. The message says where.
+    """
+    compiler = _Compiler(quantities, names)
+    results = [compiler.visit(parse(formula), formula, 0) for formula in formulas]
+    for index, result in enumerate(results):
+        slot = compiler.slot_of(result)
+        compiler.rows.append(_Instruction(OUTPUT, index, slot, slot))
+    used = {slot for row in compiler.rows for slot in (row.left, row.right)}
+    reads = frozenset(name for slot, name in enumerate(quantities) if slot in used)
+    rows = np.array(compiler.rows, np.uint32).reshape(-1, 4)
+    return Program(rows, np.array(compiler.start), reads)
 
-    def emit(operation: int, a: int | float, b: int | float) -> int | float:
-        if isinstance(a, float) and isinstance(b, float):
-            return apply(operation, a, b)
-        if (key := (operation, slot_of(a), slot_of(b))) not in slots:
-            rows.append((operation, slots.setdefault(key, len(slots)), *key[1:]))
-        return slots[key]
 
-    def visit(node: ast.expr, formula: str, depth: int) -> int | float:
+class _Instruction(NamedTuple):
+    operation: int
+    target: int
+    left: int
+    right: int
+
+
+class _Slot(NamedTuple):
+    """A place in the work array, for a value that is known only during play."""
+
+    number: int
+
+
+_Value = _Slot | float
+
+
+class _Compiler:
+    """Turns syntax trees into rows. It works out constants at once, and nothing twice."""
+
+    def __init__(self, quantities: Sequence[str], names: Mapping[str, str | float]) -> None:
+        self.quantities = quantities
+        self.names = names
+        self.rows: list[_Instruction] = []
+        self.start = [0.0] * len(quantities)
+        self.constants: dict[str, int] = {}  # each one's slot, by its digits, so that -0 is not 0
+        self.results: dict[tuple[int, int, int], int] = {}  # by the operation and its two slots
+
+    def visit(self, node: ast.expr, formula: str, depth: int) -> _Value:
+        """Adds the rows that compute this part of `formula`, and returns its value."""
+
+        def part(child: ast.expr) -> _Value:
+            return self.visit(child, formula, depth + 1)
+
         problem = "write only numbers, names, + - * /, brackets, abs(a), min(a, b) and max(a, b)"
         match node:
             case _ if depth > MAX_DEPTH:
                 problem = f"operations are nested more than {MAX_DEPTH} deep"
-            case ast.Constant(value=int() | float() as number) if (
-                abs(number) < 1e300 and type(number) is not bool
-            ):
+            case ast.Constant(value=bool()):
+                pass
+            case ast.Constant(value=int() | float() as number) if abs(number) < 1e300:
                 return float(number)
-            case ast.Name(id=name) if name in quantities:
-                return slots[name]
-            case ast.Name(id=name) if name in names:
-                meaning = str(names[name])
-                return visit(parse(meaning), meaning, 0)
+            case ast.Name(id=name) if name in self.quantities:
+                return _Slot(self.quantities.index(name))
+            case ast.Name(id=name) if name in self.names:
+                meaning = str(self.names[name])
+                return self.visit(parse(meaning), meaning, 0)
             case ast.Name(id=name):
-                problem = unknown("sensor", name, [*quantities, *names])
+                problem = unknown("sensor", name, [*self.quantities, *self.names])
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 factor = -1.0 if isinstance(sign, ast.USub) else 1.0
-                return emit(MULTIPLY, visit(operand, formula, depth + 1), factor)
+                return self._emit(MULTIPLY, part(operand), factor)
             case ast.BinOp(op=operator, left=left, right=right) if type(operator) in _OPERATORS:
-                a, b = (visit(each, formula, depth + 1) for each in (left, right))
-                return emit(_OPERATORS[type(operator)], a, b)
+                return self._emit(_OPERATORS[type(operator)], part(left), part(right))
             case ast.Call(func=ast.Name(id=name)) if name not in _FUNCTIONS:
                 problem = unknown("function", name, _FUNCTIONS)
-            case ast.Call(func=ast.Name(id=name), args=[first, *others], keywords=[]) if (
-                name == "abs"
-            ) != bool(others):
-                result = visit(first, formula, depth + 1)
-                for other in [visit(each, formula, depth + 1) for each in others] or [0.0]:
-                    result = emit(_FUNCTIONS[name], result, other)
-                return result
+            case ast.Call(func=ast.Name(id="abs"), args=[only], keywords=[]):
+                return self._emit(ABS, part(only), 0.0)
+            case ast.Call(func=ast.Name(id="min" | "max" as name), args=[_, _, *_], keywords=[]):
+                return reduce(partial(self._emit, _FUNCTIONS[name]), map(part, node.args))
         raise ValueError(f"{formula.strip()!r}, at character {node.col_offset + 1}: {problem}")
 
-    results = [visit(parse(formula), formula, 0) for formula in formulas]
-    rows += [(OUTPUT, index, slot_of(each), slot_of(each)) for index, each in enumerate(results)]
-    used = {slot for row in rows for slot in row[2:]}
-    reads = frozenset(name for slot, name in enumerate(quantities) if slot in used)
-    start = [
-        float.fromhex(key[0]) if isinstance(key, tuple) and len(key) == 1 else 0.0 for key in slots
-    ]
-    return Program(np.array(rows, np.uint32).reshape(-1, 4), np.array(start), reads)
+    def slot_of(self, value: _Value) -> int:
+        """Where the value is. A constant gets a slot when it first needs one."""
+        if isinstance(value, _Slot):
+            return value.number
+        if value.hex() not in self.constants:
+            self.constants[value.hex()] = self._new_slot(value)
+        return self.constants[value.hex()]
+
+    def _emit(self, operation: int, a: _Value, b: _Value) -> _Value:
+        if isinstance(a, float) and isinstance(b, float):
+            return apply(operation, a, b)
+        left = self.slot_of(a)
+        right = self.slot_of(b)
+        key = (operation, left, right)
+        if key not in self.results:
+            self.results[key] = self._new_slot(0.0)
+            self.rows.append(_Instruction(operation, self.results[key], left, right))
+        return _Slot(self.results[key])
+
+    def _new_slot(self, start: float) -> int:
+        self.start.append(start)
+        return len(self.start) - 1
 
 
-def bounds(program: Program, ranges: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+class Limits(NamedTuple):
+    """The lowest and the highest that a value can be."""
+
+    low: float
+    high: float
+
+
+def bounds(program: Program, quantities: Sequence[tuple[float, float]]) -> list[Limits]:
     """Limits that each sensor cannot pass, given those of the quantities."""
-    known, found = [*ranges, *((each, each) for each in program.start.tolist()[len(ranges) :])], []
+    slots = [Limits(value, value) for value in program.start.tolist()]
+    slots[: len(quantities)] = map(Limits._make, quantities)
+    sensors = []
     for operation, target, left, right in program.rows.tolist():
-        a, b = known[left], known[right]
-        corners = [apply(operation, *each) for each in product(a, b)]
         if operation == OUTPUT:
-            found.append(a)
-        elif (operation == DIVIDE and b[0] <= 0 <= b[1]) or any(map(math.isnan, corners)):
-            known[target] = (-math.inf, math.inf)
+            sensors.append(slots[left])
         else:
-            crosses_zero = operation == ABS and a[0] < 0 < a[1]
-            known[target] = (0 if crosses_zero else min(corners), max(corners))
-    return found
+            slots[target] = _limits_of(operation, slots[left], slots[right])
+    return sensors
+
+
+def _limits_of(operation: int, a: Limits, b: Limits) -> Limits:
+    corners = [apply(operation, *corner) for corner in product(a, b)]
+    may_divide_by_zero = operation == DIVIDE and b.low <= 0 <= b.high
+    if may_divide_by_zero or any(map(math.isnan, corners)):
+        return Limits(-math.inf, math.inf)
+    if operation == ABS and a.low < 0 < a.high:
+        return Limits(0, max(corners))
+    return Limits(min(corners), max(corners))

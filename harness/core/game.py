@@ -8,16 +8,18 @@ from typing import Annotated, Any, ClassVar, Protocol, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from harness.core.formula import Program, compile_formulas
+from harness.core.formula import Program, compile_formulas, written_out
 from harness.core.network import Network
 from harness.core.pixels import PixelNetwork
 from harness.core.policy import Policy, Recorder, reset
 from harness.core.seeds import MAX_SEED, Stream, derive
-from harness.errors import InputError, unknown
+from harness.errors import InputError, blaming, unknown
 from harness.schema import Settings, validate
 
 Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
-Summary = dict[str, float]
+Summary = dict[str, float]  # of many outcomes. It always has `mean_score`
+MAX_SENSORS = 64
+MAX_LABEL = 60
 
 
 class Scenario(Settings):
@@ -28,9 +30,11 @@ class Scenario(Settings):
 
     @property
     def is_fixed(self) -> bool:
+        """Whether it is the same every time that it is played."""
         return self.seed is not None
 
     def drawn(self, stream: Stream, *numbers: int) -> Self:
+        """A fixed scenario: this one, or the draw of it that the stream and numbers choose."""
         if self.is_fixed:
             return self
         return self.model_copy(update={"seed": derive(stream, *numbers)})
@@ -54,10 +58,17 @@ class Episode(Protocol):
     score: int
     frames: int
 
-    def observe(self) -> Sequence[float]: ...
-    def quantities(self) -> Sequence[float]: ...
-    def act(self, outputs: Sequence[float]) -> None: ...
-    def outcome(self) -> Outcome: ...
+    def observe(self) -> Sequence[float]:
+        """The sensors' values, which are a network's inputs."""
+
+    def quantities(self) -> Sequence[float]:
+        """The values of the game's `quantities`, from which the sensors are computed."""
+
+    def act(self, outputs: Sequence[float]) -> None:
+        """Plays one frame, with the move that these outputs stand for."""
+
+    def outcome(self) -> Outcome:
+        """How it went, once it is over."""
 
 
 Outcomes = Sequence[Outcome]
@@ -65,12 +76,20 @@ Engine = Callable[[Policy], Outcomes]  # plays a policy through a list of scenar
 
 
 class Labelled(Settings):
+    """A sensor's formula, with the name that diagrams give it."""
+
     formula: str
-    label: str = Field(min_length=1, max_length=60)
+    label: str = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _label_is_short(self) -> Self:
+        if len(self.label) > MAX_LABEL and self.label != self.formula:
+            raise ValueError(f"label: give at most {MAX_LABEL} characters")
+        return self
 
 
 def _as_sensors(given: object) -> object:
-    """One alone is a list of one, and a number is a formula."""
+    """One sensor alone is a list of one. A number is a formula, and a formula its own label."""
     sensors = []
     for each in given if isinstance(given, list | tuple) else [given]:
         if type(each) not in (str, int, float, dict, Labelled):
@@ -90,9 +109,10 @@ class Game(Settings):
     shipped_sensors: ClassVar[Mapping[str, str]]  # formulas by name
     passing: ClassVar[str] = "playing to the end"  # how a scenario is passed, for a reader
     network_keys: ClassVar[Sequence[str]] = ("sensors",)  # how a network is wired in
+    unguessable_keys: ClassVar[Sequence[str]] = ("sensors",)  # of those; an export must give them
 
     sensors: Annotated[
-        tuple[str | Labelled, ...], BeforeValidator(_as_sensors), Field(max_length=64)
+        tuple[str | Labelled, ...], BeforeValidator(_as_sensors), Field(max_length=MAX_SENSORS)
     ]
 
     @model_validator(mode="after")
@@ -105,32 +125,47 @@ class Game(Settings):
 
     @property
     def constants(self) -> Mapping[str, float]:
+        """The settings that formulas can read, by name."""
         return {}
 
     @property
     def formulas(self) -> list[str]:
+        """Each sensor's formula, or its shipped name."""
         return [each if isinstance(each, str) else each.formula for each in self.sensors]
 
     @property
     def labels(self) -> list[str]:
+        """Each sensor's name for a reader."""
         return [each if isinstance(each, str) else each.label for each in self.sensors]
 
     @property
+    def meanings(self) -> list[str]:
+        """Each sensor's formula with the shipped names written out, so that spelling is ignored."""
+        names = {
+            key: text for key, text in self.shipped_sensors.items() if key not in self.quantities
+        }
+        return [written_out(formula, names) for formula in self.formulas]
+
+    @property
     def program(self) -> Program:
+        """All the sensors, in the form that compiled code runs."""
         return _program(self)
 
     @property
     @abstractmethod
-    def output_names(self) -> Sequence[str]: ...
+    def output_names(self) -> Sequence[str]:
+        """What each output of a network does."""
 
     @abstractmethod
-    def start(self, scenario: Any, engine: str = "fast") -> Episode: ...
+    def start(self, scenario: Any, engine: str = "fast") -> Episode:
+        """Begins an episode of a fixed scenario. It must always end, and always go alike."""
 
     def compiled_engine(self, scenarios: Sequence[Any]) -> Callable[[Network], Outcomes] | None:
         """A quicker way to play networks, with the very outcomes that the episodes give."""
         return None
 
     def engine(self, scenarios: Sequence[Scenario], name: str = "fast") -> Engine:
+        """A function that plays any policy through these scenarios, and returns the outcomes."""
         compiled = self.compiled_engine(scenarios) if name == "fast" else None
 
         def play(policy: Policy) -> Outcomes:
@@ -145,23 +180,25 @@ class Game(Settings):
         return play
 
     def _stepped(self, scenario: Scenario, engine: str, policy: Policy) -> Outcome:
-        """Plays one frame at a time. Any policy but a network may not play the same again."""
+        """Plays one frame at a time. A policy that might not play so again is recorded."""
         episode = self.start(scenario, engine)
         if isinstance(policy, Network | PixelNetwork):
             outcome = play_out(episode, policy)
         else:
             recorder = Recorder(policy, len(self.output_names))
             outcome = play_out(episode, recorder)
-            policy = recorder.replay()
+            policy = recorder.playback()
         if isinstance(outcome, Traced):
             outcome.source = self, scenario, policy
         return outcome
 
     def check_engine(self, name: str) -> None:
+        """Refuses an engine that the game does not have, or that cannot run here."""
         if name != "fast":
             raise InputError(f"{self.name}: {unknown('engine', name, ['fast'])}")
 
     def scenario(self, data: object, source: object) -> Scenario:
+        """A scenario from a user's keys. `source` says where they came from, for a refusal."""
         return validate(self.scenario_type, data, source)
 
     def unseen(self, options: Mapping[str, object], length: int | None = None) -> list[Scenario]:
@@ -169,6 +206,7 @@ class Game(Settings):
         return [self.scenario(dict(options), f"options for {self.name}")]
 
     def summarise(self, outcomes: Sequence[Any]) -> Summary:
+        """The figures that `evaluate` reports and a study compares."""
         return {"mean_score": sum(outcome.score for outcome in outcomes) / len(outcomes)}
 
     @property
@@ -176,10 +214,42 @@ class Game(Settings):
         """The settings that make this the same game for any network."""
         return self.model_dump(mode="json", exclude=set(self.network_keys))
 
+    @classmethod
+    def expanded(cls, keys: Mapping[str, Any]) -> dict[str, Any]:
+        """These keys, with any that is short for others replaced by those.
+
+        Raises:
+            ValueError: The shorthand is wrong, or contradicts a key beside it.
+        """
+        return dict(keys)
+
     def changed(self, changes: Mapping[str, object]) -> Self:
-        return validate(type(self), {**self.model_dump(), **changes}, f"options for {self.name}")
+        """A copy with some of its keys changed."""
+        source = f"options for {self.name}"
+        with blaming(source):
+            changes = self.expanded(changes)
+        return validate(type(self), {**self.model_dump(), **changes}, source)
+
+    def with_options(self, options: Mapping[str, object]) -> tuple[Self, dict[str, object]]:
+        """The game as a champion is to play it, and those of the options that are for a scenario.
+
+        The champion's network is wired to this game and its sensors, so those cannot change.
+        """
+        rest = dict(options)
+        name = rest.pop("game", self.name)
+        wiring = {"sensors": rest.pop("sensors")} if "sensors" in rest else {}
+        if name != self.name or self.changed(wiring) != self:
+            raise InputError(f"this network plays {self.name}, wired to: {', '.join(self.labels)}")
+        own = set(self.key_names()) - {"sensors"}
+        valid = own | set(self.scenario_type.key_names()) - {"weight"}
+        invalid = [key for key in rest if key not in valid]
+        if invalid:
+            raise InputError(f"options for {self.name}: {unknown('option', invalid[0], valid)}")
+        changed = self.changed({key: rest[key] for key in rest if key in own})
+        return changed, {key: rest[key] for key in rest if key not in own}
 
     def as_data(self) -> dict[str, object]:
+        """Its keys, as experiments and champions store them."""
         return {"game": self.name, **self.model_dump(mode="json", exclude_none=True)}
 
 
@@ -190,13 +260,18 @@ def _program(game: Game) -> Program:
 
 
 def play_frame(episode: Episode, policy: Policy) -> None:
+    """Shows the policy the sensors, or a picture if it has a `side`, and plays its move."""
     side = getattr(policy, "side", None)
-    if side and not hasattr(episode, "picture"):
+    if not side:
+        episode.act(policy(episode.observe()))
+    elif hasattr(episode, "picture"):
+        episode.act(policy(episode.picture(side)))
+    else:
         raise InputError("this game has no picture for a network to see")
-    episode.act(policy(episode.picture(side) if side else episode.observe()))  # type: ignore[attr-defined]
 
 
 def play_out(episode: Episode, policy: Policy) -> Outcome:
+    """Plays a new episode to its end."""
     reset(policy)
     while not episode.over:
         play_frame(episode, policy)
@@ -212,7 +287,8 @@ class Traced:
     def trace(self) -> np.recarray[Any, Any]:
         """A row a frame: the quantities that the policy saw, then the `score` after its move."""
         game, scenario, policy = self.source
-        episode, rows = game.start(scenario), []
+        episode = game.start(scenario)
+        rows = []
         reset(policy)
         while not episode.over:
             seen = tuple(episode.quantities())

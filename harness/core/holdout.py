@@ -7,13 +7,14 @@ from harness.core.game import Game, Scenario, Summary
 from harness.core.policy import Policy
 from harness.core.seeds import Stream
 
-STANDARD_EPISODES, MAX_EPISODES = 20, 100_000
+STANDARD_EPISODES = 20
+MAX_EPISODES = 100_000
 DEFAULT_LENGTH = 10_000  # where `evaluate` stops
 
 
 @dataclass(frozen=True)
 class Holdout:
-    """With its defaults, the standard test: the same for every run of this game."""
+    """A test of champions. With its defaults it is the standard one, the same for every run."""
 
     game: Game
     options: Mapping[str, object] = field(default_factory=dict)  # keys of a scenario
@@ -23,6 +24,7 @@ class Holdout:
     length: int | None = None  # the score to stop at, if not the game's usual one
 
     def scenarios(self) -> list[Scenario]:
+        """So many draws of each random kind of scenario, and each fixed one once."""
         return [
             kind.drawn(self.stream, self.seed, episode)
             for kind in self.game.unseen(self.options, self.length)
@@ -30,13 +32,18 @@ class Holdout:
         ]
 
     def summary(self, policy: Policy) -> Summary:
+        """How a policy does on them."""
         return self.game.summarise(self.game.engine(self.scenarios())(policy))
 
     def as_data(self) -> dict[str, object]:
         """All that tells this test from another, as keys of the game and of its scenarios."""
         kinds = self.game.unseen(self.options, self.length)
         first, *others = (each.model_dump(mode="json", exclude_defaults=True) for each in kinds)
-        common = {key: v for key, v in first.items() if all(each.get(key) == v for each in others)}
+        common = {
+            key: value
+            for key, value in first.items()
+            if all(other.get(key) == value for other in others)
+        }
         given = kinds[0].model_dump(mode="json", include=set(self.options))
         return {**self.game.world, **common, **given, "episodes": self.episodes}
 

@@ -15,33 +15,36 @@ from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 from platformdirs import user_cache_path
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Compilable = TypeVar("Compilable", bound=Callable[..., Any])
 
 
-def shared(function: Function) -> Function:
+def shared(function: Compilable) -> Compilable:
     """Plain Python when called from Python, and inlined when called from compiled code."""
     # Counting references to array arguments would cost more than the frame itself.
     options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, register_jitable(**options)(function))
+    return cast(Compilable, register_jitable(**options)(function))
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Compilable) -> Compilable:
     """Compiled on first use, and cached on disk where that is possible.
 
     It must give Python only numbers, or plain tuples of them, and fill in arrays that it is lent.
     numba runs Python code to hand over anything else, and crashes if Ctrl-C lands there.
     """
     dispatcher = numba.njit(error_model="numpy")(function)
-    default, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_folder())
+    default = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_cache_folder())
     with suppress(RuntimeError):  # nowhere to write
         stored = _Cache(function)
         if stored.cache_path.startswith(str(_cache_folder())):
             dispatcher._cache = stored
     numba.config.CACHE_DIR = default
-    return cast(Function, dispatcher)
+    return cast(Compilable, dispatcher)
 
 
 def _check_signals(_: Any) -> Any:
+    """Generates a call of CPython's check for Ctrl-C, which compiled code never makes itself."""
+
     def generate(context: Any, builder: Any, *_: Any) -> Any:
         kind = ir.FunctionType(ir.IntType(32), [])
         check = cgutils.get_or_insert_function(builder.module, kind, "PyErr_CheckSignals")

@@ -14,9 +14,41 @@ _ACTIVATION_CODES = {name: code for code, name in enumerate(ACTIVATIONS)}
 _AGGREGATION_CODES = {name: code for code, name in enumerate(AGGREGATIONS)}
 
 
-# Plain tuples, because training makes and saves millions of them.
-Node = tuple[int, float, float, str, str]  # id, bias, response, activation, aggregation
-Connection = tuple[tuple[int, int], float, bool]  # (source, target), weight, enabled
+class Node(NamedTuple):
+    """Its value is `activation(bias + response * aggregation(its weighted inputs))`."""
+
+    id: int
+    bias: float
+    response: float = 1.0
+    activation: str = "sigmoid"
+    aggregation: str = "sum"
+
+
+class Connection(NamedTuple):
+    """A weighted link from one node to another."""
+
+    ends: tuple[int, int]  # its source and its target, by which neat-python knows it
+    weight: float
+    enabled: bool = True
+
+    @property
+    def source(self) -> int:
+        source, _ = self.ends
+        return source
+
+    @property
+    def target(self) -> int:
+        _, target = self.ends
+        return target
+
+    @property
+    def from_input(self) -> bool:
+        return self.source < 0
+
+
+def input_id(index: int) -> int:
+    """The id of the node that holds this input, counting inputs from 0."""
+    return -1 - index
 
 
 class Wiring(NamedTuple):
@@ -29,7 +61,10 @@ class Wiring(NamedTuple):
 
 @dataclass(frozen=True)
 class Network:
-    """Inputs are nodes -1, -2, ... and outputs 0, 1, ..., as in neat-python."""
+    """A policy made of neat-python's kind of nodes, whatever optimiser made it.
+
+    Inputs are nodes -1, -2, ... and outputs 0, 1, ..., as in neat-python.
+    """
 
     inputs: int
     outputs: int
@@ -39,8 +74,8 @@ class Network:
 
     @classmethod
     def blank(cls, inputs: int, outputs: int, recurrent: bool = False) -> "Network":
-        """With no connections, for trying out a setting before any training."""
-        nodes = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(outputs)]
+        """A network with no connections, for trying out a setting before any training."""
+        nodes = [Node(node, bias=0.0) for node in range(outputs)]
         return cls(inputs, outputs, nodes, [], recurrent)
 
     def __call__(self, inputs: Sequence[float]) -> list[float]:
@@ -50,6 +85,7 @@ class Network:
         return outputs
 
     def reset(self) -> None:
+        """Blanks the memory of a recurrent network."""
         self.values[:] = 0
 
     @cached_property
@@ -63,9 +99,10 @@ class Network:
 
     @classmethod
     def from_data(cls, data: Sequence[Any]) -> "Network":
+        """Reads what `as_data` gave, once that has been through JSON."""
         inputs, outputs, nodes, connections, recurrent = data
-        connections = [(tuple(ends), weight, enabled) for ends, weight, enabled in connections]
-        return cls(inputs, outputs, list(map(tuple, nodes)), connections, recurrent)
+        links = [Connection(tuple(ends), weight, enabled) for ends, weight, enabled in connections]
+        return cls(inputs, outputs, list(map(Node._make, nodes)), links, recurrent)
 
     @cached_property
     def wiring(self) -> Wiring:
@@ -73,10 +110,11 @@ class Network:
         for (source, target), weight, enabled in self.connections:
             if enabled:
                 incoming[target].append((source, weight))
-        slots = {-1 - slot: slot for slot in range(self.inputs)}
+        slots = {input_id(slot): slot for slot in range(self.inputs)}
         slots |= {output: self.inputs + output for output in range(self.outputs)}
         # Depth first from the outputs, which is much faster than neat-python's layering.
-        order, seen = [], set()
+        order: list[int] = []
+        seen: set[int] = set()
         pending = [(output, False) for output in range(self.outputs)]
         while pending:
             node, sources_done = pending.pop()
@@ -93,33 +131,41 @@ class Network:
 
     @property
     def hidden_nodes(self) -> int:
+        """How many there are that can affect an output."""
         return len(self.wiring.order) - self.outputs
 
     @property
     def live_connections(self) -> int:
+        """How many there are that can affect an output."""
         return sum(len(self.wiring.incoming[node]) for node in self.wiring.order)
 
     @property
     def work(self) -> int:
         """What a frame costs, in connections. A median compares every pair of its inputs."""
-        order, incoming, _ = self.wiring
-        medians = {node[0] for node in self.nodes if node[4] == "median"}
-        return sum(len(incoming[node]) ** (1 + (node in medians)) + 1 for node in order)
+        medians = {node.id for node in self.nodes if node.aggregation == "median"}
+        total = 0
+        for node in self.wiring.order:
+            links = len(self.wiring.incoming[node])
+            total += 1 + (links**2 if node in medians else links)
+        return total
 
     def blank_values(self) -> Floats:
+        """A new array with room for the value of every slot on the tape."""
         return np.zeros(len(self.wiring.slots) * (2 if self.recurrent else 1))
 
     @cached_property
     def tape(self) -> Floats:
+        """The network as one flat array, which `tape.py` describes and runs."""
         order, incoming, slots = self.wiring
-        genes = {node[0]: node for node in self.nodes}
+        genes = {node.id: node for node in self.nodes}
         # Recurrent nodes all read last frame's values, so they write to spare slots, and copying
         # nodes at the end of the tape move those into place.
         spare = len(slots) if self.recurrent else 0
         tape: list[float] = []
         copies: list[float] = []
         for node in order:
-            links, slot = incoming[node], slots[node]
+            links = incoming[node]
+            slot = slots[node]
             if self.recurrent:
                 if not links:
                     continue  # neat-python leaves such a node at 0

@@ -22,11 +22,12 @@ MAX_WEIGHTS = 2_500_000  # keeps champion.json within its size limit
 
 
 def pack(arrays: Sequence[Weights]) -> str:
-    """Little-endian 32-bit floats in base64."""
+    """The arrays as text: little-endian 32-bit floats in base64."""
     return base64.b64encode(b"".join(each.astype("<f4").tobytes() for each in arrays)).decode()
 
 
 def unpack(text: str, shapes: Sequence[Sequence[int]]) -> list[Weights]:
+    """Reads what `pack` wrote, as arrays of these shapes."""
     flat = np.frombuffer(base64.b64decode(text, validate=True), "<f4")
     ends = np.cumsum([math.prod(shape) for shape in shapes])
     if len(flat) != ends[-1] or not np.isfinite(flat).all():
@@ -42,9 +43,10 @@ class Vision(Settings):
     convolutions: tuple[tuple[Width, Width, Width], ...] = Field(min_length=1, max_length=16)
 
     def shapes(self, hidden: Sequence[int]) -> list[tuple[int, ...]]:
-        """Of each layer's weights and then its biases, ending in two Q-values."""
+        """The shapes of each layer's weights and then its biases, ending in two Q-values."""
         shapes: list[tuple[int, ...]] = []
-        channels, side = self.frames, self.side
+        channels = self.frames
+        side = self.side
         for filters, size, stride in self.convolutions:
             if size > side:
                 raise ValueError(
@@ -65,6 +67,8 @@ class Vision(Settings):
 
 
 class PixelNetwork(Vision):
+    """A policy that sees the last few pictures. Its output is one Q-value less the other."""
+
     hidden: tuple[Width, ...]
     weights: str
 
@@ -75,22 +79,26 @@ class PixelNetwork(Vision):
 
     @cached_property
     def layers(self) -> list[tuple[Weights, Weights]]:
+        """Each layer's weights and biases."""
         arrays = unpack(self.weights, self.shapes(self.hidden))
         return list(zip(arrays[::2], arrays[1::2], strict=True))
 
     @cached_property
     def patches(self) -> list[NDArray[np.intp]]:
         """For each convolution, which of its flattened inputs each output pixel sees."""
-        found, channels, side = [], self.frames, self.side
+        found = []
+        channels = self.frames
+        side = self.side
         for filters, size, stride in self.convolutions:
             places = np.arange(channels * side * side).reshape(channels, side, side)
             windows = sliding_window_view(places, (size, size), (1, 2))[:, ::stride, ::stride]
-            channels, side = filters, windows.shape[1]
+            channels = filters
+            side = windows.shape[1]
             found.append(windows.transpose(0, 3, 4, 1, 2).reshape(-1, side * side))
         return found
 
     def q_values(self, pictures: NDArray[np.uint8]) -> Weights:
-        """`pictures` is a stack of frames, the oldest first."""
+        """The value of each action, for a stack of frames with the oldest first."""
         signal: Any = pictures.astype(np.float32) / 255
         for patches, (weight, bias) in zip(self.patches, self.layers, strict=False):
             filtered = weight.reshape(len(weight), -1) @ signal.take(patches)
@@ -103,6 +111,7 @@ class PixelNetwork(Vision):
 
     @cached_property
     def seen(self) -> deque[NDArray[np.uint8]]:
+        """The last few pictures, which are black when an episode begins."""
         return deque([np.zeros((self.side, self.side), np.uint8)] * self.frames, self.frames)
 
     def __call__(self, picture: ArrayLike) -> list[float]:

@@ -14,7 +14,9 @@ Policy = Callable[[Sequence[float]], Sequence[float]]
 
 def reset(policy: Policy) -> None:
     """Blanks its memory, or that of the object whose method it is, as in `network.activate`."""
-    if forget := getattr(getattr(policy, "__self__", policy), "reset", None):
+    owner = getattr(policy, "__self__", policy)
+    forget = getattr(owner, "reset", None)
+    if forget:
         forget()
 
 
@@ -35,11 +37,12 @@ class Recorder:
     def reset(self) -> None:
         reset(self.policy)
 
-    def replay(self) -> "Replay":
-        return Replay(np.array(self.outputs).reshape(-1, self.width))
+    def playback(self) -> "Playback":
+        """A policy that makes the same moves again."""
+        return Playback(np.array(self.outputs).reshape(-1, self.width))
 
 
-class Replay:
+class Playback:
     """A policy that gives recorded outputs, a row a frame, whatever it sees."""
 
     def __init__(self, outputs: Floats) -> None:

@@ -3,13 +3,32 @@
 import random
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 GLOBAL_STATE = threading.RLock()  # held by whoever has borrowed something that threads share
+
+
+class _Generator(NamedTuple):
+    get_state: Callable[[], Any]
+    set_state: Callable[[Any], object]
+    seed: Callable[[int], object]
+
+
+def _global_generators() -> dict[str, _Generator]:
+    generators = {
+        "random": _Generator(random.getstate, random.setstate, random.seed),
+        "numpy": _Generator(np.random.get_state, np.random.set_state, np.random.seed),
+    }
+    torch = sys.modules.get("torch")  # slow to import, and without that nobody draws from it
+    if torch:
+        generators["torch"] = _Generator(
+            torch.get_rng_state, torch.set_rng_state, torch.manual_seed
+        )
+    return generators
 
 
 class Randomness:
@@ -17,23 +36,22 @@ class Randomness:
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
-        self.states: list[Any] = []
+        self.states: dict[str, Any] = {}  # where each generator was when it was last given back
 
     @contextmanager
     def owned(self) -> Iterator[None]:
+        """Borrows the generators, and leaves them afterwards as the caller had them."""
         with GLOBAL_STATE:
-            generators: list[tuple[Any, Any, Any]] = [
-                (random.getstate, random.setstate, random.seed),
-                (np.random.get_state, np.random.set_state, np.random.seed),
-            ]
-            if torch := sys.modules.get("torch"):
-                generators += [(torch.get_rng_state, torch.set_rng_state, torch.manual_seed)]
-            callers = [get() for get, _, _ in generators]
+            generators = _global_generators()
+            callers = {name: each.get_state() for name, each in generators.items()}
             try:
-                for index, (_, put, seed) in enumerate(generators):
-                    put(self.states[index]) if index < len(self.states) else seed(self.seed % 2**32)
+                for name, generator in generators.items():
+                    if name in self.states:
+                        generator.set_state(self.states[name])
+                    else:
+                        generator.seed(self.seed % 2**32)
                 yield
-                self.states = [get() for get, _, _ in generators]
+                self.states = {name: each.get_state() for name, each in generators.items()}
             finally:
-                for (_, put, _), state in zip(generators, callers, strict=True):
-                    put(state)
+                for name, generator in generators.items():
+                    generator.set_state(callers[name])

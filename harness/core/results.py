@@ -1,6 +1,7 @@
 """What training produces."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from harness.core.game import Game, Outcome, Scenario
@@ -18,13 +19,14 @@ class Record(NamedTuple):
     solvers: int
     population: int
     species: int
-    evaluations: int  # this and frames count from the start of the run
+    evaluations: int  # this, `frames` and `played` count from the start of the run
     frames: int
     species_sizes: str  # "id:size id:size"
-    played: int | None = None  # evaluations less elites that kept their result; None before 0.2
+    played: int  # the evaluations, less those of elites that kept their result
 
     @property
     def species_members(self) -> dict[int, int]:
+        """The size of each species, by its id."""
         pairs = (pair.split(":") for pair in self.species_sizes.split())
         return {int(key): int(size) for key, size in pairs}
 
@@ -41,16 +43,26 @@ class Individual(NamedTuple):
     solved: bool  # every scenario of the goal
 
 
+class Merit(NamedTuple):
+    """What a champion is chosen by. The fields are compared in order, and the higher wins."""
+
+    solves: bool
+    value: float
+    tie_break: float = 0
+
+
 class Best(NamedTuple):
     """The champion so far."""
 
     policy: Policy
     generation: int
     fitness: float
-    merit: tuple[float, ...]  # by which it was chosen
+    merit: Merit
 
 
 class Generation(NamedTuple):
+    """What an observer is told after each generation."""
+
     record: Record
     game: Game
     scenarios: Sequence[Scenario]
@@ -60,9 +72,35 @@ class Generation(NamedTuple):
 
     @property
     def history(self) -> Sequence[Record]:
-        """Up to this generation."""
+        """The records up to this generation."""
         return self.records[: self.record.generation]
 
 
+class Stop(StrEnum):
+    """Why training stopped."""
+
+    GENERATIONS = "generations"  # it used up this budget
+    NETWORKS = "networks"  # or this one
+    SETTLED = "settled"  # nothing that a study compares could change
+    OBSERVER = "observer"
+    THRESHOLD = "threshold"  # the INI's fitness_threshold
+    EXTINCTION = "extinction"
+    CONVERGENCE = "convergence"  # the experiment's stop_when_passing
+    PROOF = "proof"
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the run ended for a reason of its own, so that it cannot be extended."""
+        return self in (Stop.THRESHOLD, Stop.EXTINCTION, Stop.CONVERGENCE, Stop.PROOF)
+
+
+class Ending(NamedTuple):
+    """Why training stopped, as a value for code and as text for people."""
+
+    stop: Stop
+    text: str
+
+
 def first_solved(history: Sequence[Record]) -> Record | None:
+    """The first generation in which a network solved the task, if there was one."""
     return next((record for record in history if record.solvers), None)

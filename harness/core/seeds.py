@@ -9,6 +9,8 @@ MAX_SEED = 2**63 - 1
 
 
 class Stream(IntEnum):
+    """What a seed is for. Runs depend on these numbers, so they must not change."""
+
     TRAINING = 1
     VALIDATION = 2
     TEST = 3
@@ -17,7 +19,7 @@ class Stream(IntEnum):
 
 
 def fresh_seed() -> int:
-    """For a user who gave none. It is short enough to type again."""
+    """A seed for a user who gave none. It is short enough to type again."""
     return secrets.randbelow(10**9)
 
 

@@ -15,6 +15,7 @@ from harness.core.jit import compiled, shared
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
+# A function's code on a tape is its place in its list.
 ACTIVATIONS = (
     *("sigmoid", "tanh", "relu", "identity", "sin", "gauss", "elu", "lelu", "selu"),
     *("softplus", "clamped", "inv", "log", "exp", "abs", "hat", "square", "cube"),
@@ -29,20 +30,25 @@ SUM, PRODUCT, MAX, MIN, MAXABS, MEDIAN, MEAN = range(7)
 @shared
 def run_tape(tape: Floats, values: Floats, lanes: int) -> None:
     """Evaluates `lanes` sets of inputs at once. Slot s of lane l is values[s * lanes + l]."""
-    at, each = 0, range(np.uintp(0), np.uintp(lanes))  # unsigned, so numba need not check for < 0
+    at = 0
+    each = range(np.uintp(0), np.uintp(lanes))  # unsigned, so numba need not check for < 0
     while at < len(tape):
         first = at + 6
         end = first + 2 * int(tape[at + 5])
-        node, bias, response = np.uintp(int(tape[at]) * lanes), tape[at + 3], tape[at + 4]
+        node = np.uintp(int(tape[at]) * lanes)
+        bias = tape[at + 3]
+        response = tape[at + 4]
         if tape[at + 2] == SUM:
             for lane in each:
                 values[node + lane] = 0.0
             for link in range(first, end, 2):
-                source, weight = np.uintp(int(tape[link]) * lanes), tape[link + 1]
+                source = np.uintp(int(tape[link]) * lanes)
+                weight = tape[link + 1]
                 for lane in each:
                     values[node + lane] += values[source + lane] * weight
         else:
-            kind, links = int(tape[at + 2]), tape[first:end]
+            kind = int(tape[at + 2])
+            links = tape[first:end]
             for lane in each:
                 values[node + lane] = _aggregate(kind, links, values[lane::lanes])
         kind = int(tape[at + 1])
@@ -63,7 +69,7 @@ def activate(tape: Floats, values: Floats) -> None:
 
 @shared
 def clamp(z: float, low: float, high: float) -> float:
-    # Spelt out so that NaN ends up where Python's min and max put it.
+    """Keeps z within limits. It is spelt out so that NaN ends where min and max would put it."""
     z = z if z < high else high
     return z if z > low else low
 
@@ -85,7 +91,8 @@ def _activate(kind: int, z: float) -> float:
     if kind == LELU:
         return z if z > 0.0 else 0.005 * z
     if kind == SELU:
-        scale, alpha = 1.0507009873554805, 1.6732632423543772
+        scale = 1.0507009873554805
+        alpha = 1.6732632423543772
         return scale * z if z > 0.0 else scale * alpha * (math.exp(z) - 1)
     if kind == SOFTPLUS:
         return 0.2 * math.log(1 + math.exp(clamp(5.0 * z, -60.0, 60.0)))
@@ -139,7 +146,8 @@ def _ranked(links: Floats, values: Floats, rank: int) -> float:
     """The term that sorting would put at `rank`, found without allocating."""
     result = -math.inf
     for link in range(len(links) // 2):
-        term, smaller = _term(links, values, link), 0
+        term = _term(links, values, link)
+        smaller = 0
         for other in range(len(links) // 2):
             smaller += _term(links, values, other) < term
         if smaller <= rank and term > result:

@@ -10,9 +10,9 @@ from threadpoolctl import ThreadpoolController
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """More would round sums differently, and a seed would not repeat on other numbers of cores.
+    """Limits the libraries that have been loaded so far to one thread each.
 
-    It covers the libraries that have been loaded so far.
+    More would round sums differently, and a seed would not repeat on other numbers of cores.
     """
     with ExitStack() as stack:
         torch = sys.modules.get("torch")

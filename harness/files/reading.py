@@ -1,5 +1,6 @@
 """YAML and JSON as people write them, within stated limits."""
 
+import csv
 import json
 import re
 from collections.abc import Hashable, Iterable, Mapping
@@ -11,17 +12,19 @@ import yaml
 from harness.errors import InputError, NewerFormatError
 
 MAX_SETTINGS_BYTES = 256 * 1024
+MAX_STORED_BYTES = 2**30  # of a file that we wrote
 MAX_NESTING = 20
 MAX_YAML_VALUES = 50_000
 
 
 def shipped(folder: str) -> Path:
-    """A wheel holds `scenarios`, `neat_configs` and `patches` inside; a clone, beside it."""
+    """Finds `scenarios`, `neat_configs` or `patches`: inside a wheel's package, or beside it."""
     package = Path(__file__).parents[1]
     return package / folder if (package / folder).exists() else package.parent / folder
 
 
 def read_bytes(path: Path, limit: int = MAX_SETTINGS_BYTES) -> bytes:
+    """A file that the user has named. One that is missing or too large is refused."""
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)
@@ -33,10 +36,12 @@ def read_bytes(path: Path, limit: int = MAX_SETTINGS_BYTES) -> bytes:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """A YAML file of keys and values."""
     return _mapping(parse_yaml(read_bytes(path), str(path)), path)
 
 
 def parse_yaml(content: str | bytes, source: str) -> Any:
+    """The value of one YAML document. `source` says where it came from, for a refusal."""
     try:
         documents = [each for each in yaml.load_all(content, Loader) if each is not None]
     except yaml.MarkedYAMLError as error:
@@ -52,6 +57,7 @@ def parse_yaml(content: str | bytes, source: str) -> Any:
 
 
 def read_json(path: Path, limit: int) -> dict[str, Any]:
+    """A JSON file of keys and values, of at most `limit` bytes."""
     content = read_bytes(path, limit)
     try:
         return _mapping(json.loads(content, object_pairs_hook=_without_duplicates), path)
@@ -65,18 +71,23 @@ def read_json(path: Path, limit: int) -> dict[str, Any]:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
-def read_versioned(path: Path, newest: int, limit: int = 2**30) -> tuple[int, dict[str, Any]]:
-    """One of our own JSON files: its format, and the rest."""
-    return without_format(read_json(path, limit), path, newest)
+def read_csv(path: Path) -> list[dict[str, str]]:
+    """The rows under a header. It raises OSError, or ValueError if the file is not CSV."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        try:
+            return list(csv.DictReader(file))
+        except csv.Error as error:
+            raise ValueError(str(error)) from None
 
 
-def without_format(data: dict[str, Any], path: Path, newest: int) -> tuple[int, dict[str, Any]]:
-    found = data.pop("format", None)
+def pop_format(data: dict[str, Any], path: Path, newest: int) -> int:
+    """Takes the version out of one of our own files, and refuses one that we cannot read."""
+    found: int = data.pop("format", None)
     if type(found) is int and found > newest:
         raise NewerFormatError(f"{path} has format {found}; upgrade flappy-neat to open it")
     if found not in range(1, newest + 1):
         raise InputError(f'{path}: format is {found!r}; it should say "format": {newest}')
-    return found, data
+    return found
 
 
 def plain(value: Any) -> Any:
@@ -118,7 +129,8 @@ class Loader(yaml.SafeLoader):
 
     def construct_document(self, node: yaml.Node) -> Any:
         # Walked with aliases expanded: a few lines of them can stand for billions of values.
-        pending, values = [(node, 1)], 0
+        pending = [(node, 1)]
+        values = 0
         while pending:
             current, depth = pending.pop()
             values += 1

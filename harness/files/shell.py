@@ -8,10 +8,12 @@ from pathlib import PurePath
 
 
 def command(*words: object) -> str:
+    """A `flappy-neat` command with these words after it."""
     return " ".join(["flappy-neat", *map(quoted, words)])
 
 
 def quoted(word: object) -> str:
+    """Text that the shell reads as this one word."""
     text = str(word)
     if isinstance(word, PurePath) and text.startswith("-"):  # it would be taken for an option
         text = f".{os.sep}{text}"

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
+    """Its notes go beneath it. Without rows, it is a heading with paragraphs."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]

@@ -67,6 +67,7 @@ def output_file(option: str, name: str | Path, suffixes: Sequence[str], overwrit
 
 
 def write_file(path: Path, content: str | bytes) -> None:
+    """Replaces a file in one step, and makes its folder if need be."""
     with replacing(path) as draft:
         draft.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
@@ -104,6 +105,7 @@ def _inert(cell: Any) -> Any:
 
 
 def is_unused(folder: Path) -> bool:
+    """Whether it does not exist, or holds nothing but our lock and drafts."""
     if not folder.is_dir():
         return not folder.exists()
     return all(path.name.startswith((LOCK, DRAFT)) for path in folder.iterdir())

@@ -10,6 +10,8 @@ _SCALE = DETAIL * _OVERSAMPLING
 
 
 class Canvas:
+    """A picture that is drawn larger than it is needed, and reduced to smooth its edges."""
+
     def __init__(self, width: int, height: int) -> None:
         self.image = Image.new("RGBA", (width * _SCALE, height * _SCALE))
         self.pen = ImageDraw.Draw(self.image)

@@ -1,1 +1,30 @@
-"""Each proposes networks and hears their fitness. None knows a game or picks the champion."""
+"""Optimisers propose networks and hear their fitness. None knows a game or picks the champion.
+
+To add one, write a file like `random_search.py`, and give it a line in `OPTIMISERS`.
+"""
+
+from functools import cache
+from importlib.util import find_spec
+from pkgutil import resolve_name
+
+from harness.optimisers.settings import OptimiserSettings
+
+DEFAULT_OPTIMISER = "neat"
+# By the name that an experiment's `optimiser` key gives: where the class of its settings is.
+OPTIMISERS = {
+    "neat": "harness.optimisers.neat:NeatSettings",
+    "random": "harness.optimisers.random_search:RandomSearchSettings",
+    "cma": "harness.optimisers.cma_es:CmaEsSettings",
+    "dqn": "harness.optimisers.dqn:DqnSettings",
+}
+
+
+@cache
+def optimiser_types() -> dict[str, type[OptimiserSettings]]:
+    """Each optimiser's class of settings, by its name. One whose code was removed is left out."""
+    types = {}
+    for name, place in OPTIMISERS.items():
+        module, _, _ = place.partition(":")
+        if find_spec(module):
+            types[name] = resolve_name(place)
+    return types

@@ -1,6 +1,7 @@
 """Between neat-python's genomes and our networks."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import count
 from operator import attrgetter
 from types import SimpleNamespace
@@ -12,13 +13,17 @@ from neat.aggregations import AggregationFunctionSet
 from neat.genes import DefaultConnectionGene, DefaultNodeGene
 from neat.graphs import creates_cycle
 
-from harness.core.network import Connection, Network
+from harness.core.network import Connection, Network, Node, input_id
 from harness.core.policy import Policy
 from harness.errors import InputError
 
 _node = attrgetter("key", "bias", "response", "activation", "aggregation")
 _connection = attrgetter("key", "weight", "enabled")
-_ACTIVATIONS, _AGGREGATIONS = ActivationFunctionSet().functions, AggregationFunctionSet().functions
+# These skip the named tuples' own constructors, which are slow for the millions that a run makes.
+_new_node = partial(tuple.__new__, Node)
+_new_connection = partial(tuple.__new__, Connection)
+_ACTIVATIONS = ActivationFunctionSet().functions
+_AGGREGATIONS = AggregationFunctionSet().functions
 _UNUSED_TIME_CONSTANTS = {
     "time_constant_init_mean": 1,
     "time_constant_init_stdev": 0,
@@ -28,14 +33,14 @@ _UNUSED_TIME_CONSTANTS = {
 
 
 def network_of(genome: neat.DefaultGenome, config: neat.Config) -> Network:
-    """A copy that later generations cannot change."""
-    shape = config.genome_config
+    """The genome's network, as a copy that later generations cannot change."""
+    genome_config = config.genome_config
     return Network(
-        shape.num_inputs,
-        shape.num_outputs,
-        list(map(_node, genome.nodes.values())),
-        list(map(_connection, genome.connections.values())),
-        not shape.feed_forward,
+        genome_config.num_inputs,
+        genome_config.num_outputs,
+        list(map(_new_node, map(_node, genome.nodes.values()))),
+        list(map(_new_connection, map(_connection, genome.connections.values()))),
+        not genome_config.feed_forward,
     )
 
 
@@ -47,10 +52,11 @@ def has_time_constants(settings: Mapping[str, Any]) -> bool:
 def policy_of(genome: Any, config: Any, inputs: int, outputs: int) -> Policy:
     """Our network if the genome's nodes are all the library's own, or else the library's."""
     try:
-        shape = config.genome_config
+        genome_config = config.genome_config
         is_usual = all(
-            shape.activation_defs.get(node.activation) is _ACTIVATIONS.get(node.activation)
-            and shape.aggregation_defs.get(node.aggregation) is _AGGREGATIONS.get(node.aggregation)
+            genome_config.activation_defs.get(node.activation) is _ACTIVATIONS.get(node.activation)
+            and genome_config.aggregation_defs.get(node.aggregation)
+            is _AGGREGATIONS.get(node.aggregation)
             for node in genome.nodes.values()
         )
     except AttributeError as error:
@@ -58,39 +64,47 @@ def policy_of(genome: Any, config: Any, inputs: int, outputs: int) -> Policy:
             f"give a genome with neat-python's usual nodes, and its config ({error}). "
             "For any other network, call task.fitness(network.activate)"
         ) from None
-    if (shape.num_inputs, shape.num_outputs) != (inputs, outputs):
+    if (genome_config.num_inputs, genome_config.num_outputs) != (inputs, outputs):
         raise InputError(
-            f"the config has {shape.num_inputs} inputs and {shape.num_outputs} outputs, and the "
-            f"task {inputs} and {outputs}; change num_inputs, or give settings={{'sensors': [...]}}"
+            f"the config has {genome_config.num_inputs} inputs and "
+            f"{genome_config.num_outputs} outputs, and the task {inputs} and {outputs}; "
+            "change num_inputs, or give settings={'sensors': [...]}"
         )
-    if has_time_constants(vars(shape)):
+    if has_time_constants(vars(genome_config)):
         raise InputError(
             "the config's time constants are a CTRNN's, which would be played as an ordinary "
             "network; give task.fitness a function that calls its advance"
         )
     if is_usual:
         return network_of(genome, config)
-    kind = neat.nn.FeedForwardNetwork if shape.feed_forward else neat.nn.RecurrentNetwork
+    kind = neat.nn.FeedForwardNetwork if genome_config.feed_forward else neat.nn.RecurrentNetwork
     policy: Policy = kind.create(genome, config).activate
     return policy
 
 
 def genome_of(network: Network, config: neat.Config | None = None, key: int = 0) -> Any:
-    """With a config, the genome is of its class, and can breed in its population."""
-    shape = config.genome_config if config else None
+    """The network as a genome. With a config, it can breed in that config's population."""
+    genome_config = config.genome_config if config else None
     genome = (config.genome_type if config else neat.DefaultGenome)(key)
-    for node, *values in network.nodes:
-        gene = genome.nodes[node] = (shape.node_gene_type if shape else DefaultNodeGene)(node)
-        gene.time_constant = getattr(shape, "time_constant_init_mean", 1.0)
-        gene.bias, gene.response, gene.activation, gene.aggregation = values
+    for node in network.nodes:
+        gene = (genome_config.node_gene_type if genome_config else DefaultNodeGene)(node.id)
+        gene.bias = node.bias
+        gene.response = node.response
+        gene.activation = node.activation
+        gene.aggregation = node.aggregation
+        gene.time_constant = getattr(genome_config, "time_constant_init_mean", 1.0)
+        genome.nodes[node.id] = gene
     for ends, weight, enabled in _without_disabled_loops(network):
-        number = _innovation_number(ends, shape)
-        gene = (shape.connection_gene_type if shape else DefaultConnectionGene)(ends, number)
+        number = _innovation_number(ends, genome_config)
+        gene = (genome_config.connection_gene_type if genome_config else DefaultConnectionGene)(
+            ends, number
+        )
         gene.weight = weight
         gene.enabled = enabled
         genome.connections[ends] = gene
-    if shape:  # later nodes must not take these ids
-        shape.node_indexer = count(max(next(shape.node_indexer or count()), max(genome.nodes) + 1))
+    if genome_config:  # later nodes must not take these ids
+        next_id = next(genome_config.node_indexer) if genome_config.node_indexer else 0
+        genome_config.node_indexer = count(max(next_id, max(genome.nodes) + 1))
     return genome
 
 
@@ -98,16 +112,18 @@ def _without_disabled_loops(network: Network) -> Sequence[Connection]:
     """A mutation may enable any connection, so in a feed-forward genome none may close a loop."""
     if network.recurrent:
         return network.connections
-    safe = {ends for ends, _, enabled in network.connections if enabled}
-    for ends, _, enabled in network.connections:
-        if not enabled and not creates_cycle(safe, ends):
-            safe.add(ends)
-    return [(ends, weight, on) for ends, weight, on in network.connections if ends in safe]
+    safe = {link.ends for link in network.connections if link.enabled}
+    for link in network.connections:
+        if not link.enabled and not creates_cycle(safe, link.ends):
+            safe.add(link.ends)
+    return [link for link in network.connections if link.ends in safe]
 
 
-def _innovation_number(ends: tuple[int, int], shape: Any) -> int:
-    if shape and shape.innovation_tracker:
-        number: int = shape.innovation_tracker.get_innovation_number(*ends, "initial_connection")
+def _innovation_number(ends: tuple[int, int], genome_config: Any) -> int:
+    if genome_config and genome_config.innovation_tracker:
+        number: int = genome_config.innovation_tracker.get_innovation_number(
+            *ends, "initial_connection"
+        )
         return number
     # There is no population yet. It will count up from 1, so it cannot reach a negative number.
     source, target = ends
@@ -115,11 +131,12 @@ def _innovation_number(ends: tuple[int, int], shape: Any) -> int:
 
 
 def neat_network_of(network: Network) -> Any:
-    shape = SimpleNamespace(
-        input_keys=[-1 - index for index in range(network.inputs)],
+    """The same network as neat-python's `FeedForwardNetwork` or `RecurrentNetwork`."""
+    genome_config = SimpleNamespace(
+        input_keys=[input_id(index) for index in range(network.inputs)],
         output_keys=[*range(network.outputs)],
         activation_defs=ActivationFunctionSet(),
         aggregation_function_defs=AggregationFunctionSet(),
     )
     kind = neat.nn.RecurrentNetwork if network.recurrent else neat.nn.FeedForwardNetwork
-    return kind.create(genome_of(network), SimpleNamespace(genome_config=shape))
+    return kind.create(genome_of(network), SimpleNamespace(genome_config=genome_config))

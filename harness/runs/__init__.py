@@ -1,1 +1,1 @@
-"""Run folders and champion files. The folder observes training and plays no part in it."""
+"""The files of a run: how each is read and written, whichever release wrote it."""

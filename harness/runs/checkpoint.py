@@ -1,54 +1,41 @@
-"""Reads checkpoint.json, whichever release wrote it."""
+"""checkpoint.json: what a run needs in order to go on, besides its history."""
 
-from ast import literal_eval
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.config.champion import Champion
-from harness.config.start import CHECKPOINT_FORMAT
-from harness.core.results import Record
+from pydantic_core import to_json
+
 from harness.errors import DamagedError, as_damage
-from harness.files.reading import read_versioned
-from harness.runs.memory import memory_text
+from harness.files.writing import write_file
+from harness.runs.formats import CHECKPOINT
 
 
 class Checkpoint(NamedTuple):
+    """A run as it stood after so many generations."""
+
     generations: int
-    hidden_state: bool | None  # whether the user's code had any; format 1 does not say
-    trainer: dict[str, Any]
-    memory: str | None  # a `combine` function's; None if it could not be saved
+    hidden_state: bool  # whether the user's code had remembered anything by itself
+    trainer: dict[str, Any]  # from `Trainer.state`
+    memory: str | None  # that of a `combine` function, or None if it could not be saved
+    is_outdated: bool = False  # whether the run's history lacks something that is now counted
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it holds all that the user's code had remembered."""
+        return not self.hidden_state and self.memory is not None
+
+    def save(self, folder: Path) -> None:
+        # It is large and saved often, so it takes the quickest way to JSON.
+        write_file(folder / CHECKPOINT.name, to_json(CHECKPOINT.stamped(self._asdict())))
 
 
-def read_checkpoint(path: Path, history: Sequence[Record]) -> Checkpoint:
+def read_checkpoint(folder: Path) -> Checkpoint | None:
+    """A folder's checkpoint, if it has one. Any fault in it is a `DamagedError`."""
+    if not CHECKPOINT.is_in(folder):
+        return None
     with as_damage():
-        version, data = read_versioned(path, CHECKPOINT_FORMAT)
+        data = CHECKPOINT.read(folder)
     try:
-        if not 0 < data["generations"] <= len(history):
-            raise ValueError
-        if version == 1:
-            trainer = _upgraded(data["learner"], history, path)
-            return Checkpoint(data["generations"], None, trainer, memory_text({}))
-        if version == 2:  # its memory is a Python literal
-            data["memory"] = memory_text(literal_eval(data.get("memory", "{}")))
         return Checkpoint(**data)
-    except (LookupError, SyntaxError, TypeError, ValueError):
-        raise DamagedError(f"{path} is damaged, or does not belong with its history.csv") from None
-
-
-def _upgraded(old: dict[str, Any], history: Sequence[Record], path: Path) -> dict[str, Any]:
-    if "best" in old:  # DQN
-        champion: Any = Champion.load(path.parent)
-        network, origin, curriculum = champion.policy.as_data(), champion.origin, {}
-        merit = [origin["fitness"], origin["generation"]]
-    else:
-        curriculum = old["curriculum"]
-        (network, origin), merit = curriculum["champion"], [curriculum["merit"]]
-    solves = history[origin["generation"] - 1].solvers > 0
-    return {
-        "champion": [network, origin["generation"], origin["fitness"], [solves, *merit]],
-        "ended": curriculum.get("ended"),
-        "known": [],
-        "curriculum": curriculum,
-        "optimiser": old.get("population", old),
-    }
+    except TypeError:
+        raise DamagedError(f"{folder / CHECKPOINT.name} is damaged") from None

@@ -3,10 +3,10 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from pydantic_core import to_json
 
@@ -17,39 +17,55 @@ from harness.core.results import Generation
 from harness.errors import DamagedError
 from harness.files.writing import write_file
 
-FILE_NAME = "flocks.jsonl.gz"
+FLOCKS_FILE = "flocks.jsonl.gz"
 FLOCK_SIZE = 20
 SCENARIOS_KEPT = 6  # the last ones, which are the newest where scenarios are added
 
 
-class Member(NamedTuple):
+class Result(NamedTuple):
+    """How one episode went in training, by which its replay is checked."""
+
+    score: float
+    frames: int
+
+
+class Player(NamedTuple):
+    """One network of a flock."""
+
     key: int
     policy: Policy
     fitness: float
-    results: Sequence[Sequence[int]]  # score and frames in each scenario, as training scored them
+    results: Sequence[Result]  # one for each of the flock's scenarios
 
 
 class Flock(NamedTuple):
+    """The fittest networks of one generation, and the last few scenarios that they played."""
+
     generation: int
     game: Game
     scenarios: Sequence[Scenario]
-    members: Sequence[Member]
-    played: int | None = None  # how many scenarios there were in all; release 0.1 did not say
+    players: Sequence[Player]
+    scenario_count: int | None = None  # how many there were in all, if that is known
 
 
 class FlockLog:
-    """One line a generation. It leaves out what the line before already said."""
+    """Writes one line a generation, and leaves out what the line before already said.
+
+    It keeps the first `generations` lines of the folder's file, for a run that goes on from there.
+    """
 
     def __init__(self, folder: Path, generations: int = 0) -> None:
-        self.path = folder / FILE_NAME
+        self.path = folder / FLOCKS_FILE
         self.lines = list(islice(_lines(self.path), generations))
         self.packed = b""
         self.previous: Generation | None = None
 
     def add(self, generation: Generation) -> None:
+        """Notes a generation, to be written at the next `save`."""
         if not isinstance(generation.ranked[0].policy, Network):
             return  # a convolutional network is megabytes, too much to keep every generation's
-        top, previous = generation.ranked[:FLOCK_SIZE], self.previous
+        top = generation.ranked[:FLOCK_SIZE]
+        previous = self.previous
         known = {each.key for each in previous.ranked[:FLOCK_SIZE]} if previous else set()
         line = {
             "generation": generation.record.generation,
@@ -82,29 +98,36 @@ class FlockLog:
 
 
 def has_flocks(folder: Path) -> bool:
-    return any(_lines(folder / FILE_NAME))
+    return any(_lines(folder / FLOCKS_FILE))
 
 
 def read_flocks(folder: Path, game: Game) -> Iterator[Flock]:
-    path = folder / FILE_NAME
-    members: dict[str, Member] = {}
+    """Each generation's flock in turn. Any fault in the file is a `DamagedError`."""
+    path = folder / FLOCKS_FILE
+    players: dict[str, Player] = {}
     scenarios: list[Scenario] = []
-    played = None
+    scenario_count = None
     try:
         for line in map(json.loads, _lines(path)):
             if "scenarios" in line:
                 scenarios = [game.scenario(each, path) for each in line["scenarios"]]
-                played = line.get("played")
-            networks = {key: member.policy for key, member in members.items()}
-            networks |= {key: Network.from_data(data) for key, data in line["networks"].items()}
-            results = {key: member.results for key, member in members.items()} | line["results"]
-            members = {
-                key: Member(int(key), networks[key], fitness, results[key])
-                for key, fitness in line["fitness"].items()
-            }
-            yield Flock(line["generation"], game, scenarios, list(members.values()), played)
+                scenario_count = line.get("played")
+            players = {key: _player(key, line, players) for key in line["fitness"]}
+            yield Flock(line["generation"], game, scenarios, [*players.values()], scenario_count)
     except (LookupError, TypeError, json.JSONDecodeError):
         raise DamagedError(f"{path} is damaged") from None
+
+
+def _player(key: str, line: Mapping[str, Any], before: Mapping[str, Player]) -> Player:
+    """What the line does not say of a player is as it was in the generation before."""
+    network = line["networks"].get(key)
+    results = line["results"].get(key)
+    return Player(
+        key=int(key),
+        policy=Network.from_data(network) if network else before[key].policy,
+        fitness=line["fitness"][key],
+        results=list(map(Result._make, results)) if results else before[key].results,
+    )
 
 
 def _lines(path: Path) -> Iterator[bytes]:

@@ -10,7 +10,8 @@ from harness.errors import InputError, RunError
 from harness.files.writing import write_file
 
 RUNS = Path("runs")
-LATEST_CHAMPION, LATEST_RUN = RUNS / ".latest-champion", RUNS / ".latest-run"
+LATEST_CHAMPION = RUNS / ".latest-champion"
+LATEST_RUN = RUNS / ".latest-run"
 
 
 def slug(name: str) -> str:
@@ -33,20 +34,23 @@ def new_folder(name: str) -> Path:
 
 
 def remember(pointer: Path, folder: Path) -> None:
+    """Notes a folder in `LATEST_CHAMPION` or `LATEST_RUN`."""
     # A read-only working directory must not cost a run that has its own --out.
     with suppress(OSError, RunError):
         RUNS.mkdir(exist_ok=True)
-        path, here = folder.resolve(), Path.cwd()
+        path = folder.resolve()
+        here = Path.cwd()
         write_file(pointer, bytes(path.relative_to(here) if path.is_relative_to(here) else path))
 
 
 def recall(pointer: Path) -> Path | None:
+    """The folder that was last noted there, if it still exists."""
     folder = Path(os.fsdecode(pointer.read_bytes())) if pointer.is_file() else None
     return folder if folder and folder.exists() else None
 
 
 def champion_path(place: str | Path | None) -> Path:
-    """With none named, the latest made from here."""
+    """The champion that the user named, or else the latest that was made from this folder."""
     place = place or recall(LATEST_CHAMPION)
     if place is None:
         raise InputError("no champion was made here yet; name one, or run 'flappy-neat train'")

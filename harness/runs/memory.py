@@ -9,9 +9,10 @@ _PLAIN = {int, float, str, bool, type(None)}
 
 
 def memory_text(memory: dict[Any, Any]) -> str | None:
-    """None if it holds anything else, or one list or dictionary in two places.
+    """The memory as text, or None if a copy would not be exactly the same.
 
-    That goes for a set too: its order depends on what it has held, which a copy would not share.
+    That is so if it holds one list or dictionary in two places, or anything but those, tuples,
+    numbers and text. Even a set's order depends on what it has held, which a copy would not share.
     """
     try:
         return to_json(_tagged(memory, set())).decode()
@@ -20,10 +21,12 @@ def memory_text(memory: dict[Any, Any]) -> str | None:
 
 
 def read_memory(text: str) -> dict[Any, Any]:
+    """Reads what `memory_text` gave."""
     return dict(json.loads(text, object_hook=_untagged))
 
 
 def _tagged(value: Any, seen: set[int]) -> Any:
+    """JSON has no tuples, and only text for keys, so those two kinds are spelt out."""
     kind = type(value)
     if kind in _PLAIN:
         return value

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from harness.config.draft import HERE, SCENARIOS, top_key
 from harness.config.idle import self_defeating_settings
+from harness.config.layers import HERE, SCENARIOS, Layer, find_experiment, shipped_names, top_key
 from harness.config.loading import DEFAULT_EXPERIMENT
 from harness.config.sharing import Sharer, load_sharer, unused_by_all
 from harness.errors import InputError, require_between, unknown
@@ -24,7 +24,6 @@ from harness.studies.design import (
     Factor,
     Grid,
     Seeds,
-    experiment_path,
     require_comparable,
     seed_range,
     setting_label,
@@ -38,6 +37,8 @@ DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's expe
 
 
 class StudyFile(Settings):
+    """The keys of a study's YAML file."""
+
     experiment: str = DEFAULT_EXPERIMENT
     seeds: int | str = DEFAULT_SEEDS
     measure: str | None = None
@@ -73,7 +74,7 @@ def design_ablation(
     proofs: int = DEFAULT_PROOFS,
     full: bool = False,
 ) -> Design:
-    """`files` is one study, or INI files and experiments that are an arm each."""
+    """Reads the arguments of `ablate`. `files` is one study, or else a file for each arm."""
     require_between("--proofs", proofs, 0, MAX_RUNS)
     source = _source(files)
     study = source.study
@@ -125,26 +126,28 @@ def _cells(
     own_keys: Collection[str],
 ) -> list[_Cell]:
     """Every combination, the first levels first. `own_keys` are the caller's, not the file's."""
-    _, study, folder = source
+    study = source.study
+    folder = source.folder
     entries = study.arms or [ArmEntry()]
     if experiment and all(entry.experiment for entry in entries):
         raise InputError("--experiment would have no effect, as every arm has its own; remove it")
-    base = experiment_path(experiment or study.experiment, HERE if experiment else folder)
+    base = find_experiment(experiment or study.experiment, HERE if experiment else folder)
     sizes = [len(entries), *map(len, axes.values())]
     require_between("the number of arms", math.prod(sizes), 1, MAX_ARMS)
     cells = []
     for levels in product(*map(range, sizes)):
-        entry = entries[levels[0]]
-        values = {key: axes[key][level] for key, level in zip(axes, levels[1:], strict=True)}
+        entry_level, *grid_levels = levels
+        entry = entries[entry_level]
+        values = {key: axes[key][level] for key, level in zip(axes, grid_levels, strict=True)}
         layers = [
-            ({**study.settings, **entry.layer()}, folder),
-            ({key: values[key] for key in values if key not in own_keys}, folder),
-            ({key: values[key] for key in own_keys}, HERE),
+            Layer({**study.settings, **entry.options()}, folder=folder),
+            Layer({key: values[key] for key in values if key not in own_keys}, folder=folder),
+            Layer({key: values[key] for key in own_keys}),
         ]
-        if any(top_key(key) == "seed" for settings, _ in layers for key in settings):
+        if any(top_key(key) == "seed" for layer in layers for key in layer.values):
             raise InputError("a study gives every arm the same seeds; use --seeds, not seed")
-        path = experiment_path(entry.experiment, folder) if entry.experiment else base
-        cells.append(_Cell(levels, entry, values, load_sharer(path, *layers)))
+        file = find_experiment(entry.experiment, folder) if entry.experiment else base
+        cells.append(_Cell(levels, entry, values, load_sharer(file, *layers)))
     return cells
 
 
@@ -218,7 +221,7 @@ def _is_yaml(name: str | Path) -> bool:
 
 
 def _study_path(name: str | Path) -> Path | None:
-    if str(name) in _names(STUDIES):
+    if str(name) in shipped_names(STUDIES):
         return STUDIES / f"{name}.yaml"
     # An experiment has none of a study's keys. Any of them marks the file as a study.
     is_study = _is_yaml(name) and set(read_yaml(Path(name))) & set(StudyFile.key_names())
@@ -226,12 +229,10 @@ def _study_path(name: str | Path) -> Path | None:
 
 
 def _entry(file: str) -> ArmEntry:
-    if _is_yaml(file) or file in _names(SCENARIOS):
+    if _is_yaml(file) or file in shipped_names(SCENARIOS):
         return ArmEntry(experiment=file)
     if not Path(file).suffix and not Path(file).exists():
-        raise InputError(unknown("study or file", file, _names(STUDIES) + _names(SCENARIOS)))
+        raise InputError(
+            unknown("study or file", file, shipped_names(STUDIES) + shipped_names(SCENARIOS))
+        )
     return ArmEntry(neat_config=file)
-
-
-def _names(folder: Path) -> list[str]:
-    return [path.stem for path in folder.glob("*.yaml")]

@@ -8,7 +8,7 @@ from statistics import fmean
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from harness.core.trainer import Stop
+from harness.core.results import Stop
 from harness.files.writing import json_data
 from harness.runs.history import read_history
 from harness.studies import statistics
@@ -58,7 +58,10 @@ class OpenQuestion(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysis:
-    """Only the main measure can establish anything. With several tests, it is one on each."""
+    """A study's answer.
+
+    Only the main measure can establish anything. With several tests, there is one on each.
+    """
 
     choice: Choice
     main: Sequence[Standings]
@@ -127,7 +130,10 @@ def _effect_data(effect: Effect) -> dict[str, Any]:
 def analyse_ablation(
     design: Design, results: Sequence[ArmResult], tests: Sequence[Test]
 ) -> Analysis:
-    """`tests` are the design's, and then the study's earlier ones, which are only secondary."""
+    """Chooses the main measure, and analyses the study on it.
+
+    `tests` are the design's, and then the study's earlier ones, which are only secondary.
+    """
     key, choice = _main_key(design, results)
     measures = ablation_measures(design.arms, tests)
     if all(each.key != key for each in measures):
@@ -158,7 +164,7 @@ def analyse(
     main: Sequence[Measure],
     choice: Choice,
 ) -> Analysis:
-    """`main` are among `measures`. Their effects are corrected together, and no others are."""
+    """Tests each factor on each measure. Only the effects on `main` are corrected, all together."""
     leading = [Standings(each, results, design.paired) for each in main]
     others = [Standings(each, results, design.paired) for each in measures if each not in main]
     found = [effect for each in leading for effect in main_effects(each, design.grid)]
@@ -188,6 +194,8 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class ArmSummary:
+    """What the tables say of one arm by itself."""
+
     name: str
     runs: int
     solved: int
@@ -214,6 +222,7 @@ class ArmSummary:
 
 
 def summarise(results: Sequence[ArmResult], analysis: Analysis) -> list[ArmSummary]:
+    """Each arm's estimates, and how it differs from the first arm."""
     by_key: dict[str, Standings] = {}
     for standings in analysis.standings:
         by_key.setdefault(standings.measure.key, standings)
@@ -230,13 +239,13 @@ def summarise(results: Sequence[ArmResult], analysis: Analysis) -> list[ArmSumma
                 runs=len(result.runs),
                 solved=sum(run.solved_generation is not None for run in result.runs),
                 failed=len(result.runs) - len(result.done),
-                ended_early=sum(run.stop is Stop.FOR_GOOD for run in result.runs),
+                ended_early=sum(bool(run.stop and run.stop.is_final) for run in result.runs),
                 settled=sum(run.stop is Stop.SETTLED for run in result.runs),
                 measures={key: each for key, each in estimates.items() if each},
                 hidden_nodes=_mean(result, lambda run: run.hidden_nodes),
                 connections=_mean(result, lambda run: run.connections),
                 species=_species(result, until_solved=any_settled),
-                pop_size=result.arm.experiment.neat.get("pop_size", 1),
+                pop_size=result.arm.experiment.pop_size,
                 peak_population=max(run.peak_population or 0 for run in result.runs),
                 difference=SimpleNamespace(**differences) if index else None,
             )

@@ -8,11 +8,11 @@ from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
-from harness.config.start import RUN_FILE
 from harness.core.proof import Progress
 from harness.errors import ChangedFileError, DamagedError, WrongWorkerError, require_between
 from harness.files.writing import is_unused
-from harness.runs.folder import read_run
+from harness.runs.formats import RUN
+from harness.runs.info import read_run
 from harness.studies.cluster import cluster_runner
 from harness.studies.findings import Finding
 from harness.studies.jobs import Job, Runner, complete, failure, finished
@@ -20,11 +20,12 @@ from harness.studies.workers import Workers
 from harness.usercode.reads import Reads
 
 MAX_JOBS = 1024
-Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 
 
 @contextmanager
 def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
+    """Workers for so many runs at once, here or at a Dask scheduler's address."""
     if jobs is not None:
         require_between("--jobs", jobs, 1, MAX_JOBS)
     if scheduler:
@@ -38,11 +39,11 @@ def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
 
 
 def run_all(
-    jobs: Sequence[Callable[[], Result]], how: Runner, progress: Progress | None
-) -> list[Result]:
-    """Each job waits on a worker, so it needs only a thread here."""
-    futures: list[Future[Result]] = []
-    running: set[Future[Result]] = set()
+    jobs: Sequence[Callable[[], Answer]], how: Runner, progress: Progress | None
+) -> list[Answer]:
+    """Returns the jobs' results in their order. Each waits on a worker, so needs only a thread."""
+    futures: list[Future[Answer]] = []
+    running: set[Future[Answer]] = set()
     threads = ThreadPoolExecutor(MAX_JOBS)
     try:
         while True:
@@ -62,7 +63,7 @@ def run_all(
 
 
 def attempt(job: Job, how: Runner, reads: Reads) -> Finding:
-    """A run that an earlier attempt finished is only read.
+    """Completes a run, or records why it failed. One that was finished before is only read.
 
     `reads` has this machine's version of each file that the arm's code has read so far.
     """
@@ -98,7 +99,7 @@ def _require_same_files_or_set_aside(folder: Path, reads: Reads) -> None:
 
 
 def _has_lost_its_run_file(folder: Path) -> bool:
-    return not is_unused(folder) and not (folder / RUN_FILE).exists()
+    return not is_unused(folder) and not (folder / RUN.name).exists()
 
 
 def _set_aside(folder: Path) -> None:

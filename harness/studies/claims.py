@@ -46,6 +46,8 @@ class SeedResult(NamedTuple):
 
 
 class Claim(NamedTuple):
+    """Something that the paper says, and how one seed is checked against it."""
+
     text: str  # as a table's row
     statement: str  # as a clause of a sentence
     topic: str  # in two or three words
@@ -159,7 +161,7 @@ class Grade(StrEnum):
 
 
 @dataclass(frozen=True)
-class Tally:
+class SeedCount:
     """In how many seeds a rule holds."""
 
     holds_in: int
@@ -170,7 +172,9 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Verdict(Tally):
+class Verdict(SeedCount):
+    """A claim, with how it fared over all the seeds."""
+
     claim: str
     statement: str
     topic: str
@@ -181,12 +185,14 @@ class Verdict(Tally):
     could_be: Sequence[Grade]  # the other verdicts that the interval allows
 
 
-def tally(rule: Callable[[SeedResult], bool], results: Sequence[SeedResult], seeds: int) -> Tally:
-    """`seeds` includes those that failed and so have no result."""
+def tally(
+    rule: Callable[[SeedResult], bool], results: Sequence[SeedResult], seeds: int
+) -> SeedCount:
+    """Counts the seeds that meet a rule. `seeds` includes any that failed, and have no result."""
     meeting = [seed for seed in results if rule(seed)]
     holds_in = sum(seed.solved for seed in meeting)
     estimate = share(holds_in, seeds)
-    return Tally(holds_in, len(meeting) - holds_in, seeds, estimate.low, estimate.high)
+    return SeedCount(holds_in, len(meeting) - holds_in, seeds, estimate.low, estimate.high)
 
 
 def judge_claims(results: Sequence[SeedResult], seeds: int) -> list[Verdict]:

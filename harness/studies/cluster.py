@@ -11,11 +11,11 @@ from typing import Any
 
 import cloudpickle
 
-from harness.config import champion
-from harness.config.start import CHECKPOINT_FILE, RUN_FILE
 from harness.errors import InputError, RunError, WrongWorkerError, import_extra
 from harness.files.writing import owning, write_file
-from harness.studies import findings, versions
+from harness.runs.champion import CHAMPION_FILE
+from harness.runs.formats import CHECKPOINT, FINDING, RUN
+from harness.studies import versions
 from harness.studies.jobs import Job, Reply, Runner, complete
 from harness.studies.workers import Workers
 
@@ -26,6 +26,7 @@ _workers = Workers()  # each Dask worker gets its own, when it imports this modu
 
 @contextmanager
 def cluster_runner(address: str, jobs: int | None) -> Iterator[Runner]:
+    """Connects to a scheduler, and checks that its workers run the same code as we do."""
     distributed: Any = import_extra("distributed", "cluster")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -102,7 +103,7 @@ def _read(folder: Path) -> dict[str, bytes]:
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
     # In the order that training writes them, so that a crash leaves a folder that can go on.
-    rank = {RUN_FILE: -1, champion.FILE_NAME: 1, CHECKPOINT_FILE: 2, findings.FILE_NAME: 3}
+    rank = {RUN.name: -1, CHAMPION_FILE: 1, CHECKPOINT.name: 2, FINDING.name: 3}
     for name in sorted(files, key=lambda name: rank.get(name, 0)):
         if (folder / name).resolve().is_relative_to(folder.resolve()):
             write_file(folder / name, files[name])

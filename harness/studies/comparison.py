@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from harness.config.draft import SCENARIOS, find_yaml
 from harness.config.idle import idle_settings, self_defeating_settings
+from harness.config.layers import SCENARIOS, Layer, find_experiment, find_yaml
 from harness.config.loading import load_experiment
 from harness.core.extras import HasBaselines
 from harness.core.game import Game
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES
 from harness.errors import InputError, unknown
 from harness.files.reading import printable, read_yaml
-from harness.runs.folder import read_run
+from harness.runs.info import read_run
 from harness.schema import Settings, validate
 from harness.studies.design import (
     MAX_ARMS,
@@ -26,7 +26,6 @@ from harness.studies.design import (
     Design,
     Grid,
     Seeds,
-    experiment_path,
     require_comparable,
     require_distinct,
     seed_range,
@@ -39,17 +38,23 @@ COMPARISONS = SCENARIOS / "comparisons"
 
 
 class SeededArmEntry(ArmEntry):
+    """An arm of a comparison, which has its own experiment and seeds."""
+
     experiment: str
     seeds: int | str = 5
 
 
 class Condition(Settings):
+    """One test of a comparison, and the columns of the table that it fills."""
+
     episodes: int = Field(STANDARD_EPISODES, ge=1, le=MAX_EPISODES)
     settings: dict[str, Any] = Field(default_factory=dict, alias="set")
     columns: dict[str, str] = Field(min_length=1)  # a heading for each key of the game's summary
 
 
 class ComparisonFile(Settings):
+    """The keys of a comparison's YAML file."""
+
     title: str
     arms: list[SeededArmEntry] = Field(min_length=1, max_length=MAX_ARMS)
     conditions: list[Condition] = Field(min_length=1, max_length=MAX_ARMS)
@@ -58,6 +63,8 @@ class ComparisonFile(Settings):
 
 
 class Column(NamedTuple):
+    """One figure from one test."""
+
     heading: str
     test: Test
     key: str  # in the game's summary
@@ -69,6 +76,8 @@ class Column(NamedTuple):
 
 
 class ComparisonPlan(NamedTuple):
+    """A comparison's design, with what its table needs."""
+
     design: Design
     file: ComparisonFile
     columns: Sequence[Column]
@@ -96,6 +105,7 @@ class Scores:
 def design_comparison(
     name: str | Path, seeds: Seeds | None, generations: int | None, measure: str | None
 ) -> ComparisonPlan:
+    """Reads a comparison's file. The other arguments replace what it says, if they are given."""
     path = find_yaml(name, "comparison", COMPARISONS)
     file = validate(ComparisonFile, read_yaml(path), path)
     arms = [_arm(entry, path.parent, seeds, generations) for entry in file.arms]
@@ -127,10 +137,11 @@ def design_comparison(
 
 
 def _arm(entry: SeededArmEntry, folder: Path, seeds: Seeds | None, generations: int | None) -> Arm:
-    layer = entry.layer()
+    options = entry.options()
     if generations is not None:
-        layer["generations"] = generations
-    experiment = load_experiment(experiment_path(entry.experiment, folder), (layer, folder))
+        options["generations"] = generations
+    file = find_experiment(entry.experiment, folder)
+    experiment = load_experiment(file, Layer(options, folder=folder))
     return Arm(entry.label(), experiment, seed_range(entry.seeds if seeds is None else seeds))
 
 
@@ -157,6 +168,7 @@ def _score_baselines(columns: Sequence[Column], game: Game) -> list[Scores]:
 
 
 def baseline_scores(by_condition: Sequence[Sequence[Scores]]) -> list[Scores]:
+    """Joins each untrained player's scores under the several conditions into one row."""
     rows: dict[str, Scores] = {}
     for each in chain(*by_condition):
         row = rows.setdefault(each.name, Scores(each.name))
@@ -166,6 +178,7 @@ def baseline_scores(by_condition: Sequence[Sequence[Scores]]) -> list[Scores]:
 
 
 def arm_scores(result: ArmResult, columns: Sequence[Column]) -> Scores:
+    """A trained player's row."""
     runs = [run for run, _ in result.done]
     return Scores(
         name=result.arm.name,

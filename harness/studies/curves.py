@@ -39,6 +39,7 @@ class Curves(NamedTuple):
 
 
 def curves(results: Sequence[ArmResult], clock: Measure) -> list[Curves]:
+    """Each arm's curves, against `clock`: generations or networks played."""
     lengths = [_length(result, clock) for result in results]
     found = []
     for result, length in zip(results, lengths, strict=True):
@@ -68,7 +69,7 @@ def _percentiles(result: ArmResult, clock: Measure, times: Floats) -> dict[str, 
 def _sampled(history: Sequence[Record], clock: Measure, times: Floats) -> Floats:
     """Each column at each time. A run that has ended keeps its last values."""
     if clock is NETWORKS:
-        ticks = [record.played or record.evaluations for record in history]
+        ticks = [record.played for record in history]
     else:
         ticks = [record.generation for record in history]
     columns = []

@@ -4,12 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from harness.config.draft import SCENARIOS, find_yaml
 from harness.config.experiment import Experiment
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError
@@ -24,6 +22,8 @@ Seeds = int | str | range
 
 @dataclass(frozen=True)
 class Arm:
+    """One experiment of a study, which is run once for each seed."""
+
     name: str
     experiment: Experiment
     seeds: range
@@ -56,6 +56,8 @@ class Grid(NamedTuple):
 
 @dataclass(frozen=True)
 class Design:
+    """All that a study is to run and compare."""
+
     kind: str
     title: str
     arms: Sequence[Arm]
@@ -77,12 +79,14 @@ class ArmEntry(Settings):
     settings: dict[str, Any] = Field(default_factory=dict, alias="set")
 
     def label(self) -> str:
+        """Its own name, or else one made of its settings."""
         if self.name not in (None, ""):
             return str(self.name)
         settings = [setting_label(key, value) for key, value in self.settings.items()]
         return ", ".join(filter(None, [self.experiment, self.neat_config, *settings]))
 
-    def layer(self) -> dict[str, Any]:
+    def options(self) -> dict[str, Any]:
+        """What it changes in its experiment."""
         if self.neat_config:
             return {**self.settings, "neat_config": self.neat_config}
         return dict(self.settings)
@@ -92,16 +96,13 @@ def setting_label(key: str, value: object) -> str:
     return f"{key}={named(value)}"
 
 
-def experiment_path(name: str | Path, folder: Path) -> Path:
-    return find_yaml(name, "experiment", SCENARIOS, folder)
-
-
 def seed_range(seeds: Seeds, option: str = "--seeds") -> range:
     """N means 0 to N-1, and "100..199" includes both ends."""
     given = seeds
     found = re.fullmatch(r"\s*(\d{1,18})\s*(?:\.\.\s*(\d{1,18})\s*)?", str(seeds))
     if found:
-        seeds = range(int(found[1]), int(found[2]) + 1) if found[2] else range(int(found[1]))
+        first, last = found.groups()
+        seeds = range(int(first), int(last) + 1) if last else range(int(first))
     if (
         not isinstance(seeds, range)
         or seeds.step != 1
@@ -116,12 +117,13 @@ def seed_range(seeds: Seeds, option: str = "--seeds") -> range:
 
 def require_distinct(names: Sequence[str], kind: str) -> None:
     """Results are told apart by these names, so two that shared one would be pooled."""
-    name, uses = Counter(names).most_common(1)[0]
+    [(name, uses)] = Counter(names).most_common(1)
     if uses > 1:
         raise InputError(f"two {kind} are both {name!r}; remove or rename one")
 
 
 def require_comparable(arms: Sequence[Arm]) -> None:
+    """Refuses arms that share a name, or do not share a game."""
     require_distinct([arm.name for arm in arms], "arms")
     if len({arm.experiment.game.name for arm in arms}) > 1:
         raise InputError("the arms play different games, so they share nothing to compare")

@@ -202,7 +202,9 @@ def _interaction(
     after = _pairs(grid, factor, level, {other: other_level})
     # Where an arm does not use one of the two factors, there is nothing to find out.
     squares = [
-        pairs for pairs in zip(before, after, strict=True) if len({*pairs[0], *pairs[1]}) == 4
+        (earlier, later)
+        for earlier, later in zip(before, after, strict=True)
+        if len({*earlier, *later}) == 4
     ]
     before = [earlier for earlier, _ in squares]
     after = [later for _, later in squares]

@@ -4,14 +4,13 @@ import math
 from pathlib import Path
 from typing import Any
 
-from harness.core.trainer import Stop
-from harness.files.reading import read_versioned
-from harness.files.writing import write_json
+from pydantic import Field
+
+from harness.core.results import Stop
+from harness.runs.formats import FINDING
 from harness.schema import Settings, validate
 from harness.studies.testing import Test
 
-FORMAT = 3
-FILE_NAME = "finding.json"
 NOT_PROVABLE = "not provable"
 
 
@@ -26,7 +25,7 @@ class Score(Settings):
 
     @property
     def is_immortal(self) -> bool | None:
-        """None without a proof either way."""
+        """Whether it was proved never to die. Without a proof either way, this is None."""
         if self.verdict in (None, NOT_PROVABLE):
             return None
         return self.verdict == "immortal"
@@ -40,7 +39,7 @@ class Score(Settings):
 
 
 class Finding(Settings):
-    """A failed run has only its seed, its planned generations and its cause."""
+    """What was measured of one run. A failed one has only its seed, its budget and its cause."""
 
     seed: int
     planned_generations: int
@@ -59,7 +58,7 @@ class Finding(Settings):
     peak_population: int | None = None
     hidden_nodes: int | None = None
     connections: int | None = None
-    scores: list[Score] = []  # noqa: RUF012 (pydantic copies it)
+    scores: list[Score] = Field(default_factory=list)
 
     def on(self, test: Test) -> Score:
         """Its score on this test. That is blank if the run failed, or has not taken it."""
@@ -69,29 +68,8 @@ class Finding(Settings):
         return Score(test=test, summary={})
 
     def save(self, folder: Path) -> None:
-        write_json(folder / FILE_NAME, {"format": FORMAT, **self.model_dump()})
+        FINDING.write(folder, self.model_dump())
 
 
 def read_finding(folder: Path) -> Finding:
-    path = folder / FILE_NAME
-    version, data = read_versioned(path, FORMAT)
-    return validate(Finding, data if version == FORMAT else upgraded_finding(data), path)
-
-
-def upgraded_finding(old: dict[str, Any]) -> dict[str, Any]:
-    """From format 1 or 2, which kept scores by name, and why a run ended only as a sentence.
-
-    Format 1 did not record its test, so its one score has an empty one.
-    """
-    new = dict(old)
-    tests = new.pop("holdouts", {})
-    proof = {key: new.pop(key, None) for key in ("verdict", "expected_score", "odds_unknown")}
-    unseen = new.pop("unseen", {})
-    others = new.pop("others", {})
-    if new.get("error"):
-        return new
-    new["scores"] = [{"test": tests.get("unseen", {}), "summary": unseen, **proof}]
-    new["scores"] += [{"test": tests.get(name, {}), "summary": others[name]} for name in others]
-    first_word = str(new.get("ended")).partition(" ")[0]
-    new["stop"] = {"ran": Stop.GENERATIONS, "played": Stop.NETWORKS}.get(first_word, Stop.FOR_GOOD)
-    return new
+    return validate(Finding, FINDING.read(folder), folder / FINDING.name)

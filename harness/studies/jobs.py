@@ -7,26 +7,30 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from harness.config.champion import Champion
-from harness.config.experiment import Experiment, differences
-from harness.config.start import CHECKPOINT_FILE, RUN_FILE
+from harness.config.experiment import Experiment
+from harness.config.identity import differences, identity
+from harness.config.writing import experiment_files
 from harness.core.extras import provable
 from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.policy import Policy
 from harness.core.proof import NoProofError
-from harness.core.results import first_solved
-from harness.core.trainer import Stop
+from harness.core.results import Stop, first_solved
 from harness.errors import ChangedFileError, DamagedError, InputError, RunError, as_damage
-from harness.runs.flocks import FILE_NAME as FLOCKS_FILE
-from harness.runs.folder import read_run
+from harness.files.reading import printable
+from harness.runs.champion import Champion
+from harness.runs.flocks import FLOCKS_FILE
+from harness.runs.formats import CHECKPOINT, RUN
 from harness.runs.history import read_history
-from harness.runs.running import RunResult, run_experiment
+from harness.runs.info import read_run
 from harness.studies.findings import NOT_PROVABLE, Finding, Score, read_finding
 from harness.studies.testing import Test, holdout_of
+from harness.training.running import RunResult, run_experiment
 
 
 class Job(NamedTuple):
+    """One run to train and test."""
+
     experiment: Experiment
     folder: Path
     tests: Sequence[Test]
@@ -38,16 +42,20 @@ Reply = Finding | DamagedError | ChangedFileError
 
 
 class Runner(NamedTuple):
+    """Where jobs are done: on this machine's cores, or on a cluster."""
+
     run: Callable[[Job], Reply]
     call: Callable[..., Any]  # any function of ours, with its arguments, in a worker
     capacity: Callable[[], int]  # how many runs at once, just now
 
 
 def failure(job: Job, error: BaseException) -> Finding:
+    """The finding of a run that failed."""
     cause = str(error) if isinstance(error, InputError | RunError) else repr(error)
-    plan = job.experiment.plan
-    printable = cause.encode(errors="replace").decode()
-    return Finding(seed=plan.seed or 0, planned_generations=plan.generations, error=printable)
+    generations = job.experiment.plan.generations
+    return Finding(
+        seed=job.experiment.seed, planned_generations=generations, error=printable(cause)
+    )
 
 
 def finished(job: Job) -> Finding | None:
@@ -75,7 +83,7 @@ def finished(job: Job) -> Finding | None:
 
 
 def _has_all_files(job: Job, keeps_flocks: bool) -> bool:
-    names = [*job.experiment.files(), CHECKPOINT_FILE]
+    names = [*experiment_files(job.experiment), CHECKPOINT.name]
     if keeps_flocks:
         names.append(FLOCKS_FILE)
     paths = [job.folder / name for name in names if not name.endswith("__init__.py")]
@@ -86,7 +94,7 @@ def complete(job: Job) -> Reply:
     """Starts or resumes the run. What goes wrong in the run itself is recorded as a failure."""
     try:
         _require_same_settings(job)
-        result = run_experiment(job.experiment, job.folder, True, recount=True, full=job.full)
+        result = run_experiment(job.experiment, job.folder, resume=True, full=job.full)
         finding = _measure(job, result)
         finding.save(job.folder)
     except (DamagedError, ChangedFileError) as error:
@@ -98,8 +106,8 @@ def complete(job: Job) -> Reply:
 
 def _require_same_settings(job: Job) -> None:
     """The study's settings were checked, so a run with others is left from an abandoned attempt."""
-    if (job.folder / RUN_FILE).is_file():
-        change = differences(read_run(job.folder).settings, job.experiment.identity())
+    if RUN.is_in(job.folder):
+        change = differences(read_run(job.folder).settings, identity(job.experiment))
         if change:
             raise DamagedError(f"{job.folder} was started with other settings: {change}")
 
@@ -116,11 +124,11 @@ def _measure(job: Job, result: RunResult) -> Finding:
         stop=result.stop,
         generations=result.generations,
         evaluations=last.evaluations,
-        played=last.played or last.evaluations,
+        played=last.played,
         frames=last.frames,
         solved_generation=result.solved_generation,
         solved_evaluations=solved.evaluations if solved else None,
-        solved_played=solved.played or solved.evaluations if solved else None,
+        solved_played=solved.played if solved else None,
         best_fitness=result.best_fitness,
         species=fmean(record.species for record in result.history),
         peak_population=result.peak_population,

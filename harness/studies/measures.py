@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
-from harness.config.experiment import CODE, Experiment
-from harness.core.extras import Drawable
+from harness.config.experiment import Experiment
+from harness.config.identity import HELPER_CODE, identity
+from harness.core.art import Drawable
 from harness.core.game import Game
-from harness.core.trainer import Stop
+from harness.core.results import Stop
 from harness.errors import InputError, unknown
 from harness.studies.design import Arm
 from harness.studies.findings import Finding
@@ -19,6 +20,8 @@ UNSEEN_SCORE = "unseen_score"  # the key for a test's `mean_score`
 
 
 class Better(Enum):
+    """Which way a measure is better."""
+
     HIGHER = "higher"
     LOWER = "lower"
     NEITHER = "neither"  # as far as we know
@@ -81,15 +84,15 @@ def goal_of(experiment: Experiment) -> object:
 
 
 def _goal_and_clock(experiment: Experiment) -> object:
-    """A DQN's generation is so many frames of learning, which is no measure for evolution."""
-    return goal_of(experiment), experiment.plan.dqn is None
+    """A generation of learning by play is so many frames, which is no measure for evolution."""
+    return goal_of(experiment), experiment.optimiser.learns_by_playing
 
 
 def _fitness_of(experiment: Experiment) -> object:
     if experiment.plan.counterexamples:
         return object()  # each run has scenarios of its own
-    keys = ("fitness.", "fitness ", "combine", "scenarios.", CODE)
-    return {key: value for key, value in experiment.identity().items() if key.startswith(keys)}
+    keys = ("fitness.", "fitness ", "combine", "scenarios.", HELPER_CODE)
+    return {key: value for key, value in identity(experiment).items() if key.startswith(keys)}
 
 
 def _networks_watched(run: Finding, experiment: Experiment) -> float:
@@ -216,8 +219,8 @@ def _score_unit(game: Game) -> str:
 def clock(arms: Sequence[Arm]) -> Measure:
     """The time in which a study counts: networks played where generations differ in size."""
     experiments = [arm.experiment for arm in arms]
-    optimisers = {each.plan.optimiser or "neat" for each in experiments}
-    sizes = {each.neat.get("pop_size") for each in experiments}
+    optimisers = {each.plan.optimiser for each in experiments}
+    sizes = {each.pop_size for each in experiments}
     has_budget = any(each.plan.networks for each in experiments)
     return NETWORKS if has_budget or len(optimisers) > 1 or len(sizes) > 1 else GENERATIONS
 

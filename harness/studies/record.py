@@ -3,28 +3,27 @@
 from pathlib import Path
 from typing import Any
 
-from harness.config.experiment import UNSTATED, differences
-from harness.errors import InputError
-from harness.files.reading import read_versioned
-from harness.files.table import Table
-from harness.files.writing import write_json
+from pydantic import Field
+
+from harness.config.identity import differences, with_defaults
+from harness.files.table import TextTable
+from harness.runs.formats import STUDY
 from harness.runs.locations import slug
 from harness.schema import Settings, validate
-from harness.studies.findings import Finding, upgraded_finding
+from harness.studies.findings import Finding
 from harness.studies.testing import Test
-
-FORMAT = 3
-FILE_NAME = "study.json"
 
 
 class ArmRecord(Settings):
+    """One arm in study.json: its settings, and a finding for each seed."""
+
     name: str
     folder: str
     seeds: int
     first_seed: int = 0
     generations: int
     settings: dict[str, Any]
-    findings: list[Finding] = []  # noqa: RUF012 (pydantic copies it)
+    findings: list[Finding] = Field(default_factory=list)
 
     @property
     def seed_range(self) -> range:
@@ -35,18 +34,21 @@ class ArmRecord(Settings):
 
 
 class StudyRecord(Settings):
-    """All but the arms' settings is empty until every run has been tried."""
+    """What study.json holds. All but the arms' settings is empty until every run has been tried."""
 
     kind: str
     title: str
     arms: list[ArmRecord]
-    tables: list[Table] = []  # noqa: RUF012
-    conclusions: dict[str, Any] = {}  # noqa: RUF012
-    tests: list[Test] = []  # noqa: RUF012 (every one that it was ever given, the latest first)
-    figures: list[str] = []  # noqa: RUF012 (their names, in the page's order)
+    tables: list[TextTable] = Field(default_factory=list)
+    conclusions: dict[str, Any] = Field(default_factory=dict)
+    tests: list[Test] = Field(
+        default_factory=list
+    )  # every one that it was ever given, the latest first
+    figures: list[str] = Field(default_factory=list)  # their names, in the page's order
 
     @property
     def failures(self) -> list[tuple[str, Finding]]:
+        """Each run that failed, with its arm's name."""
         return [(arm.name, each) for arm in self.arms for each in arm.findings if each.error]
 
     @property
@@ -56,38 +58,16 @@ class StudyRecord(Settings):
     @property
     def varying_settings(self) -> dict[str, list[object]]:
         """Each setting that differs between the arms, with its value in each."""
-        arms = [UNSTATED | arm.settings | {"generations": arm.generations} for arm in self.arms]
+        arms = [with_defaults(arm.settings) | {"generations": arm.generations} for arm in self.arms]
         values = {key: [arm.get(key) for arm in arms] for settings in arms for key in settings}
         return {key: each for key, each in values.items() if each.count(each[0]) < len(each)}
 
     def save(self, folder: Path) -> None:
-        write_json(folder / FILE_NAME, {"format": FORMAT, **self.model_dump()})
+        STUDY.write(folder, self.model_dump())
 
 
 def read_study(folder: Path) -> StudyRecord:
-    path = folder / FILE_NAME
-    version, data = read_versioned(path, FORMAT)
-    if version < FORMAT:
-        try:
-            data = _upgraded(data, folder)
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise InputError(f"{path} is damaged") from None
-    return validate(StudyRecord, data, path)
-
-
-def _upgraded(old: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """From format 1 or 2, which listed neither their tests nor their figures."""
-    tests: list[Test] = []
-    arms = []
-    for arm in old["arms"]:
-        findings = arm.get("findings", [])
-        for finding in findings:
-            for name, test in finding.get("holdouts", {}).items():
-                if name != "own game" and test not in tests:
-                    tests.append(test)
-        arms.append(arm | {"findings": [upgraded_finding(each) for each in findings]})
-    figures = sorted(path.stem for path in folder.glob("*.png"))
-    return old | {"arms": arms, "tests": tests, "figures": figures}
+    return validate(StudyRecord, STUDY.read(folder), folder / STUDY.name)
 
 
 def change_between(before: StudyRecord, now: StudyRecord) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.config.loading import load_experiment, options_layer
+from harness.config.layers import options_layer
+from harness.config.loading import load_experiment
 from harness.errors import RunError
 from harness.runs.history import read_history
 from harness.studies.claims import (
     LONG_GAME,
+    SeedCount,
     SeedResult,
-    Tally,
     Verdict,
     is_like_the_papers_run,
     judge_claims,
@@ -26,11 +27,13 @@ AUTHORS_BREEDING = "0.92"
 
 @dataclass(frozen=True)
 class Reproduced:
+    """What `reproduce` found."""
+
     breeding: str
     engine: str
     claims: Sequence[Verdict]
     unsolved: Sequence[int]
-    all_at_once: Tally  # of the seeds that are like the paper's single run
+    all_at_once: SeedCount  # of the seeds that are like the paper's single run
     figures_seed: int  # the first of those, or else the champion's
     figures_dir: Path
     seed: int  # this and the rest are the champion's
@@ -40,6 +43,7 @@ class Reproduced:
 
 
 def design_reproduction(given: Seeds, engine: str | None, breeding: str | float) -> Design:
+    """One arm, whose champions are all proved, and tested in a game long enough for the claims."""
     paper = load_experiment("paper", options_layer({}, engine=engine, breeding=breeding))
     seeds = seed_range(given)
     arms = [Arm("paper", paper, seeds, proofs=len(seeds))]
@@ -48,6 +52,7 @@ def design_reproduction(given: Seeds, engine: str | None, breeding: str | float)
 
 
 def conclude_reproduction(study: Study) -> Reproduced:
+    """Judges the claims, and picks the champion and the seed whose figures are drawn."""
     [result] = study.results
     standard, long = study.design.tests
     if not result.done:
@@ -63,7 +68,7 @@ def conclude_reproduction(study: Study) -> Reproduced:
     best = max(seeds, key=lambda seed: seed.proof.expectation or 0).run
     drawn = next((seed.run for seed in seeds if is_like_the_papers_run(seed)), best)
     return Reproduced(
-        breeding=str(plan.breeding),
+        breeding=result.arm.experiment.as_data()["breeding"],
         engine=plan.engine,
         claims=judge_claims(seeds, len(result.runs)),
         unsolved=[run.seed for run in result.runs if not run.solved_generation],

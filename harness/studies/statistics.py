@@ -30,21 +30,21 @@ class Estimate(NamedTuple):
 
 @lru_cache(4096)
 def share(successes: int, trials: int) -> Estimate:
-    """With the exact interval. Wilson's covers a share near 0 or 1 too seldom in 20 runs."""
+    """A share with its exact interval. Wilson's covers one near 0 or 1 too seldom in 20 runs."""
     test = scipy.stats.binomtest(successes, trials)
     low, high = test.proportion_ci(CONFIDENCE, method="exact")
     return Estimate(float(test.statistic), float(low), float(high), trials)
 
 
 def median(values: Sequence[float]) -> Estimate:
-    """With an interval between two of the values. Fewer than six give an endless one."""
+    """The median, with an interval between two values. Fewer than six give an endless one."""
     ordered = [-math.inf, *sorted(values), math.inf]
     rank = int(scipy.stats.binom.ppf((1 - CONFIDENCE) / 2, len(values), 0.5))
     return Estimate(statistics.median(values), ordered[rank], ordered[-1 - rank], len(values))
 
 
 def difference(ours: Estimate, theirs: Estimate) -> Estimate:
-    """With an interval from the two intervals, by Zou and Donner's method.
+    """Ours less theirs, with an interval from the two intervals, by Zou and Donner's method.
 
     The value is NaN, and the interval endless, if either estimate is infinite.
     """
@@ -107,7 +107,7 @@ def _signed_rank_p(differences: Floats) -> float:
 
 
 def unpaired_lead(ours: Sequence[float], theirs: Sequence[float]) -> Lead:
-    """With Mann and Whitney's test. Such arms have too few seeds for an interval."""
+    """The lead by Mann and Whitney's test. Such arms have too few seeds for an interval."""
     seeds = min(len(ours), len(theirs))
     spread = math.sqrt(2 / 3)  # Noether's
     if len({*ours, *theirs}) == 1:

@@ -10,21 +10,25 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from harness.config.building import prepared, user_code
+from harness.config.identity import identity
 from harness.core.proof import Progress
 from harness.errors import InputError, require_between, require_unchanged
 from harness.files.writing import owning, write_csv
+from harness.runs.formats import STUDY
 from harness.runs.locations import RUNS, new_folder, slug
 from harness.studies.batch import attempt, require_same_files, run_all, runner
 from harness.studies.design import MAX_RUNS, Arm, Design
 from harness.studies.findings import Finding
-from harness.studies.jobs import Job
-from harness.studies.record import FILE_NAME, ArmRecord, StudyRecord, change_between, read_study
+from harness.studies.jobs import Job, Runner
+from harness.studies.record import ArmRecord, StudyRecord, change_between, read_study
 from harness.studies.testing import Test, names_of, on_own_game
+from harness.training.building import prepared, user_code
 
 
 @dataclass(frozen=True)
 class ArmResult:
+    """An arm with its runs and their folders, a seed at a time."""
+
     arm: Arm
     runs: Sequence[Finding]
     folders: Sequence[Path]
@@ -38,6 +42,8 @@ class ArmResult:
 
 @dataclass(frozen=True)
 class Study:
+    """A design whose runs have all been tried."""
+
     design: Design
     folder: Path
     record: StudyRecord
@@ -54,7 +60,7 @@ def run_study(
     progress: Progress | None,
 ) -> Iterator[Study]:
     """Runs whatever is unfinished. The caller adds its conclusions while the folder is locked."""
-    is_new = not (out and Path(out, FILE_NAME).is_file())
+    is_new = not (out and STUDY.is_in(Path(out)))
     if is_new and design.refusals:
         raise InputError(design.refusals[0])
     require_between("the number of runs", sum(len(arm.seeds) for arm in design.arms), 1, MAX_RUNS)
@@ -63,24 +69,9 @@ def run_study(
     record = StudyRecord(kind=design.kind, title=design.title, arms=arm_records)
     with runner(jobs, scheduler) as how:
         folder = Path(out) if out else _default_folder(record)
-        with owning(folder, FILE_NAME):
+        with owning(folder, STUDY.name):
             _open(folder, record, design.tests)
-            batches = [
-                _jobs(arm, stored, folder, record.tests, design.full)
-                for arm, stored in zip(arms, arm_records, strict=True)
-            ]
-            work: list[Callable[[], Any]] = [partial(how.call, each) for each in design.extras]
-            for arm, batch in zip(arms, batches, strict=True):
-                reads = user_code(arm.experiment).reads
-                for job in batch:
-                    require_same_files(job.folder, reads)
-                    work.append(partial(attempt, job, how, reads))
-            answers = iter(run_all(work, how, progress))
-            extras = list(islice(answers, len(design.extras)))
-            results = []
-            for arm, stored, batch in zip(arms, record.arms, batches, strict=True):
-                stored.findings.extend(islice(answers, len(batch)))
-                results.append(ArmResult(arm, stored.findings, [job.folder for job in batch]))
+            results, extras = _run(design, arms, record, folder, how, progress)
             study = Study(design, folder, record, results, extras)
             rows = tidy_rows(study)
             write_csv(folder / "runs.csv", [rows[0].keys(), *(row.values() for row in rows)])
@@ -88,12 +79,40 @@ def run_study(
             record.save(folder)
 
 
+def _run(
+    design: Design,
+    arms: Sequence[Arm],
+    record: StudyRecord,
+    folder: Path,
+    how: Runner,
+    progress: Progress | None,
+) -> tuple[list[ArmResult], list[Any]]:
+    """Does all the work in one batch, and gives the record its findings.
+
+    Returns each arm's result, and what each of the design's extras gave.
+    """
+    work: list[Callable[[], Any]] = [partial(how.call, each) for each in design.extras]
+    for arm, stored in zip(arms, record.arms, strict=True):
+        reads = user_code(arm.experiment).reads
+        for job in _jobs(arm, stored, folder, record.tests, design.full):
+            require_same_files(job.folder, reads)
+            work.append(partial(attempt, job, how, reads))
+    answers = iter(run_all(work, how, progress))
+    extras = list(islice(answers, len(design.extras)))
+    results = []
+    for arm, stored in zip(arms, record.arms, strict=True):
+        stored.findings.extend(islice(answers, len(arm.seeds)))
+        folders = [stored.run_folder(folder, seed) for seed in arm.seeds]
+        results.append(ArmResult(arm, stored.findings, folders))
+    return results, extras
+
+
 def _open(folder: Path, record: StudyRecord, tests: Sequence[Test]) -> None:
     """Starts the folder or checks it, and gives the record these tests and all earlier ones.
 
     Earlier findings stay on the disk until there are new ones.
     """
-    if (folder / FILE_NAME).exists():
+    if STUDY.is_in(folder):
         before = read_study(folder)
         require_unchanged(folder, change_between(before, record))
         tests = [*tests, *before.tests]
@@ -128,7 +147,7 @@ def _arm_record(number: int, arm: Arm) -> ArmRecord:
         seeds=len(arm.seeds),
         first_seed=arm.seeds.start,
         generations=arm.experiment.plan.generations,
-        settings=arm.experiment.planned(seed=None).identity(),
+        settings=identity(arm.experiment.planned(seed=None)),
     )
 
 
@@ -138,7 +157,7 @@ def _default_folder(record: StudyRecord) -> Path:
     digest = hashlib.sha256(json.dumps(plan).encode()).hexdigest()
     name = f"{slug(record.title)[:40]}-{digest[:6]}"
     for folder in sorted(RUNS.glob(f"{slug(name)}*")):
-        if (folder / FILE_NAME).is_file() and not read_study(folder).is_finished:
+        if STUDY.is_in(folder) and not read_study(folder).is_finished:
             return folder
     return new_folder(name)
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from harness.config.loading import apply_options
 from harness.core.game import Game, Summary
 from harness.core.holdout import MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.core.network import Network
 from harness.errors import InputError, require_between
+from harness.files.reading import plain
 
 MAX_TESTS = 50
 
@@ -26,7 +26,7 @@ def new_test(
     length: int | None = None,
 ) -> Test:
     """The game's standard test with these changes. `length` is a score at which play stops."""
-    changed, options = apply_options(game, changes)
+    changed, options = game.with_options(plain(changes))
     wiring = {key: value for key, value in changes.items() if key in game.network_keys}
     return Holdout(changed, options, episodes, length=length).as_data() | wiring
 
@@ -54,7 +54,7 @@ def swept_tests(game: Game, given: Mapping[str, Any]) -> list[Test]:
 
 
 def _alternatives(game: Game, key: str, given: object) -> list[object]:
-    """A list is one value where the key takes just such a list, as in `tops=30,170`."""
+    """A list is one value where the key takes just such a list, as a range's two ends are."""
     if not isinstance(given, list):
         return [given]
     try:
@@ -67,7 +67,7 @@ def _alternatives(game: Game, key: str, given: object) -> list[object]:
 def holdout_of(test: Test, game: Game) -> Holdout:
     """The test for a player that is wired to `game`, and keeps its sensors."""
     changes = {key: value for key, value in test.items() if key != "episodes"}
-    changed, options = apply_options(game, changes)
+    changed, options = game.with_options(plain(changes))
     return Holdout(changed, options, test["episodes"])
 
 

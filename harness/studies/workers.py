@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from harness.errors import RunError
 
-Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 DYING_SECONDS = 5
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # Kills the workers when our end of its pipe closes. Being a process of its own, it works even if
@@ -41,9 +41,10 @@ class Workers:
         self.idle: list[subprocess.Popen[bytes]] = []
         self.started: list[subprocess.Popen[bytes]] = []
         self.guard: subprocess.Popen[bytes] | None = None
-        self.closed, self.lock = False, threading.Lock()
+        self.closed = False
+        self.lock = threading.Lock()
 
-    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         """Returns the function's result. Whatever stops it in the worker is a `RunError` here."""
         request = pickle.dumps(partial(function, *arguments))
         try:
@@ -61,7 +62,7 @@ class Workers:
         self.idle.append(process)
         if isinstance(reply, RunError):
             raise reply
-        result: Result = reply
+        result: Answer = reply
         return result
 
     def close(self) -> None:
@@ -113,7 +114,8 @@ class Workers:
 
 def _serve() -> None:
     """Has no second thread: on Windows, one that waits on stdin deadlocks an import of NumPy."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # so that a print in a fitness function cannot garble a reply
     gc.set_threshold(50_000)  # importing makes many objects and few cycles

@@ -34,7 +34,7 @@ class UserCode:
 
     @contextmanager
     def running(self, generation: int) -> Iterator[None]:
-        """The code is loaded in generation 0."""
+        """Makes its modules importable, and seeds the generators. Loading is generation 0."""
         if not self.modules.homes:
             yield
             return

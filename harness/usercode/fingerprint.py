@@ -22,16 +22,19 @@ GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type:
 
 def fingerprint(value: object) -> str:
     """It changes when code or state does, and is the same from one process to the next."""
-    digest, pending = hashlib.sha256(), [value]
-    seen = {id(each): (index, each) for index, each in enumerate(GLOBAL_GENERATORS)}
+    digest = hashlib.sha256()
+    pending = [value]
+    seen = {id(each): index for index, each in enumerate(GLOBAL_GENERATORS)}
+    kept = []  # so that no id is used again
     while pending:
         item = pending.pop()
         if type(item) in (bytes, str, int, float, bool, type(None)):
             digest.update(ascii(item).encode() + b",")
         elif id(item) in seen:
-            digest.update(b"again %d," % seen[id(item)][0])
+            digest.update(b"again %d," % seen[id(item)])
         else:
-            seen[id(item)] = (len(seen), item)  # kept, so that its id is not used again
+            seen[id(item)] = len(seen)
+            kept.append(item)
             parts = list(_parts(item))
             digest.update(f"{type(item).__name__} {len(parts)},".encode())
             pending += parts
@@ -73,7 +76,9 @@ def _is_own(module: str) -> bool:
 
 def _members(owner: ModuleType | type) -> list[object]:
     members = vars(owner).items()
-    return [each for each in members if callable(each[1]) or not each[0].startswith("__")]
+    return [
+        (name, value) for name, value in members if callable(value) or not name.startswith("__")
+    ]
 
 
 def _definition(item: FunctionType | type) -> list[object]:

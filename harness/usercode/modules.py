@@ -25,6 +25,8 @@ MAX_SOURCE_BYTES = 16 * 1024 * 1024
 
 
 class Source(NamedTuple):
+    """One of the user's modules, as it was when first read."""
+
     file: str  # its place in a run folder, such as "lab/__init__.py"
     text: bytes
     origin: str  # where it was read

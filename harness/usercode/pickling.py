@@ -23,7 +23,9 @@ _IMPORT_DETAILS = ("__builtins__", "__loader__", "__spec__", "__path__", "__warn
 
 
 def name_of(function: object) -> str:
-    return str(getattr(getattr(function, "func", function), "__name__", type(function).__name__))
+    """Its name, that of the function inside a `partial`, or else that of its class."""
+    inner = getattr(function, "func", function)
+    return str(getattr(inner, "__name__", type(function).__name__))
 
 
 def named(value: object) -> object:

@@ -29,7 +29,9 @@ def is_users_or_script(module_name: str) -> bool:
 
 
 def is_reserved(module_name: str) -> bool:
-    return module_name.partition(".")[0] in _ALWAYS_LIBRARIES
+    """Whether a file of the user's must never be imported under this name."""
+    package, _, _ = module_name.partition(".")
+    return package in _ALWAYS_LIBRARIES
 
 
 def is_library(spec: ModuleSpec) -> bool:
@@ -44,6 +46,7 @@ def is_library(spec: ModuleSpec) -> bool:
 
 @cache
 def is_installed(folder: Path) -> bool:
+    """Whether it is, or is inside, a folder into which libraries are installed."""
     if folder.name in ("site-packages", "dist-packages"):
         return True
     if str(folder) == sysconfig.get_path("stdlib"):

@@ -13,7 +13,7 @@ from harness.errors import ChangedFileError
 from harness.files.writing import write_file
 from harness.usercode.places import is_installed
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 Digests = Mapping[str, str]  # by the name of each file
 ABSENT = "absent"  # this and the next stand in place of a digest
 REWRITTEN = "rewritten"  # by the code itself, as a log or a cache is
@@ -42,7 +42,9 @@ class Reads:
         if homes:
             _listen()
 
-    def call(self, function: Callable[..., Result], /, *arguments: Any, **keywords: Any) -> Result:
+    def call(
+        self, function: Callable[..., Returned], /, *arguments: Any, **keywords: Any
+    ) -> Returned:
         """Whatever is opened during this call counts as read by the user's code."""
         return function(*arguments, **keywords)
 
@@ -56,7 +58,7 @@ class Reads:
             )
 
     def require_same(self, recorded: Digests | None, folder: Path) -> None:
-        """Refuses a run that read other files than these. Older runs have no record."""
+        """Refuses a run that read other files than these. It passes one that has no record."""
         if recorded is None:
             return
         for name in (*recorded, *self.on_loading):
@@ -86,6 +88,7 @@ class Reads:
                     write_file(folder / place, path.read_bytes())
 
     def path(self, name: str) -> Path:
+        """Where the file of this name is on this machine."""
         for prefix, home in self.homes.items():
             if name.startswith(prefix):
                 return home / name.removeprefix(prefix)
@@ -135,6 +138,7 @@ def _listen() -> None:
 
 
 def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+    """Python calls this as any file is opened. The stack shows whether the user's code asked."""
     if event != "open" or isinstance(arguments[0], int):
         return
     frame: FrameType | None = sys._getframe().f_back

@@ -6,10 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import evaluate, prove
-from harness.config.champion import Champion
-from harness.core.network import Network
+from harness.runs.champion import Champion
 from tests.benchmarks.measuring import stopwatch, timed_command
-from tests.support import champion_file, reference
+from tests.support import champion_file, network_from, reference
 
 
 def ten_hidden_nodes():
@@ -20,7 +19,7 @@ def ten_hidden_nodes():
         ((source, node), generator.gauss(0, 1), True) for node in extra for source in (-1, -2, -3)
     ]
     links += [((node, 0), 0.002, True) for node in extra]
-    return Champion(bird.game, Network(3, 1, nodes, [*bird.policy.connections, *links]))
+    return Champion(bird.game, network_from(3, 1, nodes, [*bird.policy.connections, *links]))
 
 
 def main():

@@ -4,11 +4,11 @@ import sys
 from collections import Counter
 from unittest.mock import patch
 
-from harness.core.task import Task
+from harness.core.scoring import Scorer
 from tests.benchmarks.measuring import timed_run
 
 
-def forgetful(task, *arguments, score=Task.score):
+def forgetful(task, *arguments, score=Scorer.score):
     task._played = {}
     return score(task, *arguments)
 
@@ -17,7 +17,7 @@ def main(seeds=1):
     timed_run(generations=2)  # compiles
     totals = Counter()
     for seed in range(seeds):
-        with patch.object(Task, "score", forgetful):
+        with patch.object(Scorer, "score", forgetful):
             slow = timed_run(seed=seed, engine="ple")["all"]
         fast = sorted((timed_run(seed=seed) for _ in range(5)), key=lambda run: run["all"])[2]
         totals.update(fast, ple=slow)

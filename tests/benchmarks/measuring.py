@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import neat
 
-from harness.runs.folder import RunWriter
+from harness.training.saving import RunWriter
 from tests.support import COMMAND, quick_run
 
 PARTS = {

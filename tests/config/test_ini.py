@@ -6,7 +6,7 @@ import neat
 import pytest
 
 from harness import InputError, ablate, train
-from harness.config.draft import NEAT_CONFIGS
+from harness.config.fitting import NEAT_CONFIGS
 from harness.config.ini_schema import SECTION_OF
 from tests.support import (
     DATA,
@@ -150,7 +150,7 @@ def test_the_inputs_follow_named_sensors_unless_the_ini_is_named_too():
     assert "num_inputs = 2" in Path(run["run_dir"], "neat.ini").read_text()
     with pytest.raises(InputError, match=r"num_inputs is 3.*--set num_inputs=2"):
         load(PAPER_INI, sensors=["offset", "thrusting"])
-    assert load(PAPER_INI, sensors=["offset", "thrusting"], num_inputs=2).neat["num_inputs"] == 2
+    assert load(PAPER_INI, sensors=["offset", "thrusting"], num_inputs=2).ini["num_inputs"] == 2
 
 
 def test_a_default_outside_the_options_starts_nodes_and_is_never_mutated_to():

@@ -1,8 +1,9 @@
 import pytest
 
 from harness import InputError, train
-from harness.config.draft import SCENARIOS
+from harness.config.layers import SCENARIOS
 from harness.config.loading import load_experiment
+from harness.config.writing import experiment_files
 from tests.support import PAPER_INI, experiment, write
 
 PAPER = (SCENARIOS / "paper.yaml").read_text()
@@ -15,7 +16,7 @@ BOMB = "a: &a [1,1,1,1,1,1,1,1,1]\n" + "".join(
 @pytest.mark.parametrize("name", sorted(path.stem for path in SCENARIOS.glob("*.yaml")))
 def test_a_shipped_experiment_loads_again_from_its_resolved_files(name):
     original = load_experiment(name)
-    for file, content in original.files().items():
+    for file, content in experiment_files(original).items():
         write(f"run/{file}", content)
     assert load_experiment("run/experiment.yaml") == original
 
@@ -26,12 +27,12 @@ def test_set_reaches_the_experiment_the_game_and_the_ini():
     assert chosen.fitness.parameters == {"alpha": 1, "beta": 1, "gamma": 0, "td_max": 195}
     assert [each.weight for each in chosen.scenarios] == [1, 2, 3]
     assert chosen.game.course == "stock"
-    assert (chosen.neat["elitism"], chosen.neat["num_hidden"]) == (2, 1)
+    assert (chosen.ini["elitism"], chosen.ini["num_hidden"]) == (2, 1)
 
 
 def test_keys_that_the_file_leaves_out_can_be_set_and_ini_keys_can_stand_in_the_yaml():
     chosen = experiment(write("mine.yaml", "extends: paper\nelitism: 3"), opening=120)
-    assert (chosen.game.opening, chosen.neat["elitism"]) == (120, 3)
+    assert (chosen.game.opening, chosen.ini["elitism"]) == (120, 3)
     assert experiment(level="easy").game.top_range == (101, 101)
 
 
@@ -45,7 +46,7 @@ def test_extending_keeps_the_rest_and_finds_files_beside_the_yaml():
     write("lab/mine.ini", PAPER_INI.replace("= 18", "= 3"))
     text = "extends: paper\nneat_config: mine.ini\nfitness: {gamma: 1e-3}\ngenerations: 010\n"
     chosen = load_experiment(write("lab/mine.yaml", text))
-    assert (chosen.name, chosen.neat["elitism"], chosen.plan.generations) == ("mine", 3, 10)
+    assert (chosen.name, chosen.ini["elitism"], chosen.plan.generations) == ("mine", 3, 10)
     assert chosen.fitness.parameters == {"alpha": 1, "beta": 1, "gamma": 0.001, "td_max": 195}
 
 

@@ -10,8 +10,8 @@ import pytest
 from neat.export import export_network_json
 
 from harness import Champion, InputError, Task, evaluate, prove, train
-from harness.config.champion import wiring_problem
 from harness.core.tape import AGGREGATIONS
+from harness.runs.champion import require_sound_wiring
 from tests.support import (
     DATA,
     champion_file,
@@ -203,7 +203,9 @@ def test_a_disabled_loop_cannot_be_enabled_by_a_mutation():
         out="run",
         on_generation=lambda each, _: networks.extend(one.policy for one in each.ranked),
     )
-    assert {wiring_problem(each) for each in networks} == {None}
+    assert len(networks) >= 90
+    for network in networks:
+        require_sound_wiring(network, "a mutant")
     assert evaluate("run", episodes=1).episodes[0].frames > 0
 
 

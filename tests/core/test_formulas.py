@@ -6,11 +6,10 @@ import pytest
 
 from harness import Champion, InputError, Task, evaluate, prove, train
 from harness.core.formula import bounds
-from harness.core.network import Network
 from harness.games.flappy.flight import Flight
 from harness.games.flappy.game import Flappy
 from harness.games.flappy.sensors import QUANTITIES, SENSORS
-from tests.support import cli_json, reference
+from tests.support import cli_json, network_from, reference
 
 TUTORIAL = [
     "bird_y",
@@ -87,7 +86,7 @@ def test_a_formula_that_sees_further_is_not_proved(formula):
 def test_pong_has_formulas_too():
     options = {"difficulty": 1, "episodes": 2}
     game = Task("pong-minimal", settings={"sensors": "(landing_y - paddle_centre) / 10"}).game
-    network = Network(1, 1, [(0, 0.0, 1.0, "clamped", "sum")], [((-1, 0), 1.0, True)])
+    network = network_from(1, 1, [(0, 0.0, 1.0, "clamped", "sum")], [((-1, 0), 1.0, True)])
     compiled = evaluate(Champion(game, network), **options)
     assert compiled.summary["hit_rate"] == 1
     assert compiled.episodes == evaluate(Champion(game, lambda v: network(v)), **options).episodes

@@ -6,10 +6,9 @@ import pytest
 from neat.activations import ActivationFunctionSet
 from neat.aggregations import AggregationFunctionSet
 
-from harness.core.network import Network
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.optimisers.genomes import network_of
-from tests.support import mutated_genomes, neat_config
+from tests.support import mutated_genomes, neat_config, network_from
 
 
 def test_every_function_that_neat_python_ships_is_compiled():
@@ -19,7 +18,7 @@ def test_every_function_that_neat_python_ships_is_compiled():
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 def test_activations_agree_at_their_edges(activation):
-    brain = Network(1, 1, [(0, 0.0, 1.0, activation, "sum")], [((-1, 0), 1.0, True)])
+    brain = network_from(1, 1, [(0, 0.0, 1.0, activation, "sum")], [((-1, 0), 1.0, True)])
     theirs = ActivationFunctionSet().get(activation)
     for z in (0.0, 1e-9, -1e-9, 0.3, -0.3, 1.0, -1.0, 3.5, -3.5, 13, -13, 1e6, -1e6, math.nan):
         assert brain([z]) == [pytest.approx(theirs(z), rel=1e-14, abs=0, nan_ok=True)]
@@ -55,12 +54,12 @@ def test_mutated_genomes_agree_with_neat_python(feed_forward, seed):
 
 @pytest.mark.parametrize(("recurrent", "expected"), [(False, 0.75), (True, 0.0)])
 def test_a_node_without_inputs(recurrent, expected):
-    network = Network(1, 1, [(0, 0.75, 1.0, "identity", "sum")], [], recurrent)
+    network = network_from(1, 1, [(0, 0.75, 1.0, "identity", "sum")], [], recurrent)
     assert network([5.0]) == [expected]
 
 
 def test_size_counts_only_what_reaches_an_output():
     nodes = [(node, 0.0, 1.0, "sigmoid", "sum") for node in range(4)]
     links = [((-1, 1), 1.0, True), ((1, 0), 1.0, True), ((-1, 2), 1.0, True), ((3, 0), 1.0, False)]
-    network = Network(1, 1, nodes, links)
+    network = network_from(1, 1, nodes, links)
     assert (network.hidden_nodes, network.live_connections) == (1, 2)

@@ -6,8 +6,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from harness import InputError, ablate, report, train
-from harness.optimisers.baselines import CmaEs
-from tests.support import champion_file, neat_config, reference, results_of, rows
+from harness.optimisers.cma_es import CmaEs
+from tests.support import champion_file, experiment, reference, results_of, rows
 
 PONG = {"scenarios": [{"boost": 9, "serve_cap": 1, "rally_cap": 3}], "pop_size": 8}
 
@@ -111,11 +111,11 @@ def test_cma_resumes_exactly_after_it_has_started_again():
         optimiser.step(lambda networks: proposed.update(networks) or [*map(float, networks)])
         return proposed
 
-    unbroken = CmaEs(neat_config(), 0, None)
+    unbroken = CmaEs(experiment().setup())
     step(unbroken)
     unbroken.restart()
     step(unbroken)
-    resumed = CmaEs(neat_config(), 0, None)
+    resumed = CmaEs(experiment().setup())
     resumed.restore(json.loads(json.dumps(unbroken.state())))
     assert step(resumed) == step(unbroken)
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from harness import InputError, ablate, evaluate, train
-from harness.optimisers.breeding import INSTALLED
-from harness.optimisers.breeding_092 import OF_0_92
-from harness.optimisers.population import Population
+from harness.optimisers.neat.breeding import INSTALLED
+from harness.optimisers.neat.breeding_092 import OF_0_92
+from harness.optimisers.neat.population import Population
 from tests.support import DATA, neat_config, quick_run, results_of
 
 # Recorded from the real neat-python 0.92, with `fitness_of` below and these changes to paper.ini.
@@ -104,7 +104,7 @@ def test_it_is_a_key_like_any_other():
     [
         ("paper", {"breeding": 1.1}, r"unknown version '1\.1'; choose from: 0\.92, 2\.0"),
         ("paper", {"breeding": 0.92, "optimiser": "cma"}, "breeding has no effect on cma"),
-        ("dqn-state", {"breeding": 0.92}, "breeding is for NEAT"),
+        ("dqn-state", {"breeding": 0.92}, "breeding has no effect on dqn"),
     ],
 )
 def test_it_is_refused_where_it_means_nothing(name, settings, message):

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from harness import InputError, evaluate, prove, report, train, watch
-from harness.config.building import build_trainer, user_code
-from harness.config.champion import Champion
 from harness.games.flappy.flight import Flight
+from harness.runs.champion import Champion
 from harness.runs.history import read_history
+from harness.training.building import build_trainer, user_code
 from tests.support import DATA, experiment, quick_run, write
 
 needs_torch = pytest.mark.skipif(
@@ -48,7 +48,7 @@ def test_the_saved_champion_computes_what_the_library_does(name, side, frames):
         with torch.no_grad():
             tensor = learner.model.policy.obs_to_tensor(observation)[0]
             rest, flap = learner.model.q_net(tensor)[0].tolist()
-        seen = episode.picture(player.side) if chosen.plan.dqn.side else episode.observe()
+        seen = episode.picture(player.side) if chosen.optimiser.dqn.side else episode.observe()
         assert player(seen) == pytest.approx([flap - rest], abs=2e-5)
         episode.play(frame % 12 == 0)
         observation = environment.step(np.array([int(frame % 12 == 0)]))[0]
@@ -94,8 +94,8 @@ def test_the_papers_network_and_a_buffer_under_four_gigabytes():
     shapes = [tuple(each.shape) for each in model.q_net.parameters()][::2]
     assert shapes == [(16, 5, 16, 16), (128, 16, 8, 8), (512, 512), (2, 512)]
     arrays = [each for each in vars(model.replay_buffer).values() if isinstance(each, np.ndarray)]
-    assert sum(each.nbytes for each in arrays) <= chosen.plan.dqn.buffer_bytes
-    assert experiment("dqn-pixels").plan.dqn.buffer_bytes < 4e9
+    assert sum(each.nbytes for each in arrays) <= chosen.optimiser.dqn.buffer_bytes
+    assert experiment("dqn-pixels").optimiser.dqn.buffer_bytes < 4e9
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_the_papers_network_and_a_buffer_under_four_gigabytes():
     [
         ({"dqn.buffer_size": 100_000}, "17.3 GB"),
         ({"dqn.vision.side": 20}, "wider than its input"),
-        ({"elitism": 2}, "elitism is for NEAT"),
+        ({"elitism": 2}, "elitism has no effect on dqn"),
         ({"dqn.gama": 1}, "did you mean 'gamma'"),
     ],
 )

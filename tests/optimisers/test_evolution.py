@@ -6,11 +6,11 @@ import neat
 import pytest
 
 from harness import RunError, Task
-from harness.config.champion import Champion
 from harness.core.seeds import Stream
-from harness.optimisers.breeding import ElasticReproduction
 from harness.optimisers.genomes import network_of
-from harness.optimisers.population import Population
+from harness.optimisers.neat.breeding import ElasticReproduction
+from harness.optimisers.neat.population import Population
+from harness.runs.champion import Champion
 from harness.runs.history import read_history
 from tests.support import experiment, neat_config, quick_run, results_of, write
 

@@ -25,11 +25,9 @@ def test_a_run_opens_and_goes_on_as_an_unbroken_one(name, options):
     assert generations.count('"number":') == len(before)
     train(run / "experiment.yaml", generations=7, out="whole")
     train(out=run, resume=True, generations=7, **options)
-    after, whole = (
-        [{key: row[key] for key in before[0]} for row in rows(Path(folder, "history.csv"))]
-        for folder in (run, "whole")
-    )
-    assert (after[: len(before)], after) == (before, whole)
+    after = [{key: row[key] for key in before[0]} for row in rows(run / "history.csv")]
+    assert after[: len(before)] == before
+    assert rows(run / "history.csv") == rows("whole/history.csv")  # with the networks played
     assert (run / "champion.json").read_bytes() == Path("whole/champion.json").read_bytes()
 
 

@@ -20,7 +20,7 @@ EAGER = [
     *(sys.executable, "-c"),
     # A shell's background job, which the tests may be, inherits an ignored Ctrl-C.
     "import signal as s; s.signal(s.SIGINT, s.default_int_handler); "
-    "import harness.runs.folder as t, harness.cli as c; "
+    "import harness.training.saving as t, harness.cli as c; "
     "t.CHECKPOINT_SECONDS, t.CHECKPOINT_SHARE = 0, 1e9; c.main()",
 ]
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from harness import InputError, ablate, evaluate, prove, report, train
+from harness.config.identity import identity
 from harness.studies.ablation import STUDIES, design_ablation
 from tests.support import PAPER_INI, cli_json, command, quick_run, results_of, rows, write
 
@@ -88,7 +89,7 @@ def test_going_on_redoes_only_what_is_unfinished_and_refuses_other_settings():
 @pytest.mark.parametrize("name", sorted(path.stem for path in STUDIES.glob("*.yaml")))
 def test_a_shipped_studys_arms_all_differ(name):
     arms = design_ablation([name]).arms
-    assert len({str(arm.experiment.identity()) for arm in arms}) == len(arms) > 1
+    assert len({str(identity(arm.experiment)) for arm in arms}) == len(arms) > 1
 
 
 def test_a_grid_is_every_combination_with_the_baseline_first():
@@ -98,7 +99,7 @@ def test_a_grid_is_every_combination_with_the_baseline_first():
         "elitism=2, fitness.gamma=0",
         "elitism=2, fitness.gamma=0.08",
     ]
-    assert [arm.experiment.neat["elitism"] for arm in arms] == [2, 2, 18, 18]
+    assert [arm.experiment.ini["elitism"] for arm in arms] == [2, 2, 18, 18]
     assert {(arm.seeds, arm.experiment.plan.generations) for arm in arms} == {(range(5), 7)}
 
 

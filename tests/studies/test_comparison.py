@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from harness import InputError, Task, compare, evaluate
+from harness.config.layers import Layer
 from harness.config.loading import load_experiment
 from harness.files.reading import read_yaml
 from harness.games.flappy.baselines import Metronome
@@ -59,7 +60,7 @@ def test_a_misspelt_measure_is_refused_before_training():
 @pytest.mark.parametrize("path", sorted(COMPARISONS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_a_shipped_comparison_is_of_one_game(path):
     arms = ComparisonFile.model_validate(read_yaml(path)).arms
-    games = {load_experiment(arm.experiment, (arm.layer(), Path())).game.name for arm in arms}
+    games = {load_experiment(arm.experiment, Layer(arm.options())).game.name for arm in arms}
     assert len(games) == 1
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness.core.trainer import Stop
+from harness.core.results import Stop
 from harness.studies.ablation import design_ablation
 from harness.studies.analysis import analyse_ablation, summarise
 from harness.studies.findings import Finding, Score
 from harness.studies.study import ArmResult
-from harness.views.studies import conclusions
-from harness.views.studies.effect_figures import effect_figures
-from harness.views.studies.effect_tables import main_tables, secondary_tables
+from harness.views.figures.effects import effect_figures
+from harness.views.text import conclusions
+from harness.views.text.effect_tables import main_tables, secondary_tables
 
 SEEDS = 20
 

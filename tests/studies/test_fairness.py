@@ -110,7 +110,7 @@ def test_a_key_applies_to_the_arms_that_use_it():
     ],
 )
 def test_a_key_that_no_arm_uses_is_refused(grid):
-    with pytest.raises(InputError, match=r"no effect|unknown parameter 'delta'|is for NEAT"):
+    with pytest.raises(InputError, match=r"no effect|unknown parameter 'delta'"):
         ablate(grid=grid)
     assert not Path("runs").exists()
 
@@ -119,13 +119,13 @@ def test_keys_of_one_learner_or_one_function_leave_the_others_alone():
     grid = {"elitism": 2, "dqn.gamma": 0.5, "fitness.alpha": 3}
     arms = design_ablation(["paper", "dqn-state", "tutorial"], grid=grid).arms
     paper, dqn, tutorial = (arm.experiment for arm in arms)
-    assert (paper.neat["elitism"], paper.fitness.parameters["alpha"], paper.plan.dqn) == (
+    assert (paper.ini["elitism"], paper.fitness.parameters["alpha"], paper.plan.optimiser) == (
         2,
         3,
-        None,
+        "neat",
     )
-    assert (dqn.plan.dqn.gamma, dqn.neat) == (0.5, {})
-    assert (tutorial.neat["elitism"], "alpha" in tutorial.fitness.parameters) == (2, False)
+    assert (dqn.optimiser.dqn.gamma, dqn.ini) == (0.5, {})
+    assert (tutorial.ini["elitism"], "alpha" in tutorial.fitness.parameters) == (2, False)
 
 
 def test_a_test_sweeps_and_a_later_one_replaces_no_score():

@@ -9,16 +9,17 @@ from PIL import Image, ImageChops
 
 from harness import InputError, play, train, watch
 from harness.games.flappy.flight import Flight
-from harness.views.flock import FlockShow
-from harness.views.race import GRACE_FRAMES, Race
-from harness.views.solo import ENDING_FRAMES, Solo
-from harness.views.window import SPEEDS, Window, open_window
+from harness.views.window.courses import Courses
+from harness.views.window.display import SPEEDS, Window, open_window
+from harness.views.window.flock import FlockShow
+from harness.views.window.race import GRACE_FRAMES, Race
+from harness.views.window.solo import ENDING_FRAMES, Solo
 from tests.support import champion_file, cli, quick_run, reference, results_of
 
 
 def solo(name="immortal", engine="fast", flight=None):
     flights = [flight or Flight(pipes=10**6, seed=seed) for seed in range(5)]
-    return Solo(reference(name), iter(flights), engine, "caption")
+    return Solo(reference(name), Courses(flights[0], iter(flights), "caption"), engine)
 
 
 def frames_in(name):
@@ -37,7 +38,7 @@ def at_each_picture(monkeypatch):
 
     def install(action):
         monkeypatch.setattr(pygame.display, "flip", action)
-        monkeypatch.setattr("harness.views.window.FRAME_RATE", 1000)
+        monkeypatch.setattr("harness.views.window.display.FRAME_RATE", 1000)
 
     return install
 

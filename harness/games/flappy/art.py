@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from harness.core.extras import Art, Sprite
+from harness.core.art import Art, Sprite
 from harness.games.canvas import Canvas
 from harness.games.flappy import rules
 from harness.games.flappy.episode import FlappyEpisode
@@ -36,10 +36,14 @@ OBSTACLES = {
 
 class FlappyArt(Art[FlappyEpisode]):
     size = (WIDTH, HEIGHT)
-    playing, score_noun, scrolling, person = "birds alive", "pipes", rules.PIPE_SPEED, "races"
+    playing = "birds alive"
+    score_noun = "pipes"
+    scrolling = rules.PIPE_SPEED
+    person = "races"
 
     def __init__(self, course: str, opening: int) -> None:
-        self.caption, self.sprites = f"{course} course", _sprites(opening)
+        self.caption = f"{course} course"
+        self.sprites = _sprites(opening)
 
     def own_picture(self, episode: FlappyEpisode) -> Any:
         return episode.ple.game.screen if isinstance(episode, PleEpisode) else None
@@ -50,7 +54,8 @@ class FlappyArt(Art[FlappyEpisode]):
     def label(self, scenario: Flight) -> str:
         if not scenario.gaps:
             return f"{scenario.pipes:,} random pipes"
-        return f"gaps at {', '.join(map(str, scenario.gaps[:8]))}" + ", …" * (scenario.length > 8)
+        more = ", …" if scenario.length > 8 else ""
+        return f"gaps at {', '.join(map(str, scenario.gaps[:8]))}{more}"
 
     def result(self, outcome: Outcome) -> str:
         return f"{'died after' if outcome.died else 'cleared all'} {outcome.score:,} pipes"
@@ -58,7 +63,8 @@ class FlappyArt(Art[FlappyEpisode]):
     def ending(self, episode: FlappyEpisode) -> str:
         if not episode.died:
             return f"Cleared the course: {episode.score} of {episode.flight.length} pipes"
-        (y, _, _, distance, top), opening = episode.before[:5], episode.course.opening
+        y, _, _, distance, top, _ = episode.last_sight
+        opening = episode.course.opening
         hit = rules.collision(y, distance + rules.BEHIND_X, top, opening)
         place = f"y {y} to {y + BIRD_HEIGHT}; the gap was {top} to {top + opening}"
         return f"Hit {OBSTACLES[hit]} at {place}"
@@ -73,9 +79,18 @@ class FlappyArt(Art[FlappyEpisode]):
         ]
 
     def pieces(self, episode: FlappyEpisode) -> list[Sprite]:
-        y, velocity = episode.now[:2]
-        wing = 2 if velocity < -5 else 1 if velocity < 1 else 0
-        return [Sprite("bird", BIRD_X + BIRD_WIDTH / 2, y + BIRD_HEIGHT / 2, 3 * velocity, wing)]
+        bird = episode.sight
+        wing = _wing(bird.velocity)
+        centre_x = BIRD_X + BIRD_WIDTH / 2
+        centre_y = bird.y + BIRD_HEIGHT / 2
+        return [Sprite("bird", centre_x, centre_y, tilt=3 * bird.velocity, pose=wing)]
+
+
+def _wing(velocity: int) -> int:
+    """The wing is down just after a flap, level as the bird rises, and up as it falls."""
+    if velocity < -5:
+        return 2
+    return 1 if velocity < 1 else 0
 
 
 @cache

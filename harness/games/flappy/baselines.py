@@ -12,8 +12,11 @@ PERIODS = range(1, 41)
 
 
 class Metronome:
+    """A policy that flaps once in every `period` frames."""
+
     def __init__(self, period: int) -> None:
-        self.period, self.frame = period, -1
+        self.period = period
+        self.frame = -1
 
     def __call__(self, _: Sequence[float]) -> list[float]:
         self.frame += 1
@@ -24,6 +27,7 @@ class Metronome:
 
 
 def baselines(game: Game) -> list[Baseline]:
+    """One that flaps all the time, and one with the best period on validation courses."""
     play = game.engine(Holdout(game, {}, 50, Stream.VALIDATION, length=20).scenarios())
 
     def merit(bird: Metronome) -> tuple[int, int]:

@@ -15,29 +15,36 @@ from harness.games.flappy.search import DIED
 CYCLE = 3  # pipes after which the spacings repeat
 WORST_ERROR = 1e-4  # relative
 MAX_CYCLES = 200  # after which the chain is taken to mix too slowly for iteration
+GAIN, ENDINGS, STILL_ON = range(3)  # the columns in `_iterate`
 
 
 class Chain:
-    """State 0 is the start. Only states from which death is possible are kept."""
+    """A mortal bird's `Odds`. State 0 is the start. Only states that can lead to death are kept."""
 
     def __init__(self, successors: Ints, first_top: int) -> None:
         self.first_top = first_top
-        self.successors, (states, tops) = successors, successors.shape
+        self.successors = successors
+        states, tops = successors.shape
         targets, counts = np.empty((2, successors.size), np.int32)
-        row_starts, deaths = np.zeros(states + 1, np.int32), np.zeros((states, 2))
+        row_starts = np.zeros(states + 1, np.int32)
+        deaths = np.zeros((states, 2))
         size = _tally(successors, targets, counts, row_starts, deaths)
         moves = csr_array((counts[:size] / tops, targets[:size], row_starts), (states, states))
         self.dies_now: Floats = deaths.sum(axis=1) / tops
         self.scores_now: Floats = 1 - deaths[:, DIED] / tops
 
         at_risk = self.dies_now > 0
-        while (spread := at_risk | (moves @ at_risk > 0)).sum() > at_risk.sum():
+        while True:  # a state that can lead to one at risk is at risk too
+            spread = at_risk | (moves @ at_risk > 0)
+            if spread.sum() == at_risk.sum():
+                break
             at_risk = spread
         self.death_is_certain = bool(at_risk.all())
         self.escapes_now: Floats = (moves @ ~at_risk)[at_risk]  # to where nothing can kill it
         if not self.death_is_certain:
             moves = moves[at_risk][:, at_risk]
-            self.dies_now, self.scores_now = self.dies_now[at_risk], self.scores_now[at_risk]
+            self.dies_now = self.dies_now[at_risk]
+            self.scores_now = self.scores_now[at_risk]
         self.moves = moves
 
     @cached_property
@@ -49,15 +56,20 @@ class Chain:
         return self._total(self.scores_now) if self.death_is_certain else math.inf
 
     def chance_of_reaching(self, score: int) -> float:
-        """The birds that escape on the way, and those that score at the last pipe."""
-        mass, escaped = self._start(), 0.0
-        forward, (cycles, rest) = self.moves.T, divmod(score - 1, CYCLE)
+        """Adds up the birds that escape on the way, and those that score at the last pipe."""
+        mass = self._start()
+        escaped = 0.0
+        forward = self.moves.T
+        cycles, rest = divmod(score - 1, CYCLE)
         for _ in range(rest):
-            mass, escaped = forward @ mass, escaped + mass @ self.escapes_now
+            escaped += float(mass @ self.escapes_now)
+            mass = forward @ mass
         for remaining in reversed(range(cycles)):
-            before, escaping = mass, 0.0
+            before = mass
+            escaping = 0.0
             for _ in range(CYCLE):
-                mass, escaping = forward @ mass, escaping + mass @ self.escapes_now
+                escaping += float(mass @ self.escapes_now)
+                mass = forward @ mass
             escaped += escaping
             if mass.sum() < 1e-30:
                 return float(escaped)
@@ -95,30 +107,36 @@ class Chain:
         high for each such ending, the games that are still on will add between those in all.
         """
         ahead = np.column_stack([per_pipe, self.dies_now + self.escapes_now, 0 * per_pipe])
-        cycle, total = ahead, 0.0  # a cycle's gain and endings, and the games on at its start
+        cycle = ahead  # for each state: a cycle's gain and endings, and the games on at its start
+        total = 0.0
         for _ in range(CYCLE - 1):
             cycle = ahead + self.moves @ cycle
-        cycle[:, 2] = 1
-        pipes = [(states, self.moves[states]) for states in self._states_by_pipe()]
+        cycle[:, STILL_ON] = 1
+        by_pipe = self._states_by_pipe()
+        pipes = [(states, self.moves[states]) for states in by_pipe]
         for _ in range(MAX_CYCLES):
-            starts, still_on = cycle[pipes[0][0]], cycle[0, 2]
-            gain, ending, _ = starts[starts[:, :2].any(axis=1)].T
+            starts = cycle[by_pipe[0]]
+            still_on = cycle[0, STILL_ON]
+            gain, ending, _ = starts[starts[:, [GAIN, ENDINGS]].any(axis=1)].T
             if not still_on:
                 return total
             if len(ending) and ending.all():
                 rates = gain / ending
-                low, high = total + still_on * rates.min(), total + still_on * rates.max()
+                low = total + still_on * rates.min()
+                high = total + still_on * rates.max()
                 if high - low <= WORST_ERROR / 10 * low:
                     return float(low + high) / 2
-            total += float(cycle[0, 0])
+            total += float(cycle[0, GAIN])
             for states, moves in reversed(pipes):  # each pipe has only its own third to move
                 cycle[states] = moves @ cycle
         return math.nan
 
     def _states_by_pipe(self) -> list[Ints]:
         """For each pipe of the cycle, the states in which a bird can meet it."""
-        found, forward = np.zeros((CYCLE, len(self.dies_now)), bool), self.moves.T
-        new, pipe = self._start() > 0, 0
+        found = np.zeros((CYCLE, len(self.dies_now)), bool)
+        forward = self.moves.T
+        new = self._start() > 0
+        pipe = 0
         while new.any():
             found[pipe] |= new
             pipe = (pipe + 1) % CYCLE
@@ -134,7 +152,8 @@ class Chain:
             solve = splu(system).solve
         except RuntimeError:  # singular, after rounding
             return math.nan
-        total, pipes = solve(per_pipe), solve(np.ones_like(per_pipe))
+        total = solve(per_pipe)
+        pipes = solve(np.ones_like(per_pipe))
         # Each state's residual, rounding included, counts once for every visit to it.
         error = solve(np.abs(system @ total - per_pipe) + 1e-14 * np.abs(total))[0]
         is_sound = np.abs(system @ pipes - 1).max() + 1e-14 * np.abs(pipes).max() < 0.5
@@ -144,7 +163,8 @@ class Chain:
 @compiled
 def _tally(successors: Ints, targets: Any, counts: Any, row_starts: Any, deaths: Floats) -> int:
     """Fills in a sparse matrix of how many tops lead from each state to each other."""
-    places, size = np.zeros(len(successors), np.int32), 0  # one more than a target's last place
+    places = np.zeros(len(successors), np.int32)  # one more than a target's last place
+    size = 0
     for state in range(len(successors)):
         for target in successors[state]:
             if target < 0:
@@ -152,7 +172,9 @@ def _tally(successors: Ints, targets: Any, counts: Any, row_starts: Any, deaths:
             elif places[target] > row_starts[state]:
                 counts[places[target] - 1] += 1
             else:
-                targets[size], counts[size], places[target] = target, 1, size + 1
+                targets[size] = target
+                counts[size] = 1
+                places[target] = size + 1
                 size += 1
         row_starts[state + 1] = size
     return size

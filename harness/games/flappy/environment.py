@@ -21,6 +21,8 @@ DEFAULT_SIDE = 84
 
 
 class Rewards(Settings):
+    """What the environment pays."""
+
     alive: float = 0.1  # each frame survived
     point: float = 1.0  # on top of that
     crash: float = -1.0  # instead of both
@@ -52,7 +54,8 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
         )
         self.rewards = validate(Rewards, dict(rewards or {}), "rewards")
         self.flight = self.game.scenario({"pipes": pipes}, "FlappyNeat-v0")
-        self.side, self.render_mode = DEFAULT_SIDE if pixels is True else pixels, render_mode
+        self.side = DEFAULT_SIDE if pixels is True else pixels
+        self.render_mode = render_mode
         self.action_space = Discrete(2)  # type: ignore[assignment]
         if self.side:
             require_between("pixels", self.side, 8, MAX_PICTURE_SIDE)
@@ -75,7 +78,9 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
     def step(self, action: int) -> tuple[NDArray[Any], float, bool, bool, dict[str, Any]]:
         if action not in (0, 1):
             raise InputError(f"the action is {action!r}; give 0 to rest or 1 to flap")
-        episode, rewards, score = self.episode, self.rewards, self.episode.score
+        episode = self.episode
+        rewards = self.rewards
+        score = self.episode.score
         episode.play(bool(action))
         died = episode.died
         reward = rewards.crash if died else rewards.alive + rewards.point * (episode.score - score)
@@ -87,19 +92,26 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
         return self.episode.readings.astype(np.float32)
 
     def _info(self) -> dict[str, Any]:
-        y, velocity, _, distance, top, _, score, _, _ = self.episode.now
+        y, velocity, _, distance, top, _ = self.episode.seen
         return {
             "bird_y": y,
             "bird_velocity": velocity,
             "pipe_distance": (distance * 1e6 + 0.5) // 1 / 1e6,  # round() is slower than the frame
             "gap_top": top,
-            "score": score,
+            "score": self.episode.score,
         }
 
 
 def _sensor_space(game: Flappy) -> Box:
-    tops, speeds = (0, game.lowest_top), (-FLAP_POWER, TOP_SPEED)
-    ranges = [(-2 * FLAP_POWER, HEIGHT), speeds, (0, 1), (0, ENTRY_X), tops, tops]
+    ranges = {
+        "bird_y": (-2 * FLAP_POWER, HEIGHT),
+        "bird_velocity": (-FLAP_POWER, TOP_SPEED),
+        "thrusting": (0, 1),
+        "pipe_distance": (0, ENTRY_X),
+        "gap_top": (0, game.lowest_top),
+        "following_top": (0, game.lowest_top),
+    }
+    limits = bounds(game.program, [ranges[name] for name in game.quantities])
     largest = float(np.finfo(np.float32).max)
-    low, high = np.clip(bounds(game.program, ranges), -largest, largest).astype(np.float32).T
+    low, high = np.clip(limits, -largest, largest).astype(np.float32).T
     return Box(low, high + (high == low))  # Gymnasium warns about a constant's empty range

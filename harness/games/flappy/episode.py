@@ -10,56 +10,59 @@ from harness.games.flappy import rules
 from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.sensors import sense
 from harness.games.flappy.silhouette import silhouette
-from harness.games.flappy.stepping import Moment, advance, flatten, unflatten
+from harness.games.flappy.stepping import Moment, Seen, advance, flatten, unflatten
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
 
 
 class FlappyEpisode:
+    """One flight. Another engine subclasses it, and replaces `_begin`, `_advance` and `pipes`."""
+
     def __init__(self, game: "Flappy", flight: Flight) -> None:
-        self.flight, self.course, self.threshold = flight, game.layout, game.threshold
-        self.readings = np.zeros(len(game.sensors))
-        self.sensors = game.program.rows, game.program.blank_work(), self.readings
+        self.flight = flight
+        self.course = game.layout
+        self.threshold = game.threshold
         self.goal = flight.goal
         self.tops = Tops(flight, *game.top_range)
-        self.over = self.died = False
-        self.score = self.frames = self.flaps = 0
-        self.now = self.before = self._begin()
-
-    def _begin(self) -> Moment:
-        state = rules.start(self.course, (next(self.tops), next(self.tops), next(self.tops)))
-        self.packed, self.new_top = np.array([*flatten(state), *self.course]), next(self.tops)
-        return self._read(rules.look(state), 0, 0, False)
-
-    def _advance(self, flap: bool) -> Moment:
-        """Plays a frame and updates `readings`."""
-        moment, used = advance(self.packed, flap, self.new_top, *self.sensors)
-        if used:
-            self.new_top = next(self.tops)
-        return moment
-
-    def _read(self, sight: rules.Sight, score: int, behind: int, died: bool) -> Moment:
-        with np.errstate(all="ignore"):
-            sense(sight, *self.sensors)
-        return (*sight, score, behind, died)
-
-    def pipes(self) -> list[tuple[float, int]]:
-        state = unflatten(self.packed.tolist())
-        return list(zip(state.xs, state.tops, strict=True))
+        self.readings = np.zeros(len(game.sensors))
+        self.sensors = (game.program.rows, game.program.blank_work(), self.readings)
+        self.over = False
+        self.died = False
+        self.score = 0
+        self.behind = 0
+        self.frames = 0
+        self.flaps = 0
+        # These are the fields of a `Sight`. Naming them in every frame would be slower than it.
+        self.seen = self._begin()
+        self.seen_before = self.seen
 
     @property
     def sight(self) -> rules.Sight:
-        return rules.Sight(*self.now[:6])
+        """What the bird sees now."""
+        return rules.Sight(*self.seen)
+
+    @property
+    def last_sight(self) -> rules.Sight:
+        """What it saw before its last move."""
+        return rules.Sight(*self.seen_before)
 
     def play(self, flap: bool) -> None:
-        self.before, self.now = self.now, self._advance(flap)
-        self.score, behind, self.died = self.now[6:]
-        self.frames, self.flaps = self.frames + 1, self.flaps + bool(flap)
-        self.over = self.died or (self.score >= self.goal[0] and behind >= self.goal[1])
+        """Plays one frame."""
+        self.seen_before = self.seen
+        self.seen, self.score, self.behind, self.died = self._advance(flap)
+        self.frames += 1
+        self.flaps += bool(flap)
+        goal = self.goal
+        self.over = self.died or (self.score >= goal.score and self.behind >= goal.behind)
+
+    def pipes(self) -> list[tuple[float, int]]:
+        """The x of each pipe's centre, and the top of its gap."""
+        state = unflatten(self.packed.tolist())
+        return list(zip(state.xs, state.tops, strict=True))
 
     def quantities(self) -> Sequence[float]:
-        return self.now[:6]
+        return self.seen
 
     def observe(self) -> list[float]:
         readings: list[float] = self.readings.tolist()
@@ -69,8 +72,36 @@ class FlappyEpisode:
         self.play(outputs[0] >= self.threshold)
 
     def picture(self, side: int) -> NDArray[np.uint8]:
+        """The frame as a grey square, for a network that sees pixels."""
         return silhouette(side, self.sight.y, self.pipes(), self.course.opening)
 
     def outcome(self) -> Outcome:
-        place = (self.sight.y, self.sight.top, self.course.opening)
-        return Outcome(self.score, self.frames, self.died, self.flight.length, *place, self.flaps)
+        return Outcome(
+            score=self.score,
+            frames=self.frames,
+            died=self.died,
+            pipes=self.flight.length,
+            y=self.sight.y,
+            gap_top=self.sight.top,
+            opening=self.course.opening,
+            flaps=self.flaps,
+        )
+
+    def _begin(self) -> Seen:
+        """Sets up the first frame, and updates `readings`."""
+        state = rules.start(self.course, (next(self.tops), next(self.tops), next(self.tops)))
+        self.packed = np.array([*flatten(state), *self.course])
+        self.new_top = next(self.tops)
+        return self._read(rules.look(state))
+
+    def _advance(self, flap: bool) -> Moment:
+        """Plays a frame, and updates `readings`."""
+        moment, used_top = advance(self.packed, flap, self.new_top, *self.sensors)
+        if used_top:
+            self.new_top = next(self.tops)
+        return moment
+
+    def _read(self, sight: rules.Sight) -> Seen:
+        with np.errstate(all="ignore"):
+            sense(sight, *self.sensors)
+        return sight

@@ -19,16 +19,21 @@ if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
 
 MAX_DRAWN = 1_000_000  # tops kept in memory at once
-FRAMES, FLAPS, OVER = 1, 7, 8  # in a row, which is an outcome's fields and whether it is final
-Bird = tuple[Rows, Floats, float, Floats, Floats]  # sensors, work, threshold, tape, values
+# Compiled code fills in a row for each flight, and these are its columns.
+SCORE, FRAMES, HIT, PIPES, Y, GAP_TOP, OPENING, FLAPS, OVER = range(9)
+# A network at its sensors: their rows and work array, the threshold, the tape and its values.
+Bird = tuple[Rows, Floats, float, Floats, Floats]
 
 
 class FastEngine:
     """Plays any number of networks through the same flights."""
 
     def __init__(self, game: "Flappy", flights: Sequence[Flight]) -> None:
-        self.game, self.flights, self.sensors = game, flights, game.program
-        self.course, self.paused = game.layout[:], np.empty(FLAT_SIZE)
+        self.game = game
+        self.flights = flights
+        self.sensors = game.program
+        self.course = game.layout[:]  # compiled code takes a plain tuple more quickly
+        self.paused = np.empty(FLAT_SIZE)  # the state of a long flight, between batches
         # Short flights have their tops drawn once, and share one call into compiled code.
         longest = min(BATCH - SPARE_TOPS, MAX_DRAWN // max(1, len(flights)))
         self.is_short = [bool(flight.gaps) or flight.length <= longest for flight in flights]
@@ -42,8 +47,13 @@ class FastEngine:
         self.goals = np.array([flight.goal for flight in short], np.int64).reshape(-1, 2)
 
     def __call__(self, network: Network) -> list[Outcome]:
-        senses = self.sensors.rows, self.sensors.blank_work()
-        bird = *senses, self.game.threshold, network.tape, network.blank_values()
+        bird = (
+            self.sensors.rows,
+            self.sensors.blank_work(),
+            self.game.threshold,
+            network.tape,
+            network.blank_values(),
+        )
         rows = np.zeros((len(self.goals), OVER + 1), np.int64)
         _fly(rows, self.paused, self.tops, self.ends, self.goals, self.course, bird)
         short = iter(rows.tolist())
@@ -51,12 +61,16 @@ class FastEngine:
             next(short) if is_short else self._fly_long(flight, bird)
             for flight, is_short in zip(self.flights, self.is_short, strict=True)
         ]
-        return [Outcome(row[0], row[1], row[2] != NOTHING, *row[3:OVER]) for row in flown]
+        return [
+            Outcome(row[SCORE], row[FRAMES], row[HIT] != NOTHING, *row[PIPES:OVER]) for row in flown
+        ]
 
     def _fly_long(self, flight: Flight, bird: Bird) -> list[int]:
         """Feeds tops a batch at a time, which keeps memory constant."""
-        source, row = Tops(flight, *self.game.top_range), np.zeros((1, OVER + 1), np.int64)
-        ends, goals = np.array([BATCH], np.int64), np.array([flight.goal], np.int64)
+        source = Tops(flight, *self.game.top_range)
+        row = np.zeros((1, OVER + 1), np.int64)
+        ends = np.array([BATCH], np.int64)
+        goals = np.array([flight.goal], np.int64)
         while not row[0, OVER]:
             _fly(row, self.paused, source.batch(), ends, goals, self.course, bird)
         return [*row[0].tolist()]
@@ -73,11 +87,14 @@ def _fly(
     bird: Bird,
 ) -> None:
     """Plays each flight until it is over or out of tops. One already begun is in `paused`."""
-    (sensors, work, threshold, tape, values), course = bird, Course(*layout)
+    sensors, work, threshold, tape, values = bird
+    course = Course(*layout)
     output = sensor_count(sensors)
     for flight, (score, behind) in enumerate(goals):
         own = tops[ends[flight - 1] if flight else 0 : ends[flight]]
-        frames, flaps, over = rows[flight, FRAMES], rows[flight, FLAPS], False
+        frames = rows[flight, FRAMES]
+        flaps = rows[flight, FLAPS]
+        over = False
         state = unflatten(paused) if frames else start(course, (own[0], own[1], own[2]))
         first = state.placed if frames else 0
         if not frames:
@@ -87,7 +104,8 @@ def _fly(
             run_tape(tape, values, 1)
             flap = values[output] >= threshold
             state = step(state, flap, course, own[state.placed - first])
-            frames, flaps = frames + 1, flaps + flap
+            frames = frames + 1
+            flaps = flaps + flap
             over = state.hit != NOTHING or (state.score >= score and state.behind >= behind)
             if frames % 32 == 0:
                 allow_interrupt()

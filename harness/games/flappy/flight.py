@@ -14,6 +14,13 @@ BATCH = 1024
 SPARE_TOPS = 4  # pipes are placed ahead of the bird
 
 
+class Goal(NamedTuple):
+    """A flight ends once the bird has this score, and has left so many pipes behind."""
+
+    score: int
+    behind: int
+
+
 class Flight(Scenario):
     """Either the listed `gaps` (the y of each gap's top), or so many random `pipes`."""
 
@@ -36,27 +43,30 @@ class Flight(Scenario):
 
     @property
     def length(self) -> int:
+        """How many pipes it has."""
         return len(self.gaps) if self.gaps else self.pipes or 0
 
     @property
-    def goal(self) -> tuple[int, int]:
-        """The score and the number of pipes behind at which the flight ends."""
-        return self.length, self.length if self.until == "behind" else 0
+    def goal(self) -> Goal:
+        return Goal(score=self.length, behind=self.length if self.until == "behind" else 0)
 
 
 class Tops:
     """A flight's tops without end: after the listed gaps, the last repeats. It can be copied."""
 
     def __init__(self, flight: Flight, low: int, high: int) -> None:
-        self.gaps, self.range = flight.gaps, (low, high)
+        self.gaps = flight.gaps
+        self.range = (low, high)
         self.generator = None if flight.gaps else np.random.default_rng(flight.seed)
         self.waiting: list[int] = []
 
     def batch(self) -> Ints:
+        """The next tops: `BATCH` random ones, or all that are listed and some to spare."""
         if self.generator:
             return self.generator.integers(*self.range, BATCH, endpoint=True)
         assert self.gaps
-        tops, self.gaps = self.gaps + self.gaps[-1:] * SPARE_TOPS, self.gaps[-1:]
+        tops = self.gaps + self.gaps[-1:] * SPARE_TOPS
+        self.gaps = self.gaps[-1:]
         return np.array(tops, np.int64)
 
     def __next__(self) -> int:
@@ -76,6 +86,8 @@ class _Outcome(NamedTuple):
 
 
 class Outcome(_Outcome, Traced):
+    """How a flight went. This is what a fitness function is given."""
+
     @property
     def passed(self) -> bool:
         return not self.died

@@ -1,16 +1,19 @@
 """Flappy Bird's settings, and its side of the `Game` contract."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from statistics import median
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from harness.core.extras import Art, Baseline
+from harness.core.art import Art
+from harness.core.extras import Baseline
 from harness.core.game import Game, Outcome, Scenario, Summary
 from harness.core.policy import Policy
 from harness.core.proof import Progress, Proof
 from harness.errors import InputError, unknown
+from harness.files.reading import plain
 from harness.games.flappy import fitness, ple, prover
 from harness.games.flappy.baselines import baselines
 from harness.games.flappy.episode import FlappyEpisode
@@ -18,40 +21,52 @@ from harness.games.flappy.fast import FastEngine
 from harness.games.flappy.flight import MAX_PIPES, Flight
 from harness.games.flappy.rules import COURSES, GROUND, Course, usual_tops
 from harness.games.flappy.sensors import QUANTITIES, SENSORS
-from harness.schema import one_of, validate
+from harness.schema import one_of
 
 TEST_PIPES = 1000
 # Li's three levels of difficulty, as we read them. A fixed top is the middle of its usual range.
 LEVELS: dict[str, dict[str, Any]] = {
-    "easy": {"opening": 160, "tops": (101, 101)},
-    "medium": {"opening": 100, "tops": (108, 108)},
+    "easy": {"opening": 160, "tops": [101, 101]},
+    "medium": {"opening": 100, "tops": [108, 108]},
     "hard": {"opening": 100, "tops": None},
 }
 
 
 class Flappy(Game):
+    """Flappy Bird. docs/experiments.md says what each key means."""
+
     name = "flappy"
     scenario_type = Flight
-    quantities, shipped_sensors = QUANTITIES, SENSORS
+    quantities = QUANTITIES
+    shipped_sensors = SENSORS
     passing = "scoring every pipe without a crash"
     network_keys = ("sensors", "threshold")
+    unguessable_keys = network_keys
 
     threshold: float = 0.4
     course: Annotated[str, one_of("course", COURSES)] = "authors"
     opening: int = Field(100, ge=30, le=300)
     tops: tuple[int, int] | None = None
-    level: Annotated[str, one_of("level", LEVELS)] | None = Field(None, exclude=True)
+    level: str | None = Field(None, exclude=True)  # only ever given; see `expanded`
+
+    @classmethod
+    def expanded(cls, keys: Mapping[str, Any]) -> dict[str, Any]:
+        """`level` is short for an opening and a range of tops."""
+        others = dict(keys)
+        name = others.pop("level", None)
+        if name is None:
+            return others
+        if str(name) not in LEVELS:
+            raise ValueError(f"level: {unknown('level', name, LEVELS)}")
+        level = LEVELS[name]
+        if any(plain(others.get(key, value)) != value for key, value in level.items()):
+            raise ValueError("level sets the opening and the tops; give it or them, not both")
+        return others | deepcopy(level)
 
     @model_validator(mode="before")
     @classmethod
-    def _expand_level(cls, data: Any) -> Any:
-        if not isinstance(data, dict) or str(data.get("level")) not in LEVELS:
-            return data
-        level = LEVELS[data["level"]]
-        given = {key: tuple(v) if isinstance(v, list) else v for key, v in data.items()}
-        if any(given.get(key, value) != value for key, value in level.items()):
-            raise ValueError("level sets the opening and the tops; give it or them, not both")
-        return {**data, **level, "level": None}
+    def _expand(cls, data: Any) -> Any:
+        return cls.expanded(data) if isinstance(data, dict) else data
 
     @model_validator(mode="after")
     def _tops_fit(self) -> Self:
@@ -70,10 +85,12 @@ class Flappy(Game):
 
     @property
     def layout(self) -> Course:
+        """Where the pipes stand, in the form that the rules take."""
         return Course(*COURSES[self.course], self.opening)
 
     @property
     def top_range(self) -> tuple[int, int]:
+        """The lowest and the highest top of a random gap, both included."""
         return self.tops or usual_tops(self.opening)
 
     @property
@@ -95,16 +112,12 @@ class Flappy(Game):
         usual = {"until": "behind"} if "gaps" in options else {"pipes": length or TEST_PIPES}
         return super().unseen({**usual, **options})
 
-    def changed(self, changes: Mapping[str, object]) -> Self:
-        kept = self.model_dump(exclude={"opening", "tops"} if "level" in changes else None)
-        return validate(type(self), {**kept, **changes}, f"options for {self.name}")
-
     def baselines(self) -> Sequence[Baseline]:
         return baselines(self)
 
     def environment(self, pixels: int | None, rewards: Mapping[str, float]) -> Any:
-        if self.threshold != 0 or bool(pixels) == bool(self.sensors):
-            raise InputError("DQN needs 'threshold: 0', and either sensors or dqn.vision")
+        if self.threshold != 0:
+            raise InputError("a bird that learns by playing needs 'threshold: 0'")
         from harness.games.flappy.environment import FlappyEnv
 
         layout = self.model_dump(exclude={"sensors", "threshold"})

@@ -7,32 +7,37 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
-from harness.core.extras import FRAME_RATE
+from harness.core.art import FRAME_RATE
 from harness.errors import InputError
 from harness.files.reading import shipped
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.rules import Sight
-from harness.games.flappy.stepping import Moment
+from harness.games.flappy.stepping import Moment, Seen
 from harness.quiet import quietly
 
 HOME_PAGE = "https://github.com/ntasfi/PyGame-Learning-Environment"
 
 
 class PleEpisode(FlappyEpisode):
-    """All such episodes share one PLE, so only the newest can be played."""
+    """A flight in the real game. All share one PLE, so only the newest can be played."""
 
-    def _begin(self) -> Moment:
+    def _begin(self) -> Seen:
         self.ple = environment()
         self.ple.game.configure(self.tops, *self.course)
         self.ple.reset_game()
-        return self._read(self._look(), 0, 0, False)
+        return self._read(self._look())
 
     def _advance(self, flap: bool) -> Moment:
         # The reward for a point on a fatal frame is negative, so it does not count.
         scored = self.ple.act(self.ple.game.actions["up"] if flap else None) > 0
-        sight, (score, behind, _) = self._look(), self.now[6:]
-        passed = sight.distance > self.sight.distance
-        return self._read(sight, score + scored, behind + passed, self.ple.game_over())
+        sight = self._look()
+        left_a_pipe = sight.distance > self.sight.distance
+        return (
+            self._read(sight),
+            self.score + scored,
+            self.behind + left_a_pipe,
+            self.ple.game_over(),
+        )
 
     def _look(self) -> Sight:
         state = self.ple.getGameState()
@@ -51,6 +56,7 @@ class PleEpisode(FlappyEpisode):
 
 @cache
 def environment() -> Any:
+    """The process's one PLE, with our patch. Without PLE, the error says how to get it."""
     checkout = os.environ.get("PLE_PATH")
     if checkout:
         folder = Path(checkout).expanduser().resolve()
@@ -64,7 +70,8 @@ def environment() -> Any:
             )
             assert spec
             assert spec.loader
-            spec.loader.exec_module(patch := module_from_spec(spec))
+            patch = module_from_spec(spec)
+            spec.loader.exec_module(patch)
             return patch.headless_environment(FRAME_RATE)
     except ImportError as error:
         raise InputError(

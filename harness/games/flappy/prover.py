@@ -1,12 +1,13 @@
 """Verdicts from the search, and odds from its Markov chain."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from harness.core.network import Network
 from harness.core.policy import Policy
-from harness.core.proof import NoProofError, Progress, Proof
+from harness.core.proof import Defeat, NoProofError, Progress, Proof
 from harness.core.tape import Ints
 from harness.games.flappy.search import Search
 
@@ -14,43 +15,69 @@ if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
 
 MAX_WORK = 20_000  # connections, which at this size take minutes
+MAX_SPOKEN_TOPS = 30
 
 
 def find_killer(game: "Flappy", policy: Policy, choice: int) -> list[int] | None:
-    """Any killer will do, so it first searches among a few tops, which is far quicker."""
-    tops, generator = _tops(game), np.random.default_rng(choice)
+    """Some tops that kill the bird, picked by `choice`. None proves that there are none.
+
+    Any killer will do, so it first searches among a few tops, which is far quicker.
+    """
+    tops = _tops(game)
+    generator = np.random.default_rng(choice)
     for size in (6, 16, 48, len(tops)):
         some = np.union1d(tops[[0, -1]], generator.permutation(tops)[:size])
         search = _search(game, policy, some)
-        for layer in search.layers():
-            if killer := search.killer(layer, choice):
+        for wave in search.waves():
+            killer = search.killer(wave, choice)
+            if killer:
                 return killer
     return None
 
 
 def prove(game: "Flappy", policy: Policy, progress: Progress | None) -> Proof:
+    """Searches every state that the bird can reach, and gives a mortal one its odds."""
     search = _search(game, policy, _tops(game))
-    layers = []
-    for layer in search.layers():
-        layers.append(layer)
+    waves = []
+    for wave in search.waves():
+        waves.append(wave)
         if progress:
-            progress(layer.first + len(layer.successors), len(search.origins))
+            progress(wave.first + len(wave.successors), len(search.origins))
     assumptions = {"course": game.course, "opening": game.opening, "tops": list(game.top_range)}
-    killer = next(filter(None, map(search.killer, layers)), None)
+    killer = next(filter(None, map(search.killer, waves)), None)
     if killer is None:
         return Proof(assumptions, len(search.origins))
 
     from harness.games.flappy.chain import Chain
 
-    chain = Chain(np.concatenate([layer.successors for layer in layers]), game.top_range[0])
-    return Proof(assumptions, len(search.origins), killer, chain)
+    first_top, _ = game.top_range
+    chain = Chain(np.concatenate([wave.successors for wave in waves]), first_top)
+    return Proof(assumptions, len(search.origins), killer, _defeat(game, killer), chain)
+
+
+def _defeat(game: "Flappy", killer: Sequence[int]) -> Defeat:
+    tops = [str(top) for top in killer]
+    spoken = ", ".join(tops[:MAX_SPOKEN_TOPS])
+    if len(tops) > MAX_SPOKEN_TOPS:
+        spoken += ", …"
+    opening = f"Its shortest killer is {len(tops)} pipes whose gaps start"
+    if len(tops) == 1:
+        opening = "The very first pipe kills it, if that pipe's gap starts"
+    return Defeat(
+        scenario={"gaps": killer},
+        options=["--course", game.course, "--gaps", ",".join(tops)],
+        phrase=f"gaps with their tops at {', '.join(tops)} pixels",
+        sentence=f"{opening} {spoken} pixels from the top of the screen.",
+    )
 
 
 def _tops(game: "Flappy") -> Ints:
-    return np.arange(game.top_range[0], game.top_range[1] + 1)
+    low, high = game.top_range
+    return np.arange(low, high + 1)
 
 
 def _search(game: "Flappy", policy: Policy, tops: Ints) -> Search:
+    """A search that has not begun. A policy that the method does not cover is refused."""
     if not isinstance(policy, Network):
         raise NoProofError(
             "it needs a network of the usual nodes, not a function or one that sees past frames"
@@ -60,7 +87,8 @@ def _search(game: "Flappy", policy: Policy, tops: Ints) -> Search:
     for sensor, label in zip(game.sensors, game.labels, strict=True):
         if "following_top" in game.model_copy(update={"sensors": (sensor,)}).program.reads:
             raise NoProofError(f"the sensor {label} sees beyond the next pipe")
-    if (work := policy.work) > MAX_WORK:
+    work = policy.work
+    if work > MAX_WORK:
         raise NoProofError(
             f"the network costs as much as {work:,} connections, over the limit of {MAX_WORK:,}"
         )

@@ -30,20 +30,25 @@ from harness.games.flappy.rules import (
 )
 from harness.games.flappy.sensors import quantities
 
-DIED, DIED_AFTER_POINT = -1, -2
+DIED = -1
+DIED_AFTER_POINT = -2
 # A cell is a bird's y, velocity and thrust as one number. A live bird can overshoot the ceiling.
-_ABOVE, _MOTIONS = FLAP_POWER, 2 * (FLAP_POWER + TOP_SPEED + 1)
+_ABOVE = FLAP_POWER
+_MOTIONS = 2 * (FLAP_POWER + TOP_SPEED + 1)
 CELLS = (_ABOVE + HEIGHT) * _MOTIONS
 
 
 @shared
 def cell_of(state: State) -> int:
+    """The bird's y, velocity and thrust as one number."""
     return (state.y + _ABOVE) * _MOTIONS + (state.velocity + FLAP_POWER) * 2 + state.thrusting
 
 
 @shared
 def state_in(cell: int, phase: State, top: int) -> State:
-    y, velocity = cell // _MOTIONS - _ABOVE, cell % _MOTIONS // 2 - FLAP_POWER
+    """The state of a bird in this cell, among the pipes of `phase`, which all have this top."""
+    y = cell // _MOTIONS - _ABOVE
+    velocity = cell % _MOTIONS // 2 - FLAP_POWER
     tops = (top, top, top)
     return State(y, velocity, cell % 2 == 1, phase.flap_pending, phase.xs, tops, 0, 0, 0, NOTHING)
 
@@ -62,14 +67,23 @@ def phases(course: Course) -> tuple[list[State], int]:
         found.append(state)
 
 
-class Layer(NamedTuple):
+class Wave(NamedTuple):
     """The states first reached after a given number of pipes."""
 
     first: int  # states are numbered in order of discovery
     successors: Ints  # for each state and top: the next state, DIED or DIED_AFTER_POINT
 
 
+class Blindness(NamedTuple):
+    """What the sensors do not read. Birds that differ only in that decide alike."""
+
+    to_motion: bool
+    to_distance: bool
+
+
 class Search:
+    """Numbers the states in which a bird can leave a pipe, and finds where each top leads."""
+
     def __init__(
         self,
         network: Network,
@@ -78,23 +92,25 @@ class Search:
         sensors: Program,
         threshold: float,
     ) -> None:
-        self.course, self.tops = course, tops
+        self.course = course
+        self.tops = tops
         slots = len(network.wiring.slots)
         self.bird = sensors.rows, sensors.start, threshold, network.tape, slots
-        # Birds that look the same to the sensors decide alike, and are asked only once.
-        self.alike = (
-            not {"bird_velocity", "thrusting"} & sensors.reads,
-            "pipe_distance" not in sensors.reads,
+        self.blind = Blindness(
+            to_motion=not {"bird_velocity", "thrusting"} & sensors.reads,
+            to_distance="pipe_distance" not in sensors.reads,
         )
         self.phases, self.recurring = phases(course)
         self.crossed: dict[tuple[float, bool], tuple[NDArray[Any], NDArray[Any]]] = {}
         self.origins = [-1]  # for each state, a move that led to it: state * len(tops) + top
 
-    def layers(self) -> Iterator[Layer]:
-        """Breadth first, so the first layer with a death holds the shortest killers."""
+    def waves(self) -> Iterator[Wave]:
+        """Breadth first, so the first wave with a death holds the shortest killers."""
         numbers = np.full((len(self.phases), CELLS + 2), -1, np.int32)
         numbers[:, [DIED, DIED_AFTER_POINT]] = DIED, DIED_AFTER_POINT
-        cells, phase, first = np.array([cell_of(self.phases[0])]), 0, 0
+        cells = np.array([cell_of(self.phases[0])])
+        phase = 0
+        first = 0
         while len(cells):
             exits = self._exits(cells, self.phases[phase])
             phase = phase + 1 if phase + 1 < len(self.phases) else self.recurring
@@ -103,28 +119,32 @@ class Search:
             cells = np.flatnonzero((moves[:CELLS] >= 0) & (numbers[phase, :CELLS] < 0))
             numbers[phase, cells] = len(self.origins) + np.arange(len(cells))
             self.origins += moves[cells].tolist()
-            yield Layer(first, numbers[phase].take(exits))
+            yield Wave(first, numbers[phase].take(exits))
             first += len(exits)
 
     def _exits(self, cells: Ints, phase: State) -> Ints:
+        """For each of these cells and each top, the cell in which the bird leaves that pipe."""
         # Phases in which the next pipe is equally far away share their crossings.
-        key = (next_pipe(phase)[0], phase.flap_pending)
+        x, _, _ = next_pipe(phase)
+        key = (x, phase.flap_pending)
         if key not in self.crossed:
             self.crossed[key] = np.zeros(CELLS, bool), np.empty((CELLS, len(self.tops)), np.int16)
         known, exits = self.crossed[key]
         new = cells[~known[cells]]
         crossings = np.empty((len(self.tops), len(new)), np.int16)
-        _cross(crossings, new, phase, self.tops, self.course, self.alike, *self.bird)
-        known[new], exits[new] = True, crossings.T
+        _cross(crossings, new, phase, self.tops, self.course, self.blind, *self.bird)
+        known[new] = True
+        exits[new] = crossings.T
         found: Ints = exits[cells]
         return found
 
-    def killer(self, layer: Layer, choice: int = 0) -> list[int] | None:
-        """One of the sequences that end in a death in this layer."""
-        fatal = np.flatnonzero(layer.successors < 0)
+    def killer(self, wave: Wave, choice: int = 0) -> list[int] | None:
+        """One of the sequences that end in a death in this wave."""
+        fatal = np.flatnonzero(wave.successors < 0)
         if not len(fatal):
             return None
-        move, tops = layer.first * len(self.tops) + int(fatal[choice % len(fatal)]), []
+        move = wave.first * len(self.tops) + int(fatal[choice % len(fatal)])
+        tops = []
         while move >= 0:
             state, top = divmod(move, len(self.tops))
             tops.append(int(self.tops[top]))
@@ -134,6 +154,7 @@ class Search:
 
 @compiled
 def _note_moves(moves: Ints, exits: Ints, first: int) -> None:
+    """For each cell, notes one of the moves that lead to it."""
     for state in range(len(exits)):
         for top, cell in enumerate(exits[state]):
             moves[cell] = (first + state) * exits.shape[1] + top
@@ -141,6 +162,7 @@ def _note_moves(moves: Ints, exits: Ints, first: int) -> None:
 
 @shared
 def _view(cell: Any, by_height: bool) -> Any:
+    """What the sensors can tell of a cell: all of it, or only the height."""
     return np.uint32(cell // np.uint32(_MOTIONS) if by_height else cell)
 
 
@@ -151,7 +173,7 @@ def _cross(
     phase: State,
     tops: Ints,
     course: Course,
-    alike: tuple[bool, bool],
+    blind: Blindness,
     sensors: Rows,
     constants: Floats,
     threshold: float,
@@ -161,27 +183,42 @@ def _cross(
     """For each top and cell, the cell in which the bird leaves that pipe, or how it died.
 
     All the birds fly a pipe together. Most soon coincide with another, and then only follow it.
-    `alike` says that a decision holds for any motion at that height, and at any distance.
+    Birds that look the same to the sensors are asked for their decision only once.
     """
-    leader, flying = np.empty(len(cells), np.uint32), np.empty(len(cells), np.uint32)
-    now, values = np.empty(len(cells), np.uint32), np.zeros(slots * len(cells))
-    occupant, occupied_at = np.zeros(CELLS, np.uint32), np.zeros(CELLS, np.uint32)
-    tick, work = 0, np.empty((len(constants), len(cells)))
+    birds = len(cells)
+    leader = np.empty(birds, np.uint32)  # for each bird, the one that it has come to follow
+    flying = np.empty(birds, np.uint32)  # the first `count` of these still fly by themselves
+    now = np.empty(birds, np.uint32)  # and these are their cells
+    # A tick is a frame. Entries are stamped with it, so that no array ever needs clearing.
+    tick = 0
+    occupant = np.zeros(CELLS, np.uint32)  # the first bird to reach each cell
+    occupied_at = np.zeros(CELLS, np.uint32)
+    flaps = np.zeros(CELLS, np.bool_)  # the decision for each view
+    decided_at = np.zeros(CELLS, np.uint32)
+    asking = np.empty(birds, np.uint32)  # the views that are put to the network in this frame
+    values = np.zeros(slots * birds)
+    work = np.empty((len(constants), birds))
     for slot, value in enumerate(constants):
         work[slot] = value
-    flaps, decided_at, asking = np.zeros(CELLS, np.bool_), np.zeros(CELLS, np.uint32), now.copy()
     for column, top in enumerate(tops):
-        for bird in range(len(cells)):
-            leader[bird], flying[bird], now[bird] = bird, bird, cells[bird]
-        count, pipes, scored, first_tick = len(cells), phase, False, tick + 1
+        for bird in range(birds):
+            leader[bird] = bird
+            flying[bird] = bird
+            now[bird] = cells[bird]
+        count = birds
+        pipes = phase
+        scored = False
+        first_tick = tick + 1
         while count:
             allow_interrupt()
-            tick, asked = tick + 1, 0
-            valid_from = first_tick if alike[1] else tick
+            tick = tick + 1
+            asked = 0
+            valid_from = first_tick if blind.to_distance else tick
             for index in range(count):
-                view = _view(now[index], alike[0])
+                view = _view(now[index], blind.to_motion)
                 if decided_at[view] < valid_from:
-                    decided_at[view], asking[asked] = tick, view
+                    decided_at[view] = tick
+                    asking[asked] = view
                     sight = look(state_in(now[index], pipes, top))
                     for slot, value in enumerate(quantities(sight)):
                         work[slot, asked] = value
@@ -190,20 +227,29 @@ def _cross(
             run_tape(tape, values, asked)
             for index in range(asked):
                 flaps[asking[index]] = values[sensor_count(sensors) * asked + index] >= threshold
-            kept, ahead, point = 0, pipes, False
+            kept = 0
+            ahead = pipes
+            point = False
             for index in range(count):
-                bird, flap = flying[index], flaps[_view(now[index], alike[0])]
+                bird = flying[index]
+                flap = flaps[_view(now[index], blind.to_motion)]
                 ahead = step(state_in(now[index], pipes, top), flap, course, top)
                 if ahead.hit != NOTHING:
                     exits[column, bird] = DIED_AFTER_POINT if scored else DIED
                     continue
-                cell, point = np.uint32(cell_of(ahead)), ahead.score > 0
+                cell = np.uint32(cell_of(ahead))
+                point = ahead.score > 0
                 if occupied_at[cell] == tick:
                     leader[bird] = occupant[cell]
                 else:
-                    occupied_at[cell], occupant[cell], exits[column, bird] = tick, bird, cell
-                    flying[kept], now[kept] = bird, cell
+                    occupied_at[cell] = tick
+                    occupant[cell] = bird
+                    exits[column, bird] = cell
+                    flying[kept] = bird
+                    now[kept] = cell
                     kept += 1
-            count, pipes, scored = 0 if ahead.behind else kept, ahead, scored or point
-        for bird in range(len(cells)):  # a leader always comes before its followers
+            count = 0 if ahead.behind else kept
+            pipes = ahead
+            scored = scored or point
+        for bird in range(birds):  # a leader always comes before its followers
             exits[column, bird] = exits[column, leader[bird]]

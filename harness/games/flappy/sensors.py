@@ -25,11 +25,13 @@ SENSORS = {
 
 @shared
 def quantities(sight: Sight) -> tuple[float, ...]:
+    """The values of `QUANTITIES`."""
     y, velocity, thrusting, distance, top, following = sight
     return float(y), float(velocity), 1.0 * thrusting, float(distance), float(top), float(following)
 
 
 @shared
 def sense(sight: Sight, sensors: Rows, work: Floats, inputs: Floats) -> None:
+    """Computes the sensors' values into `inputs`. `work` is their program's work array."""
     work[0], work[1], work[2], work[3], work[4], work[5] = quantities(sight)
     run_program(sensors, work, inputs)

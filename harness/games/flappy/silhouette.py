@@ -9,7 +9,8 @@ from harness.core.jit import compiled
 from harness.core.tape import Floats
 from harness.games.flappy.rules import BIRD_HEIGHT, BIRD_WIDTH, BIRD_X, GROUND, PIPE_WIDTH, WIDTH
 
-PIPE_GREY, BIRD_GREY = 128, 255
+PIPE_GREY = 128
+BIRD_GREY = 255
 
 
 def silhouette(
@@ -18,7 +19,8 @@ def silhouette(
     """Everything above the ground, squeezed into a square: black sky, grey pipes, white bird."""
     boxes: list[tuple[float, ...]] = []
     for x, top in pipes:
-        left, right = x - PIPE_WIDTH / 2, x + PIPE_WIDTH / 2
+        left = x - PIPE_WIDTH / 2
+        right = x + PIPE_WIDTH / 2
         boxes += [(left, 0, right, top, PIPE_GREY), (left, top + opening, right, GROUND, PIPE_GREY)]
     boxes.append((BIRD_X, y, BIRD_X + BIRD_WIDTH, y + BIRD_HEIGHT, BIRD_GREY))
     picture = np.zeros((side, side), np.uint8)
@@ -31,8 +33,10 @@ def _paint(picture: NDArray[np.uint8], boxes: Floats) -> None:
     """Edge pixels are shaded by how much of them is covered, which keeps positions exact."""
     side = len(picture)
     for box in boxes:
-        left, right = box[0] * side / WIDTH, box[2] * side / WIDTH
-        top, bottom = box[1] * side / GROUND, box[3] * side / GROUND
+        left = box[0] * side / WIDTH
+        right = box[2] * side / WIDTH
+        top = box[1] * side / GROUND
+        bottom = box[3] * side / GROUND
         for row in range(max(0, int(top)), min(side, int(np.ceil(bottom)))):
             height = min(bottom, row + 1) - max(top, row)
             for column in range(max(0, int(left)), min(side, int(np.ceil(right)))):

@@ -8,13 +8,14 @@ from harness.core.tape import Floats
 from harness.games.flappy.rules import NOTHING, Course, State, look, step
 from harness.games.flappy.sensors import sense
 
-# Sight's fields, then the score, the pipes behind, and whether the bird has died.
-Moment = tuple[int, int, bool, float, int, int, int, int, bool]
+Seen = tuple[int, int, bool, float, int, int]  # the fields of a `Sight`
+Moment = tuple[Seen, int, int, bool]  # that, the score, the pipes behind, and whether it has died
 FLAT_SIZE = 13
 
 
 @shared
 def flatten(state: State) -> tuple[float, ...]:
+    """A live bird's state as `FLAT_SIZE` numbers, which an array can hold between calls."""
     y, velocity, thrusting, pending, xs, tops, placed, behind, score, _ = state
     return (
         *(float(y), float(velocity), 1.0 * thrusting, 1.0 * pending),
@@ -25,9 +26,16 @@ def flatten(state: State) -> tuple[float, ...]:
 
 @shared
 def unflatten(flat: Any) -> State:
-    y, velocity, thrusting, pending = int(flat[0]), int(flat[1]), flat[2] > 0, flat[3] > 0
-    xs, tops = (flat[4], flat[5], flat[6]), (int(flat[7]), int(flat[8]), int(flat[9]))
-    placed, behind, score = int(flat[10]), int(flat[11]), int(flat[12])
+    """The state that `flatten` was given."""
+    y = int(flat[0])
+    velocity = int(flat[1])
+    thrusting = flat[2] > 0
+    pending = flat[3] > 0
+    xs = (flat[4], flat[5], flat[6])
+    tops = (int(flat[7]), int(flat[8]), int(flat[9]))
+    placed = int(flat[10])
+    behind = int(flat[11])
+    score = int(flat[12])
     return State(y, velocity, thrusting, pending, xs, tops, placed, behind, score, NOTHING)
 
 
@@ -36,11 +44,12 @@ def advance(
     packed: Floats, flap: bool, new_top: int, sensors: Rows, work: Floats, readings: Floats
 ) -> tuple[Moment, bool]:
     """Steps a flat state that is followed by its course. Also says whether `new_top` was used."""
-    before, course = unflatten(packed), Course(packed[-3], packed[-2], int(packed[-1]))
+    before = unflatten(packed)
+    course = Course(packed[-3], packed[-2], int(packed[-1]))
     after = step(before, flap, course, new_top)
     for index, value in enumerate(flatten(after)):
         packed[index] = value
     sight = look(after)
     sense(sight, sensors, work, readings)
-    moment = (*sight[:], after.score, after.behind, after.hit != NOTHING)
+    moment = (sight[:], after.score, after.behind, after.hit != NOTHING)
     return moment, after.placed > before.placed

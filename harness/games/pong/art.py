@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL.Image import Image
 
-from harness.core.extras import Art, Sprite, trajectory_row
+from harness.core.art import Art, Sprite, trajectory_row
 from harness.core.network import Network
 from harness.core.policy import Policy
 from harness.games.canvas import Canvas
@@ -16,16 +16,20 @@ from harness.games.pong.fast import play_match
 from harness.games.pong.match import Match, Outcome
 from harness.games.pong.rules import HEIGHT, PADDLE_WIDTH, WIDTH
 
-FELT, CHALK = "#17505c", "#3f7782"
+FELT = "#17505c"
+CHALK = "#3f7782"
 
 
 class PongArt(Art[PongEpisode]):
     size = (WIDTH, HEIGHT)
-    playing, score_noun, person = "matches still on", "points", "opposes"
+    playing = "matches still on"
+    score_noun = "points"
+    person = "opposes"
     keys_for_people = (("↑ ↓", "left paddle"),)
 
     def __init__(self, ball: int, paddle: int) -> None:
-        self.caption, self.sprites = "pong", _sprites(ball, paddle)
+        self.caption = "pong"
+        self.sprites = _sprites(ball, paddle)
 
     def steer(self, episode: PongEpisode, direction: int, seated: bool) -> None:
         if seated or direction or episode.steering is not None:
@@ -54,7 +58,8 @@ class PongArt(Art[PongEpisode]):
 
     def pieces(self, episode: PongEpisode) -> list[Sprite]:
         state = episode.state
-        return _pieces(state.paddle, state.opponent, *state.ball[:2], episode.steering is not None)
+        is_person = episode.steering is not None
+        return _pieces(state.paddle, state.opponent, state.ball.x, state.ball.y, is_person)
 
     def trajectory(
         self, episode: PongEpisode, policy: Policy, frames: int, scenery: bool
@@ -62,8 +67,9 @@ class PongArt(Art[PongEpisode]):
         """In compiled code, because a run's matches come to millions of frames."""
         if not isinstance(policy, Network):
             return super().trajectory(episode, policy, frames, scenery)
-        trail, state = np.zeros((frames + 1, 6)), episode.state
-        trail[0] = 0, 0, state.paddle, state.opponent, *state.ball[:2]
+        trail = np.zeros((frames + 1, 6))
+        state = episode.state
+        trail[0] = 0, 0, state.paddle, state.opponent, state.ball.x, state.ball.y
         serves = episode.match.serves()
         episode.reach(*play_match(episode.table, serves, episode.sensors, policy, trail))
         theirs, ours, *places = trail[: episode.frames + 1].T
@@ -93,7 +99,9 @@ def _sprites(ball: int, paddle: int) -> dict[str, list[Image]]:
 
 
 def _court() -> Image:
-    canvas, x, y = Canvas(WIDTH, HEIGHT), WIDTH / 2, HEIGHT / 2
+    canvas = Canvas(WIDTH, HEIGHT)
+    x = WIDTH / 2
+    y = HEIGHT / 2
     canvas.box((0, 0, WIDTH, HEIGHT), FELT)
     canvas.oval((x - 110, y - 110, x + 110, y + 110), CHALK)
     canvas.oval((x - 104, y - 104, x + 104, y + 104), FELT)

@@ -12,15 +12,23 @@ from harness.games.pong.sensors import quantities, sense
 
 
 class PongEpisode:
+    """One match. A person may take over the opponent's paddle."""
+
     def __init__(self, match: Match, table: Table, sensors: Program) -> None:
-        self.match, self.table, self.sensors = match, table, sensors
+        self.match = match
+        self.table = table
+        self.sensors = sensors
         self.serves = [(vx, vy) for vx, vy in match.serves().tolist()]
-        self.state, self.tally = rules.start(self.serves[0]), Tally()
-        self.over, self.score, self.frames = False, 0, 0
+        self.state = rules.start(self.serves[0])
+        self.tally = Tally()
+        self.over = False
+        self.score = 0
+        self.frames = 0
         self.steering: int | None = None  # None until a person takes the opponent's paddle
 
     def observe(self) -> list[float]:
-        rows, inputs = self.sensors.rows, np.zeros(sensor_count(self.sensors.rows))
+        rows = self.sensors.rows
+        inputs = np.zeros(sensor_count(self.sensors.rows))
         with np.errstate(all="ignore"):
             sense(self.state, self.table, True, rows, self.sensors.blank_work(), inputs)
         return [*inputs.tolist()]
@@ -29,7 +37,8 @@ class PongEpisode:
         return quantities(self.state, self.table, True)
 
     def act(self, outputs: Sequence[float]) -> None:
-        before, table = self.state, self.table
+        before = self.state
+        table = self.table
         if self.steering is None:
             other_move = rules.opponent_move(before, table)
         else:
@@ -43,5 +52,9 @@ class PongEpisode:
         return outcome_of(self.match, self.state, self.tally)
 
     def reach(self, state: rules.State, tally: Tally) -> None:
-        self.state, self.tally, self.over = state, tally, rules.is_over(state, self.table)
-        self.score, self.frames = state.score, tally.frames
+        """Moves on to a later state, however it was played."""
+        self.state = state
+        self.tally = tally
+        self.over = rules.is_over(state, self.table)
+        self.score = state.score
+        self.frames = tally.frames

@@ -27,9 +27,17 @@ NO_TRAIL = np.empty((0, 6))
 def play_match(
     table: Table, serves: Floats, sensors: Program, network: Network, trail: Floats = NO_TRAIL
 ) -> tuple[State, Tally]:
-    reading = ("landing_y" in sensors.reads, sensors.rows, sensors.blank_work())
-    player = (network.outputs > 1, network.tape, network.blank_values())
-    ball, state, tally = _play(table, serves, *reading, *player, trail)
+    """Plays a match to its end. With a `trail`, it plays only until that is full.
+
+    Each row of a trail is a frame: the two scores, the two paddles, and the ball's x and y.
+    """
+    lands = "landing_y" in sensors.reads
+    predicts = network.outputs > 1
+    work = sensors.blank_work()
+    values = network.blank_values()
+    ball, state, tally = _play(
+        table, serves, lands, sensors.rows, work, predicts, network.tape, values, trail
+    )
     return State(Ball(*ball), *state), Tally(*tally)
 
 
@@ -45,8 +53,9 @@ def _play(
     values: Floats,
     trail: Floats,
 ) -> tuple[Any, Any, Any]:
-    """If `trail` has rows, it notes each frame in one, and stops when they run out."""
-    state, tally = start((serves[0, 0], serves[0, 1])), Tally(0, 0.0, 0.0, 0, 0, 0.0, 0.0)
+    """Returns the ball, the rest of the state and the tally, as the plain tuples that it must."""
+    state = start((serves[0, 0], serves[0, 1]))
+    tally = Tally(0, 0.0, 0.0, 0, 0, 0.0, 0.0)
     output = sensor_count(sensors)
     while not is_over(state, table):
         sense(state, table, lands, sensors, work, values)
@@ -54,7 +63,8 @@ def _play(
         serve = (serves[state.serves + 1, 0], serves[state.serves + 1, 1])
         after = step(state, paddle_move(values[output]), opponent_move(state, table), table, serve)
         predicted = (values[output + 1], values[output + 2]) if predicts else (0.0, 0.0)
-        state, tally = after, tallied(tally, state, after, table, predicted)
+        tally = tallied(tally, state, after, table, predicted)
+        state = after
         if tally.frames % 32 == 0:
             allow_interrupt()
         if len(trail):

@@ -7,6 +7,7 @@ from harness.games.pong.rules import HEIGHT
 
 
 def trial_1(outcome: Outcome) -> float:
+    """The share of balls returned."""
     return outcome.hit_rate
 
 
@@ -17,6 +18,7 @@ def trial_2(outcome: Outcome) -> float:
 
 
 def trial_3(outcome: Outcome) -> float:
+    """Also rewards each point won."""
     return trial_2(outcome) + outcome.score
 
 

@@ -6,9 +6,10 @@ from statistics import fmean
 import numpy as np
 from pydantic import Field
 
-from harness.core.extras import Art, Baseline
+from harness.core.art import Art
+from harness.core.extras import Baseline
 from harness.core.game import Game, Scenario, Summary
-from harness.core.network import Network
+from harness.core.network import Connection, Network, Node
 from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import play_match
 from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
@@ -17,9 +18,12 @@ from harness.games.pong.sensors import QUANTITIES, SENSORS
 
 
 class Pong(Game):
+    """Pong against a paddle that follows the ball. docs/pong.md says what each key means."""
+
     name = "pong"
     scenario_type = Match
-    quantities, shipped_sensors = QUANTITIES, SENSORS
+    quantities = QUANTITIES
+    shipped_sensors = SENSORS
     passing = "winning, or never missing a ball"
     network_keys = ("sensors", "predicts")
 
@@ -50,7 +54,8 @@ class Pong(Game):
         """A match at each difficulty, unless the options name one."""
         usual = {} if "serve" in options else {"towards": "either"}
         levels = [options["difficulty"]] if "difficulty" in options else DIFFICULTIES
-        return [Game.unseen(self, {**usual, **options, "difficulty": each})[0] for each in levels]
+        source = f"options for {self.name}"
+        return [self.scenario({**usual, **options, "difficulty": each}, source) for each in levels]
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary:
         total = dict(zip(Outcome._fields, np.sum(outcomes, axis=0).tolist(), strict=True))
@@ -68,8 +73,9 @@ class Pong(Game):
     def baselines(self) -> Sequence[Baseline]:
         def chasing(name: str, target: str, gain: float) -> Baseline:
             game = self.changed({"sensors": ["paddle_y", target], "predicts": False})
-            links = [((-1, 0), -gain, True), ((-2, 0), gain, True)]
-            return Baseline(name, game, Network(2, 1, [(0, 0.0, 1.0, "clamped", "sum")], links))
+            move = Node(0, bias=0.0, activation="clamped")
+            links = [Connection((-1, move.id), -gain), Connection((-2, move.id), gain)]
+            return Baseline(name, game, Network(2, 1, [move], links))
 
         exact = HEIGHT / 2 / 10  # the gain at which a move just reaches the target
         return [

@@ -17,6 +17,8 @@ Speed = Annotated[float, Field(ge=-50, le=50)]
 
 
 class Match(Scenario):
+    """One match against an opponent of some difficulty."""
+
     difficulty: int = Field(5, ge=DIFFICULTIES[0], le=DIFFICULTIES[-1])
     towards: Literal["agent", "either"] = "agent"
     serve: tuple[Speed, Speed] | None = None  # one velocity for every serve, instead of random ones
@@ -42,7 +44,8 @@ class Match(Scenario):
             return np.array([self.serve] * (self.serve_cap + 1))
         generator = np.random.default_rng(self.seed)
         vx, vy, side = generator.uniform((1, -5, -1), (5, 5, 1), (self.serve_cap + 1, 3)).T
-        vx, vy = vx + self.boost, vy + np.copysign(self.boost, vy)
+        vx = vx + self.boost
+        vy = vy + np.copysign(self.boost, vy)
         return np.column_stack([np.copysign(vx, side) if self.towards == "either" else vx, vy])
 
 
@@ -62,8 +65,11 @@ class Tally(NamedTuple):
 def tallied(
     tally: Tally, before: State, after: State, table: Table, predicted: tuple[float, float]
 ) -> Tally:
-    moved, ball = after.paddle - before.paddle, after.ball
-    error_x, error_y = predicted[0] - scaled(ball.x, WIDTH), predicted[1] - scaled(ball.y, HEIGHT)
+    """The tally after one more frame. `predicted` is where the network said the ball would be."""
+    moved = after.paddle - before.paddle
+    ball = after.ball
+    error_x = predicted[0] - scaled(ball.x, WIDTH)
+    error_y = predicted[1] - scaled(ball.y, HEIGHT)
     error = math.sqrt(error_x * error_x + error_y * error_y)
     return Tally(
         tally.frames + 1,
@@ -94,6 +100,8 @@ class _Outcome(NamedTuple):
 
 
 class Outcome(_Outcome, Traced):
+    """How a match went. This is what a fitness function is given."""
+
     @property
     def passed(self) -> bool:
         return not self.died

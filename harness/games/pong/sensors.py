@@ -22,15 +22,19 @@ SENSORS = {
 
 @shared
 def scaled(position: float, extent: float) -> float:
+    """A position on the court as a number from -1 to 1."""
     return 2 * position / extent - 1
 
 
 @shared
 def quantities(state: State, table: Table, lands: bool) -> tuple[float, ...]:
-    """The landing is slow to work out, and is skipped unless it is wanted."""
-    ball, aim, landing = state.ball, HEIGHT / 2, HEIGHT / 2
+    """The values of `QUANTITIES`. The landing is slow to work out, so only if it is wanted."""
+    ball = state.ball
+    aim = HEIGHT / 2
+    landing = HEIGHT / 2
     if ball.vx > 0:  # where the ball would arrive if there were no walls, and then where it will
-        aim, room = ball.y + ball.vy * (face(table) - ball.x) / ball.vx, HEIGHT - 2 * table.radius
+        aim = ball.y + ball.vy * (face(table) - ball.x) / ball.vx
+        room = HEIGHT - 2 * table.radius
         if lands:
             landing = HEIGHT - table.radius - abs((aim - table.radius) % (2 * room) - room)
     return state.paddle, state.opponent, ball.x, ball.y, ball.vx, ball.vy, aim, landing
@@ -40,6 +44,7 @@ def quantities(state: State, table: Table, lands: bool) -> tuple[float, ...]:
 def sense(
     state: State, table: Table, lands: bool, sensors: Rows, work: Floats, inputs: Floats
 ) -> None:
+    """Computes the sensors' values into `inputs`. `work` is their program's work array."""
     for slot, value in enumerate(quantities(state, table, lands)):
         work[slot] = value
     run_program(sensors, work, inputs)

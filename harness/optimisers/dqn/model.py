@@ -10,10 +10,10 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecFrameStack, VecTransposeImage
 
-from harness.core.network import Connection, Network, Node
+from harness.core.network import Connection, Network, Node, input_id
 from harness.core.pixels import PixelNetwork, Vision, Weights, pack
 from harness.core.policy import Policy
-from harness.optimisers.dqn.settings import DqnSettings
+from harness.optimisers.dqn.hyperparameters import Hyperparameters
 
 _PASSED_ON = {
     *("gamma", "n_steps", "learning_rate", "batch_size", "buffer_size", "learning_starts"),
@@ -35,7 +35,8 @@ class _UnevenActions(gymnasium.spaces.Discrete[np.int64]):
 class _Convolutions(BaseFeaturesExtractor):
     def __init__(self, observation_space: gymnasium.Space[Any], vision: Vision) -> None:
         super().__init__(observation_space, features_dim=vision.shapes(())[-2][1])
-        self.layers, channels = torch.nn.Sequential(), vision.frames
+        self.layers = torch.nn.Sequential()
+        channels = vision.frames
         for filters, size, stride in vision.convolutions:
             self.layers.append(torch.nn.Conv2d(channels, filters, size, stride))
             self.layers.append(torch.nn.ReLU())
@@ -51,7 +52,8 @@ class _DQN(DQN):
         return env  # the library would transpose pictures again wherever frames outnumber pixels
 
 
-def build_model(environment: gymnasium.Env[Any, Any], settings: DqnSettings, seed: int) -> DQN:
+def build_model(environment: gymnasium.Env[Any, Any], settings: Hyperparameters, seed: int) -> DQN:
+    """The library's learner, ready to play one round after another."""
     environment.action_space = _UnevenActions(settings.exploration_action_chance)
     vectorised: VecEnv = DummyVecEnv([lambda: environment])
     layers: dict[str, Any] = {"net_arch": list(settings.hidden)}
@@ -74,7 +76,8 @@ def build_model(environment: gymnasium.Env[Any, Any], settings: DqnSettings, see
 
     # The library's schedule would start again with each round.
     def exploration(_: float) -> float:
-        steps, final = settings.exploration_steps, settings.exploration_final_eps
+        steps = settings.exploration_steps
+        final = settings.exploration_final_eps
         return float(np.interp(model.num_timesteps, [0, steps], [1, final]))
 
     model.exploration_schedule = exploration
@@ -82,28 +85,33 @@ def build_model(environment: gymnasium.Env[Any, Any], settings: DqnSettings, see
 
 
 def weights_of(network: torch.nn.Module) -> list[Weights]:
+    """Each layer's weights and then its biases, as NumPy arrays."""
     return [each.detach().cpu().numpy() for each in network.parameters()]
 
 
 def load_weights(network: torch.nn.Module, weights: list[Weights]) -> None:
+    """Puts back what `weights_of` gave."""
     names = [name for name, _ in network.named_parameters()]
     network.load_state_dict(dict(zip(names, map(torch.tensor, weights), strict=True)))
 
 
-def greedy_policy(weights: list[Weights], settings: DqnSettings) -> Policy:
-    """Its one output is the second action's Q-value less the first's."""
+def greedy_policy(weights: list[Weights], settings: Hyperparameters) -> Policy:
+    """The network as a champion. Its one output is the second action's Q-value less the first's."""
     if settings.vision:
         return PixelNetwork(**dict(settings.vision), hidden=settings.hidden, weights=pack(weights))
-    layers = [each.astype(np.float64) for each in weights]
-    layers[-2:] = [each[1:] - each[:1] for each in layers[-2:]]
-    sources = [-1 - index for index in range(layers[0].shape[1])]
+    *hidden, last_matrix, last_biases = (each.astype(np.float64) for each in weights)
+    matrices = [*hidden[::2], np.diff(last_matrix, axis=0)]
+    all_biases = [*hidden[1::2], np.diff(last_biases)]
+    _, inputs = matrices[0].shape
+    sources = [input_id(index) for index in range(inputs)]
     nodes: list[Node] = []
     connections: list[Connection] = []
-    for depth, (matrix, biases) in enumerate(zip(layers[::2], layers[1::2], strict=True)):
+    for depth, (matrix, biases) in enumerate(zip(matrices, all_biases, strict=True)):
         is_output = depth == len(settings.hidden)
         targets = [0] if is_output else [len(nodes) + 1 + unit for unit in range(len(biases))]
         for target, row, bias in zip(targets, matrix.tolist(), biases.tolist(), strict=True):
-            nodes.append((target, bias, 1.0, "identity" if is_output else "relu", "sum"))
-            connections += [((s, target), w, True) for s, w in zip(sources, row, strict=True)]
+            nodes.append(Node(target, bias, activation="identity" if is_output else "relu"))
+            for source, weight in zip(sources, row, strict=True):
+                connections.append(Connection((source, target), weight))
         sources = targets
-    return Network(layers[0].shape[1], 1, nodes, connections)
+    return Network(inputs, 1, nodes, connections)

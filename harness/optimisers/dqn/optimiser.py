@@ -5,20 +5,25 @@ from typing import Any
 
 import gymnasium
 
+from harness.core.optimiser import Evaluate, OwnPlay, Step
 from harness.core.pixels import pack, unpack
 from harness.core.randomness import Randomness
 from harness.core.seeds import Stream, derive
-from harness.core.trainer import Score, Step
+from harness.optimisers.dqn.hyperparameters import Hyperparameters
 from harness.optimisers.dqn.model import build_model, greedy_policy, load_weights, weights_of
-from harness.optimisers.dqn.settings import DqnSettings
 
 
 class Dqn:
+    """The `Optimiser` that has stable-baselines3 learn. Each of its generations is a round."""
+
     def __init__(
-        self, environment: gymnasium.Env[Any, Any], settings: DqnSettings, seed: int
+        self, environment: gymnasium.Env[Any, Any], settings: Hyperparameters, seed: int
     ) -> None:
-        self.settings, self.seed, self.randomness = settings, seed, Randomness(0)
-        self.round, self.refill = 0, False
+        self.settings = settings
+        self.seed = seed
+        self.randomness = Randomness(0)
+        self.round = 0
+        self.refill = False
         with self.randomness.owned():
             self.model = build_model(environment, settings, self._round_seed())
         self.networks = (self.model.q_net, self.model.q_net_target)
@@ -27,15 +32,16 @@ class Dqn:
     def upcoming(self) -> list[int]:
         return [self.round + 1]
 
-    def step(self, score: Score) -> Step:
+    def step(self, evaluate: Evaluate) -> Step:
         self.round += 1
         if self.refill:  # after resuming: only play, until there is enough to learn from
-            self.model.gradient_steps, self.refill = 0, False
+            self.model.gradient_steps = 0
+            self.refill = False
             self._play(self.settings.learning_starts)
             self.model.gradient_steps = 1
         mean_score = self._play(self.settings.round_steps)
-        score({self.round: greedy_policy(weights_of(self.model.q_net), self.settings)})
-        return Step(own_play=(mean_score, self.model.num_timesteps))
+        evaluate({self.round: greedy_policy(weights_of(self.model.q_net), self.settings)})
+        return Step(own_play=OwnPlay(mean_score, self.model.num_timesteps))
 
     def restart(self) -> None:
         raise AssertionError("only counterexamples restart, and DQN refuses them")
@@ -50,15 +56,18 @@ class Dqn:
             load_weights(network, unpack(packed, [each.shape for each in network.parameters()]))
         with self.randomness.owned():  # not the first courses again
             self.model.set_random_seed(self._round_seed())
-        self.model.exploration_rate, self.refill = self.model.exploration_schedule(0), True
+        self.model.exploration_rate = self.model.exploration_schedule(0)
+        self.refill = True
 
     def _play(self, frames: int) -> float:
         """Returns the mean score of the episodes played, the unfinished one included."""
         scores = [0]
 
         def note(step: dict[str, Any], _: object) -> bool:
-            scores[-1] = step["infos"][0]["score"]
-            if step["dones"][0]:
+            [info] = step["infos"]
+            [is_over] = step["dones"]
+            scores[-1] = info["score"]
+            if is_over:
                 scores.append(0)
             return True
 

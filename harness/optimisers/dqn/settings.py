@@ -1,59 +1,47 @@
-"""The `dqn` block of an experiment file. Names are stable-baselines3's where it has one."""
+"""What DQN asks of an experiment."""
 
-from typing import Self
+from typing import TYPE_CHECKING, Any
 
-from pydantic import Field, model_validator
+from harness.core.extras import HasEnvironment
+from harness.core.game import Game
+from harness.core.optimiser import Optimiser
+from harness.errors import InputError, import_extra
+from harness.optimisers.dqn.hyperparameters import Hyperparameters
+from harness.optimisers.settings import OptimiserSettings, Setup
 
-from harness.core.pixels import Vision, Width
-from harness.schema import Settings
-
-MAX_BUFFER_BYTES = 4 * 10**9
-MAX_SENSOR_WEIGHTS = 100_000
+if TYPE_CHECKING:
+    from gymnasium import Env
 
 
-class DqnSettings(Settings):
-    round_steps: int = Field(ge=1)  # frames in a generation, after which the network is validated
-    vision: Vision | None = None  # without it, the network reads the sensors
-    hidden: tuple[Width, ...] = Field(max_length=8)
-    rewards: dict[str, float] = Field(default_factory=dict)
-    gamma: float = Field(0.99, ge=0, le=1)
-    n_steps: int = Field(1, ge=1, le=100)
-    learning_rate: float = Field(5e-4, gt=0)
-    batch_size: int = Field(64, ge=1, le=4096)
-    buffer_size: int = Field(100_000, ge=100)
-    learning_starts: int = Field(2000, ge=1)
-    train_freq: int = Field(4, ge=1)
-    target_update_interval: int = Field(500, ge=1)
-    exploration_steps: int = Field(30_000, ge=1)
-    exploration_final_eps: float = Field(0.01, ge=0, le=1)
-    exploration_action_chance: float = Field(0.08, gt=0, lt=1)
+class DqnSettings(OptimiserSettings):
+    """DQN has a block of keys to itself, and takes neither an INI file nor a fitness function."""
 
-    @property
-    def side(self) -> int | None:
-        return self.vision.side if self.vision else None
+    required_keys = ()
+    optional_keys = ()
+    repeats_exactly = False  # a checkpoint does not hold its replay buffer
+    learns_by_playing = True
 
-    @property
-    def stores_frames_once(self) -> bool:
-        """The library can share each observation with the step before, but not over n steps."""
-        return self.vision is not None and self.n_steps == 1
+    dqn: Hyperparameters
 
-    @property
-    def buffer_bytes(self) -> int:
-        observation = self.vision.frames * self.vision.side**2 if self.vision else 256
-        return self.buffer_size * (observation * (1 if self.stores_frames_once else 2) + 20)
+    def build(self, setup: Setup) -> Optimiser:
+        from harness.optimisers.dqn.optimiser import Dqn
 
-    @model_validator(mode="after")
-    def _fits(self) -> Self:
-        if self.buffer_bytes > MAX_BUFFER_BYTES:
-            gigabytes = self.buffer_bytes / 10**9
-            raise ValueError(
-                f"the replay buffer would take {gigabytes:.1f} GB, over 4; lower buffer_size"
-            )
-        if self.vision:
-            self.vision.shapes(self.hidden)
-        elif (
-            sum(a * b for a, b in zip((64, *self.hidden), self.hidden, strict=False))
-            > MAX_SENSOR_WEIGHTS
-        ):
-            raise ValueError(f"hidden: more than {MAX_SENSOR_WEIGHTS:,} weights; shrink it")
-        return self
+        return Dqn(self._environment(setup.game), self.dqn, setup.seed)
+
+    def check(self, setup: Setup) -> None:
+        import_extra("stable_baselines3", "dqn")
+        self._environment(setup.game).close()
+
+    def usual_ranges(self, pop_size: int) -> dict[str, str]:
+        return {
+            "dqn.learning_rate": "0.00003..0.003",
+            "dqn.gamma": "0.9..0.999",
+            "dqn.n_steps": "1..10",
+        }
+
+    def _environment(self, game: Game) -> "Env[Any, Any]":
+        if not isinstance(game, HasEnvironment):
+            raise InputError(f"{game.name} has no Gymnasium environment, which DQN needs")
+        if bool(self.dqn.vision) == bool(game.sensors):
+            raise InputError("DQN needs either sensors or dqn.vision, and not both")
+        return game.environment(self.dqn.side, self.dqn.rewards)

@@ -12,15 +12,16 @@ from typing import Any
 from matplotlib.figure import Figure
 from PIL import Image
 
-from harness.config.champion import Champion
 from harness.core.proof import Proof
 from harness.core.results import Record, first_solved
-from harness.files.table import Table
-from harness.runs.folder import RunInfo
+from harness.files.table import TextTable
+from harness.runs.champion import Champion
+from harness.runs.info import RunInfo
 from harness.studies.record import StudyRecord
+from harness.views.figures.heat_map import heat_map_figure
 from harness.views.page.replay import Replay, png_url, record_replay
-from harness.views.proofs import heat_map_figure, proof_facts, proof_sentences
-from harness.views.table import as_html
+from harness.views.text.proofs import proof_facts, proof_sentences
+from harness.views.text.tables import as_html
 
 
 def run_page(
@@ -31,6 +32,7 @@ def run_page(
     proof: Proof | None,
     replay: Replay | None,
 ) -> str:
+    """A run's page: its replay, result, proof, figures and settings."""
     solved = first_solved(records)
     facts = {
         "Seed": info.settings.get("seed"),
@@ -49,6 +51,7 @@ def run_page(
 def study_page(
     record: StudyRecord, pictures: Mapping[str, bytes], proof: Proof | None, replay: Replay | None
 ) -> str:
+    """A study's page. `pictures` are its saved figures, and the rest is of its champion, if any."""
     heading = f"Replay of the champion's run, seed {record.conclusions.get('seed')}"
     body = [*map(as_html, record.tables), _replay(replay, heading), _proof(proof, replay)]
     body += [_figures("Figures", pictures.values())]
@@ -59,15 +62,16 @@ def study_page(
 def _proof(proof: Proof | None, replay: Replay | None) -> str:
     if not proof:
         return ""
-    button = '<p><button id="killer" type="button">Play the killer</button></p>'
     pictures = [_png(heat_map_figure(proof.heat_map))] if proof.heat_map else []
-    parts = [as_html(Table("Can the champion ever die?", [], [], proof_sentences(proof)))]
-    parts += [button] * bool(replay and replay.killer)
+    parts = [as_html(TextTable("Can the champion ever die?", [], [], proof_sentences(proof)))]
+    if replay and replay.killer:
+        parts.append('<p><button id="killer" type="button">Play the killer</button></p>')
     return "".join([*parts, as_html(_pairs("", proof_facts(proof))), _figures("", pictures)])
 
 
 def _png(figure: Figure) -> bytes:
-    figure.savefig(buffer := io.BytesIO(), format="png", metadata={"Title": figure.get_label()})
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", metadata={"Title": figure.get_label()})
     return buffer.getvalue()
 
 
@@ -87,8 +91,8 @@ def _replay(replay: Replay | None, heading: str) -> str:
     )
 
 
-def _pairs(title: str, values: Mapping[str, Any]) -> Table:
-    return Table(title, [], [[key, str(value)] for key, value in values.items()])
+def _pairs(title: str, values: Mapping[str, Any]) -> TextTable:
+    return TextTable(title, [], [[key, str(value)] for key, value in values.items()])
 
 
 def _settings(title: str, values: Mapping[str, Any]) -> str:
@@ -103,9 +107,10 @@ def _figures(title: str, pictures: Iterable[bytes]) -> str:
         return f'<img alt="{escape(about)}" src="{png_url(png)}">'
 
     images = "".join(map(image, pictures))
-    return (
-        f'{f"<h2>{title}</h2>" * bool(title)}<div class="figures">{images}</div>' if images else ""
-    )
+    if not images:
+        return ""
+    heading = f"<h2>{title}</h2>" if title else ""
+    return f'{heading}<div class="figures">{images}</div>'
 
 
 def _asset(name: str) -> str:

@@ -10,32 +10,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL.Image import Image
 
-from harness.core.extras import FRAME_RATE, Art, art_of
+from harness.core.art import FRAME_RATE, Art, art_of
 from harness.core.game import Game, Scenario
 from harness.errors import RunError
 from harness.games.canvas import DETAIL
-from harness.runs.flocks import Flock, Member
+from harness.runs.flocks import Flock, Player
 
 FRAME_BUDGET = 3_000_000
-SHORTEST_CUT, LONGEST_CUT = 10 * FRAME_RATE, 120 * FRAME_RATE
-OLDER = "This run kept at most the last three scenarios of each generation."
+SHORTEST_CUT = 10 * FRAME_RATE
+LONGEST_CUT = 120 * FRAME_RATE
+UNCOUNTED = "This run kept at most the last three scenarios of each generation."
 PRECISION = 10  # positions are stored in tenths of a pixel
 
 
 class Replay(NamedTuple):
+    """What the page can play."""
+
     flocks: Sequence[Flock]
-    champion: int = -1  # its key among the members
+    champion: int = -1  # its key among the players
     born: int = 0  # its generation
     killer: Flock | None = None  # the champion alone, on a proof's shortest killer
 
 
 def record_replay(replay: Replay) -> dict[str, Any]:
+    """The data from which replay.js draws: the art, and a track for each episode."""
     art = art_of(replay.flocks[0].game)
-    recorder = _Recorder(art, _frame_limit(replay.flocks))
-    generations = [recorder.generation(flock, replay.champion) for flock in replay.flocks]
-    recorder.frame_limit = 10 * LONGEST_CUT  # a killer is no use without its end
+    tracker = _Tracker(art, _frame_limit(replay.flocks))
+    generations = [tracker.generation(flock, replay.champion) for flock in replay.flocks]
+    tracker.frame_limit = 10 * LONGEST_CUT  # a killer is no use without its end
     return {
-        "killer": replay.killer and recorder.generation(replay.killer, -1),
+        "killer": replay.killer and tracker.generation(replay.killer, -1),
         "born": replay.born,
         "scrolling": art.scrolling,
         "isRace": art.person != "opposes",
@@ -46,7 +50,7 @@ def record_replay(replay: Replay) -> dict[str, Any]:
         "playing": art.playing,
         "scoreNoun": art.score_noun,
         "art": {name: [*map(_data_url, poses)] for name, poses in art.sprites.items()},
-        "tracks": recorder.tracks,
+        "tracks": tracker.tracks,
         "generations": generations,
     }
 
@@ -64,57 +68,74 @@ def _data_url(image: Image) -> str:
 def _frame_limit(flocks: Sequence[Flock]) -> int:
     """The longest that an episode may be shown for, if the whole is to stay within budget."""
     episodes = {
-        (flock.game, scenario, member.key): frames
+        (flock.game, scenario, player.key): frames
         for flock in flocks
-        for member in flock.members
-        for scenario, (_, frames) in zip(flock.scenarios, member.results, strict=True)
+        for player in flock.players
+        for scenario, (_, frames) in zip(flock.scenarios, player.results, strict=True)
     }
     frames = np.array([*episodes.values()])
     cuts = range(SHORTEST_CUT, LONGEST_CUT)
     return cuts.start + bisect_left(cuts, FRAME_BUDGET, key=lambda cut: frames.clip(0, cut).sum())
 
 
-class _Recorder:
-    """Elites replay the same scenarios for many generations, and are recorded once."""
+def _note(flock: Flock) -> str:
+    """Tells the reader if the generation played more scenarios than can be shown."""
+    kept = len(flock.scenarios)
+    if flock.scenario_count is None:
+        return UNCOUNTED
+    if flock.scenario_count == kept:
+        return ""
+    return f"Only the last {kept} of this generation's {flock.scenario_count} scenarios were kept."
+
+
+class _Tracker:
+    """Makes the tracks. Elites play the same scenarios for many generations, and need only one."""
 
     def __init__(self, art: Art[Any], frame_limit: int) -> None:
-        self.art, self.frame_limit = art, frame_limit
+        self.art = art
+        self.frame_limit = frame_limit
         self.tracks: list[dict[str, Any]] = []
         self.known: dict[tuple[Game, Scenario, int, bool], int] = {}
 
     def generation(self, flock: Flock, champion: int) -> dict[str, Any]:
-        keys, kept = [member.key for member in flock.members], len(flock.scenarios)
-        left_out = f"Only the last {kept} of this generation's {flock.played} scenarios were kept."
+        keys = [player.key for player in flock.players]
         return {
             "number": flock.generation,
             "champion": keys.index(champion) if champion in keys else None,
-            "note": OLDER if flock.played is None else left_out * (flock.played > kept),
-            "scenes": [self._scene(flock, index) for index in range(kept)],
+            "note": _note(flock),
+            "scenes": [self._scene(flock, index) for index in range(len(flock.scenarios))],
         }
 
     def _scene(self, flock: Flock, index: int) -> dict[str, Any]:
-        longest = max(flock.members, key=lambda member: member.results[index][1])
-        number = f"{flock.played - len(flock.scenarios) + index + 1}: " if flock.played else ""
+        """One scenario. Its scenery is recorded once, from the player who lasts longest."""
+        longest = max(flock.players, key=lambda player: player.results[index].frames)
+        label = self.art.label(flock.scenarios[index])
+        if flock.scenario_count:
+            left_out = flock.scenario_count - len(flock.scenarios)
+            label = f"{left_out + index + 1}: {label}"
         return {
-            "label": number + self.art.label(flock.scenarios[index]),
+            "label": label,
             "scenery": self._track(flock, index, longest, scenery=True),
-            "players": [self._track(flock, index, member, False) for member in flock.members],
+            "players": [self._track(flock, index, each, scenery=False) for each in flock.players],
         }
 
-    def _track(self, flock: Flock, index: int, member: Member, scenery: bool) -> int:
-        key = (flock.game, flock.scenarios[index], member.key, scenery)
+    def _track(self, flock: Flock, index: int, player: Player, scenery: bool) -> int:
+        """The number of the track of this player's pieces, or of the scenery that it sees."""
+        key = (flock.game, flock.scenarios[index], player.key, scenery)
         if key not in self.known:
             self.known[key] = len(self.tracks)
-            self.tracks.append(self._record(flock, index, member, scenery))
+            self.tracks.append(self._record(flock, index, player, scenery))
         return self.known[key]
 
-    def _record(self, flock: Flock, index: int, member: Member, scenery: bool) -> dict[str, Any]:
-        scenario, art = flock.scenarios[index], self.art
-        episode, play = flock.game.start(scenario), flock.game.engine
-        rows = np.array(art.trajectory(episode, member.policy, self.frame_limit, scenery))
-        score, frames = member.results[index]
+    def _record(self, flock: Flock, index: int, player: Player, scenery: bool) -> dict[str, Any]:
+        scenario = flock.scenarios[index]
+        art = self.art
+        episode = flock.game.start(scenario)
+        play = flock.game.engine
+        rows = np.array(art.trajectory(episode, player.policy, self.frame_limit, scenery))
+        score, frames = player.results[index]
         cut = f"Only the first {episode.frames:,} of {frames:,} frames are shown. In the end it"
-        outcome = episode.outcome() if episode.over else play([scenario])(member.policy)[0]
+        outcome = episode.outcome() if episode.over else play([scenario])(player.policy)[0]
         if (outcome.score, outcome.frames) != (score, frames):
             raise RunError(
                 f"generation {flock.generation} no longer plays as it did in training; "

@@ -3,7 +3,6 @@ import sys
 import pytest
 
 from harness import InputError, evaluate
-from harness.core.network import Network
 from harness.games.flappy import fitness, ple
 from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.game import Flappy
@@ -14,6 +13,7 @@ from tests.support import (
     experiment,
     mutated_genomes,
     neat_config,
+    network_from,
     quick_run,
     reference,
     results_of,
@@ -29,7 +29,7 @@ def scripted_network(flaps):
     connections = [((-1, 1), 0.0, True), *(((node, node + 1), 1.0, True) for node in chain[:-1])]
     connections += [((n, 0), float(flaps[n] - flaps[n - 1]), True) for n in chain[:-1]]
     nodes[0] = (0, float(flaps[0]), 1.0, "identity", "sum")
-    return Network(1, 1, nodes, connections, recurrent=True)
+    return network_from(1, 1, nodes, connections, recurrent=True)
 
 
 @pytest.mark.parametrize("course", ["authors", "stock"])

@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 
 from harness import InputError, evaluate, prove, report, train
-from harness.commands.playing import BUNDLED
-from harness.config.champion import Champion
-from harness.core.network import Network
+from harness.games import bundled_champions
 from harness.games.flappy.chain import Chain
 from harness.games.flappy.flight import Flight
 from harness.games.flappy.search import DIED, DIED_AFTER_POINT
 from harness.optimisers.genomes import network_of
+from harness.runs.champion import Champion
 from tests.support import (
     champion_file,
     cli_json,
     mutated_genomes,
     neat_config,
+    network_from,
     quick_run,
     reference,
     results_of,
@@ -49,7 +49,7 @@ def mutants(seed, **game_changes):
         links = [
             (ends, w + generator.normal(0, spread), on) for ends, w, on in good.policy.connections
         ]
-        yield Champion(game, Network(3, 1, good.policy.nodes, links))
+        yield Champion(game, network_from(3, 1, good.policy.nodes, links))
 
 
 @pytest.mark.parametrize(("name", "course"), EXPECTED)
@@ -68,7 +68,7 @@ def test_every_killer_kills_at_its_last_pipe(name, course, engine):
 
 
 def test_the_reference_and_the_bundled_champion_are_immortal():
-    for proof in (proof_of("immortal", "authors"), prove(BUNDLED / "authors.json")):
+    for proof in (proof_of("immortal", "authors"), prove(bundled_champions()[0])):
         assert (proof.verdict, proof.killer, proof.expected_score) == ("immortal", None, None)
         assert proof.assumptions == {"course": "authors", "opening": 100, "tops": [25, 192]}
         assert proof.states > 1000
@@ -133,7 +133,7 @@ def test_the_chance_of_ten_thousand_is_close_to_the_geometric_one():
 
 def test_it_refuses_where_the_method_does_not_apply():
     bird = reference("immortal")
-    recurrent = Network(3, 1, bird.policy.nodes, bird.policy.connections, recurrent=True)
+    recurrent = network_from(3, 1, bird.policy.nodes, bird.policy.connections, recurrent=True)
     with pytest.raises(InputError, match="recurrent"):
         prove(Champion(bird.game, recurrent))
     peeking = bird.game.changed({"sensors": ["offset", "speed", "following_offset"]})
@@ -195,7 +195,7 @@ def test_a_network_too_large_to_prove_is_refused_at_once(hidden, aggregation):
     nodes = [(node, 0.0, 1.0, "tanh", aggregation) for node in range(hidden + 1)]
     links = [(ends, 1.0, True) for n in range(1, hidden + 1) for ends in ((-1, n), (n, 0))]
     with pytest.raises(InputError, match="over the limit of 20,000"):
-        prove(Champion(reference("printed").game, Network(3, 1, nodes, links)))
+        prove(Champion(reference("printed").game, network_from(3, 1, nodes, links)))
 
 
 def test_a_proof_reports_its_progress():
@@ -208,7 +208,7 @@ def test_training_finds_a_killer_that_needs_one_top_among_all():
     immortal = reference("immortal")
     sensors = [*immortal.game.sensors, "max(0, 1 - abs(gap_top - 100))"]
     links = [*immortal.policy.connections, ((-4, 0), -100.0, True)]  # it cannot flap at that top
-    bird = Network(4, 1, immortal.policy.nodes, links)
+    bird = network_from(4, 1, immortal.policy.nodes, links)
     game = immortal.game.changed({"sensors": sensors})
     for choice in range(5):
         assert 100 in game.counterexample(bird, choice).gaps

@@ -6,16 +6,17 @@ import pytest
 
 import harness
 from harness import InputError, ablate, evaluate, prove, report, watch
-from harness.config.champion import Champion
-from harness.core.extras import Art
+from harness.core.art import Art
 from harness.games.pong import fitness, rules
 from harness.games.pong.game import Pong
 from harness.games.pong.match import Match, Outcome
 from harness.games.pong.rules import Ball, Table
 from harness.games.pong.sensors import SENSORS, quantities
 from harness.optimisers.genomes import network_of
-from harness.views.solo import Solo
-from harness.views.window import open_window
+from harness.runs.champion import Champion
+from harness.views.window.courses import unseen_courses
+from harness.views.window.display import open_window
+from harness.views.window.solo import Solo
 from tests.support import mutated_genomes, neat_config, quick_run, results_of
 
 TABLE = Table(radius=30, half_paddle=75, opponent_speed=2, rally_cap=200, serve_cap=12)
@@ -145,7 +146,8 @@ def test_the_usual_commands_work():
 
 
 def test_a_person_takes_the_opponents_paddle(monkeypatch):
-    show, held = Solo(FOLLOWER, iter([Match(serve=(2, 5))]), "fast", ""), {pygame.K_DOWN: False}
+    show = Solo(FOLLOWER, unseen_courses(FOLLOWER.game, {"serve": (2, 5)}, 0), "fast")
+    held = {pygame.K_DOWN: False}
     monkeypatch.setattr(pygame.key, "get_pressed", lambda: held)
     with open_window() as window:
         for frames, up in ((2, False), (5, True), (7, False)):

@@ -1,0 +1,80 @@
+"""The settings that must not change when work goes on in a folder, and how two such sets differ."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from harness.config.experiment import Experiment
+from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types
+from harness.usercode.modules import source_files
+
+HELPER_CODE = "the code in "  # followed by a file's name
+MAX_NAMED_CHANGES = 5
+Identity = Mapping[str, Any]
+
+
+def identity(experiment: Experiment) -> dict[str, Any]:
+    """Each setting under its `--set` name, and a digest of each piece of the user's code."""
+    settings = _flattened({**experiment.as_data(), **experiment.ini})
+    del settings["name"]
+    del settings["generations"]
+    for file, text in source_files(experiment.code.sources).items():
+        is_main = experiment.fitness and file == experiment.fitness.module
+        key = "fitness source" if is_main else HELPER_CODE + file
+        settings[key] = hashlib.sha256(text).hexdigest()[:12]
+    for function in experiment.functions:
+        if function.given:
+            settings[f"{function.key} source"] = function.digest
+    if experiment.start:
+        settings["from"] = experiment.start.description()
+    return settings
+
+
+def with_defaults(settings: Identity) -> dict[str, Any]:
+    """Fills in the keys that an identity has only if they were set."""
+    usual = optimiser_types()[DEFAULT_OPTIMISER]().model_dump()
+    general = {"combine": "mean", "champion": "fittest"}
+    return {"optimiser": DEFAULT_OPTIMISER, **usual, **general, **settings}
+
+
+def differences(before: Identity, now: Identity) -> str:
+    """In words, the changes that keep work from going on. It is empty if there are none."""
+    before = with_defaults(before)
+    now = with_defaults(now)
+    if not any(key.startswith(HELPER_CODE) for key in before):  # there is nothing to compare with
+        now = {key: value for key, value in now.items() if not key.startswith(HELPER_CODE)}
+    if 0 < before.get("networks", 0) <= now.get("networks", 0):  # a budget may grow
+        now["networks"] = before["networks"]
+    changed = [key for key in before | now if before.get(key) != now.get(key)]
+    phrases = [_change(key, before.get(key), now.get(key)) for key in changed[:MAX_NAMED_CHANGES]]
+    if len(changed) > MAX_NAMED_CHANGES:
+        phrases.append(f"and {len(changed) - MAX_NAMED_CHANGES} more")
+    return "; ".join(phrases)
+
+
+def is_digest(key: str) -> bool:
+    """Whether this key of an identity stands for code, so that its value tells a reader nothing."""
+    return key.startswith(HELPER_CODE) or key.endswith(" source")
+
+
+def _change(key: str, before: object, now: object) -> str:
+    if key.startswith(HELPER_CODE):
+        return f"{key} has changed"
+    if is_digest(key):
+        role = key.removesuffix(" source")
+        return f"the {role} function's text, or a value that it uses, has changed"
+    return f"{key} was {before} and is now {now}"
+
+
+def _flattened(data: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested keys with dots between. A list of mappings, such as the scenarios, is numbered."""
+    flat: dict[str, Any] = {}
+    for key, value in data.items():
+        lists_mappings = isinstance(value, list) and value and isinstance(value[0], dict)
+        if lists_mappings and key != "sensors":
+            value = dict(enumerate(value))
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = list(value) if isinstance(value, tuple) else value
+    return flat

@@ -1,0 +1,118 @@
+"""Settings come in layers: experiment files, the base first, and then the user's options.
+
+A later layer wins. `draft.py` piles them up, and records who set each key.
+"""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness.config.ini import ini_key
+from harness.errors import InputError, unknown
+from harness.files.reading import plain, read_yaml, shipped
+from harness.runs import upgrades
+
+SCENARIOS = shipped("scenarios")
+HERE = Path()
+FUNCTION_KEYS = ("fitness", "combine")
+
+
+class Author(Enum):
+    """Who set a key. What a user sets is honoured or refused, and the rest may give way."""
+
+    SHIPPED = auto()  # one of our own experiments
+    EARLIER_RUN = auto()  # the folder of a run that is resumed or started from
+    USERS_FILE = auto()
+    UNUSED = auto()  # a file that lists the key under `unused`, so that it is not refused
+    OPTIONS = auto()  # the command line, a call's keywords, or an arm of a study
+    FITTING = auto()  # we did, so that the sensors, the INI and any starting networks agree
+
+    @property
+    def is_user(self) -> bool:
+        return self in (Author.USERS_FILE, Author.OPTIONS)
+
+
+class Layer(NamedTuple):
+    """Some keys with their values, spelt as `--set` takes them."""
+
+    values: Mapping[str, Any]
+    author: Author = Author.OPTIONS
+    folder: Path = HERE  # paths among the values are relative to this
+
+
+class ExperimentFile(NamedTuple):
+    """An experiment's YAML file, and whose it is."""
+
+    path: Path
+    author: Author
+
+
+def shipped_names(folder: Path) -> list[str]:
+    """The bare names by which the YAML files in one of our folders can be given."""
+    return [path.stem for path in folder.glob("*.yaml")]
+
+
+def find_yaml(name: str | Path, kind: str, ours: Path, folder: Path = HERE) -> Path:
+    """A file in `ours` by its bare name, or else the user's, relative to `folder`."""
+    names = shipped_names(ours)
+    if str(name) in names:
+        return ours / f"{name}.yaml"
+    path = folder / Path(name).expanduser()
+    if not path.suffix and not path.exists():
+        raise InputError(unknown(kind, str(name), names))
+    return path
+
+
+def find_experiment(name: str | Path, folder: Path = HERE) -> ExperimentFile:
+    """A shipped experiment by its bare name. Any file that is given by its path is the user's."""
+    author = Author.SHIPPED if str(name) in shipped_names(SCENARIOS) else Author.USERS_FILE
+    return ExperimentFile(find_yaml(name, "experiment", SCENARIOS, folder), author)
+
+
+def file_layers(file: ExperimentFile) -> list[Layer]:
+    """The layers of a file and of all that it `extends`, the base first."""
+    layers: list[Layer] = []
+    seen: set[Path] = set()
+    while True:
+        values = upgrades.experiment_keys(read_yaml(file.path), file.path)
+        if file.path.resolve() in seen:
+            raise InputError(f"{file.path}: extends goes round in a circle; break it")
+        seen.add(file.path.resolve())
+        if layers:
+            values.pop("name", None)  # a name is not inherited
+        base = values.pop("extends", None)
+        layers[:0] = _split_off_unused(values, file)
+        if base is None:
+            return layers
+        file = find_experiment(str(base), file.path.parent)
+
+
+def _split_off_unused(values: dict[str, Any], file: ExperimentFile) -> list[Layer]:
+    """A run's own file lists any keys that had no effect. Nobody is refused those again."""
+    unused = values.pop("unused", [])
+    if not isinstance(unused, list):
+        raise InputError(f"{file.path}: unused should be a list of keys")
+    if not file.author.is_user:
+        unused = []
+    excused = {key: values.pop(key) for key in list(values) if key in unused}
+    folder = file.path.parent
+    return [Layer(excused, Author.UNUSED, folder), Layer(values, file.author, folder)]
+
+
+def options_layer(settings: Mapping[str, Any] | None, **options: object) -> Layer:
+    """`--set`, and the options such as `--seed` that are short for it. One left out is None."""
+    values = plain(settings or {})
+    for key, value in plain(options).items():
+        if value is None:
+            continue
+        if key in values and values[key] != value:
+            raise InputError(f"{key} is given both as an option and with --set; keep one")
+        values[key] = value
+    return Layer(values)
+
+
+def top_key(name: str) -> str:
+    """The key of the experiment or its INI that a `--set` name, dotted or not, belongs to."""
+    first, _, _ = name.partition(".")
+    return ini_key(name) or first

@@ -1,0 +1,37 @@
+"""Writes an experiment out as files from which it loads again."""
+
+import yaml
+
+from harness.config.experiment import EXPERIMENT_FILE, INI_FILE, Experiment
+from harness.config.idle import keys_without_effect
+from harness.config.ini import ini_text
+from harness.files.reading import Loader
+from harness.runs.formats import START
+from harness.usercode.modules import source_files
+
+
+def experiment_files(
+    experiment: Experiment, yaml_name: str = EXPERIMENT_FILE, ini_name: str = INI_FILE
+) -> dict[str, str | bytes]:
+    """Each file's contents by its name. The YAML file comes last, as it needs the others."""
+    data = experiment.as_data()
+    files: dict[str, str | bytes] = dict(source_files(experiment.code.sources))
+    for function in experiment.functions:
+        if function.given:
+            files[f"{function.key}.txt"] = function.listing()
+    if experiment.start:
+        files[START.name] = experiment.start.text()
+    if experiment.ini:
+        files[ini_name] = ini_text(experiment.ini)
+        data["neat_config"] = ini_name
+    unused = keys_without_effect(experiment)
+    if unused:
+        data["unused"] = unused
+    files[yaml_name] = yaml.dump(data, Dumper=_Dumper, sort_keys=False, default_flow_style=None)
+    return files
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes text such as `1e3`, which we would read back as a number."""
+
+    yaml_implicit_resolvers = Loader.yaml_implicit_resolvers

@@ -1,0 +1,106 @@
+"""NEAT's settings, and one generation of neat-python's own loop at a time."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+import neat
+from pydantic import BeforeValidator
+
+from harness.core.network import Network
+from harness.core.optimiser import Evaluate, Step
+from harness.optimisers.neat.breeding import INSTALLED, Breeding
+from harness.optimisers.neat.breeding_092 import OF_0_92
+from harness.optimisers.neat.population import Population
+from harness.optimisers.settings import OptimiserSettings, Setup
+from harness.schema import one_of
+
+INSTALLED_VERSION = "2.0"
+BREEDINGS = {INSTALLED_VERSION: INSTALLED, "0.92": OF_0_92}
+
+
+class Neat:
+    """The `Optimiser` that has neat-python breed the networks."""
+
+    def __init__(self, setup: Setup, breeding: Breeding) -> None:
+        self.population = Population(setup.config, setup.seed, breeding)
+        if setup.start:
+            self.population.start_from(setup.start)
+        for reporter in setup.reporters:
+            self.population.add_reporter(reporter)
+        self.network_of = breeding.network_of
+        self.networks: dict[int, Network] = {}  # by key, so that an elite is converted only once
+
+    @property
+    def upcoming(self) -> Iterable[int]:
+        return self.population.population
+
+    def step(self, evaluate: Evaluate) -> Step:
+        def eval_genomes(genomes: list[tuple[int, Any]], config: neat.Config) -> None:
+            self.networks = {
+                key: self.networks.get(key) or self.network_of(genome, config)
+                for key, genome in genomes
+            }
+            for (_, genome), fitness in zip(genomes, evaluate(self.networks), strict=True):
+                genome.fitness = fitness
+
+        species = self.population.species.species
+        sizes = {key: len(each.members) for key, each in species.items()}
+        return Step(species=sizes, ending=self.population.advance(eval_genomes))
+
+    def restart(self) -> None:
+        self.population.restart()
+
+    def state(self) -> dict[str, Any]:
+        return self.population.state()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.population.restore(state)
+
+
+def _version(given: object) -> str:
+    """YAML reads a version as a number, and people write 2, 2.0 and 2.0.0 for the same one."""
+    return INSTALLED_VERSION if str(given) in ("2", "2.0.0") else str(given)
+
+
+Version = Annotated[str, BeforeValidator(_version), one_of("version", BREEDINGS)]
+
+
+class NeatSettings(OptimiserSettings):
+    """NEAT takes all its other settings from the INI file."""
+
+    calls_reporters = True
+
+    breeding: Version = INSTALLED_VERSION  # the neat-python whose rules breed the genomes
+
+    def build(self, setup: Setup) -> Neat:
+        return Neat(setup, BREEDINGS[self.breeding])
+
+    def as_data(self) -> dict[str, Any]:
+        """Only if it was set, so that a run's file can be given to another optimiser too."""
+        return self.model_dump(exclude_unset=True)
+
+    def room_for_start(self, pop_size: int) -> int:
+        return pop_size
+
+    def uses_ini_key(self, key: str, has_start: bool) -> bool:
+        return True
+
+    def ini_problem(self, ini: Mapping[str, Any]) -> str | None:
+        for key in ("elitism", "min_species_size"):
+            if ini[key] > ini["pop_size"]:
+                return (
+                    f"{key} ({ini[key]}) is above pop_size ({ini['pop_size']}); "
+                    f"lower it, for example with --set {key}=2"
+                )
+        return None
+
+    def usual_ranges(self, pop_size: int) -> dict[str, str]:
+        return {
+            "elitism": f"1..{max(2, pop_size * 6 // 10)}",
+            "survival_threshold": "0.05..0.5",
+            "node_add_prob": "0..0.7",
+            "conn_add_prob": "0..0.7",
+            "conn_delete_prob": "0..0.3",
+            "weight_mutate_power": "0.05..2",
+            "weight_replace_rate": "0..0.2",
+        }

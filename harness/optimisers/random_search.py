@@ -1,0 +1,19 @@
+"""Random search: every generation is drawn afresh, as NEAT draws its first."""
+
+from harness.core.network import Network
+from harness.optimisers.sampling import Sampler
+from harness.optimisers.settings import OptimiserSettings, Setup
+
+
+class RandomSearch(Sampler):
+    """It learns nothing, so it shows how much of a result is owed to luck."""
+
+    def propose(self) -> list[Network]:
+        return self.fresh_networks(self.config.pop_size)
+
+
+class RandomSearchSettings(OptimiserSettings):
+    """Random search has no keys of its own."""
+
+    def build(self, setup: Setup) -> RandomSearch:
+        return RandomSearch(setup)

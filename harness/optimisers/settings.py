@@ -1,0 +1,84 @@
+"""What an optimiser says about itself, so that nothing else has to know which one it is."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import neat
+
+from harness.core.game import Game
+from harness.core.network import Network
+from harness.core.optimiser import Optimiser
+from harness.schema import Settings
+
+
+class Setup(NamedTuple):
+    """The parts of an experiment from which an optimiser is built."""
+
+    game: Game
+    seed: int
+    config: neat.Config  # the INI file as neat-python reads it, or None if none is required
+    start: Sequence[Network] = ()  # the networks that `--from` gave
+    reporters: Sequence[object] = ()
+
+
+class OptimiserSettings(Settings):
+    """One optimiser's settings, and the way to build it.
+
+    A subclass's fields are keys of the experiment file, which `--set`, studies and `tune` then
+    take. It must write `build`. The other defaults suit an optimiser that takes its first
+    networks and its `pop_size` from the INI file, and learns from their fitness.
+    """
+
+    # The keys of an experiment that not every optimiser has a use for. The others are refused.
+    required_keys: ClassVar[Sequence[str]] = ("fitness", "neat_config")
+    optional_keys: ClassVar[Sequence[str]] = (
+        "champion",
+        "combine",
+        "counterexamples",
+        "from",
+        "goal",
+        "networks",
+        "stop_when_passing",
+    )
+    calls_reporters: ClassVar[bool] = False  # those of neat-python
+    repeats_exactly: ClassVar[bool] = True  # from its seed, so that a run can be replayed
+    # If so, it plays by itself, and the scenarios only validate its one network a generation.
+    learns_by_playing: ClassVar[bool] = False
+
+    @abstractmethod
+    def build(self, setup: Setup) -> Optimiser:
+        """A new optimiser for one run."""
+
+    def as_data(self) -> dict[str, Any]:
+        """Its keys, as a run records them."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def room_for_start(self, pop_size: int) -> int:
+        """How many of the networks that `--from` gives it can start with. With 0 it takes none."""
+        return 0
+
+    def uses_ini_key(self, key: str, has_start: bool) -> bool:
+        """Whether this key of the INI file has any effect. A user who sets another is told."""
+        return key in _RUN_KEYS or key in _SHAPE_KEYS or key.endswith(_DRAWING_KEYS)
+
+    def ini_problem(self, ini: Mapping[str, Any]) -> str | None:
+        """Why it cannot work with these values of the INI file, if it cannot."""
+        return None
+
+    def check(self, setup: Setup) -> None:
+        """Raises now what building it would raise, so that a study is refused before it starts."""
+
+    def size_problem(self, setup: Setup) -> str | None:
+        """Why it would take too much memory, if it would. A run that has begun may still go on."""
+        return None
+
+    def usual_ranges(self, pop_size: int) -> dict[str, str]:
+        """What `tune` searches if the user names nothing, as `--set` would give it."""
+        return {"pop_size": "6..100", "weight_init_stdev": "0.1..10", "bias_init_stdev": "0.1..10"}
+
+
+# The keys of an INI file that have nothing to do with breeding.
+_RUN_KEYS = ("pop_size", "seed", "fitness_criterion", "fitness_threshold", "no_fitness_termination")
+_SHAPE_KEYS = ("num_inputs", "num_hidden", "num_outputs", "feed_forward", "initial_connection")
+_DRAWING_KEYS = ("_init_mean", "_init_stdev", "_init_type", "_value", "_default", "_options")

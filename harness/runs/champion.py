@@ -1,0 +1,191 @@
+"""champion.json: a network, with the game settings that it needs in order to play."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from harness.core.game import Game
+from harness.core.network import Connection, Network, Node, input_id
+from harness.core.pixels import PixelNetwork
+from harness.core.policy import Policy
+from harness.core.tape import ACTIVATIONS, AGGREGATIONS
+from harness.errors import InputError
+from harness.files.reading import pop_format, read_bytes, read_json
+from harness.files.writing import write_json
+from harness.games import split_game
+from harness.optimisers.genomes import genome_of, neat_network_of
+from harness.runs.exported import HOW_TO_EXPORT, from_exported, is_exported
+from harness.schema import Settings, one_of, validate
+
+FORMAT = 1
+CHAMPION_FILE = "champion.json"
+PICKLES = (b"\x80", b"\x1f\x8b", b"ccopy", b"(c", b"(dp", b"(lp")  # how they begin
+MAX_BYTES = 16 * 1024 * 1024
+
+
+class _NodeEntry(Settings):
+    id: int = Field(ge=0)
+    bias: float
+    response: float = 1.0
+    activation: Annotated[str, one_of("activation", ACTIVATIONS)]
+    aggregation: Annotated[str, one_of("aggregation", AGGREGATIONS)] = "sum"
+
+
+class _ConnectionEntry(Settings):
+    source: int = Field(alias="from")
+    target: int = Field(alias="to")
+    weight: float
+    enabled: bool = True
+
+
+class _NetworkFile(Settings):
+    """The keys of champion.json that are not its game's."""
+
+    nodes: list[_NodeEntry]
+    connections: list[_ConnectionEntry]
+    recurrent: bool = False
+    origin: dict[str, Any] = Field(default_factory=dict)
+
+    def network(self, game: Game) -> Network:
+        nodes = [Node(**dict(entry)) for entry in self.nodes]
+        links = [
+            Connection((entry.source, entry.target), entry.weight, entry.enabled)
+            for entry in self.connections
+        ]
+        return Network(len(game.sensors), len(game.output_names), nodes, links, self.recurrent)
+
+
+class _PixelsFile(Settings):
+    """The same for a network that sees pictures."""
+
+    pixels: PixelNetwork
+    origin: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Champion:
+    """A policy, with the game settings that it needs in order to play."""
+
+    game: Game
+    policy: Policy
+    origin: Mapping[str, Any] = field(default_factory=dict)
+
+    def save(self, path: str | Path) -> None:
+        """Writes it as champion.json, replacing any file at `path`.
+
+        Raises:
+            InputError: It is a Python function, or has a node that is not neat-python's own.
+            RunError: The file cannot be written.
+        """
+        if isinstance(self.policy, PixelNetwork):
+            contents: dict[str, Any] = {"pixels": self.policy.as_data()}
+        elif isinstance(self.policy, Network):
+            contents = _genes(self.policy)
+        else:
+            raise InputError(
+                "this champion runs Python code, such as a custom activation, which "
+                "champion.json cannot hold; evaluate and watch take the object itself"
+            )
+        head = {"format": FORMAT, **self.game.as_data(), "origin": self.origin}
+        write_json(Path(path), head | contents)
+
+    def to_genome(self, config: object = None) -> Any:
+        """A neat-python genome. With the `config` of a population, it can breed there."""
+        return genome_of(self._network(), config)
+
+    def to_network(self) -> Any:
+        """A neat-python `FeedForwardNetwork` or `RecurrentNetwork`."""
+        return neat_network_of(self._network())
+
+    def _network(self) -> Network:
+        if not isinstance(self.policy, Network):
+            raise InputError("this champion is not a network of neat-python's own nodes")
+        return self.policy
+
+    @classmethod
+    def load(
+        cls,
+        path: str | Path,
+        settings: Mapping[str, object] | None = None,
+        defaults: Mapping[str, object] | None = None,
+    ) -> "Champion":
+        """Reads a champion.json, the one in a folder, or a network that neat-python exported.
+
+        Args:
+            settings: How an export is wired to its game, as docs/winners.md describes.
+            defaults: The same, but only for keys that the export's own metadata lacks.
+
+        Raises:
+            InputError: The file is none of those, or an export lacks its settings.
+        """
+        path = Path(path, CHAMPION_FILE) if Path(path).is_dir() else Path(path)
+        data = _read(path, settings or {}, defaults or {})
+        if "pixels" in data:
+            game, rest = split_game(data, _PixelsFile.key_names(), path)
+            seeing = validate(_PixelsFile, rest, path)
+            return cls(game, seeing.pixels, seeing.origin)
+        game, rest = split_game(data, _NetworkFile.key_names(), path)
+        contents = validate(_NetworkFile, rest, path)
+        network = contents.network(game)
+        require_sound_wiring(network, path)
+        return cls(game, network, contents.origin)
+
+
+def _read(
+    path: Path, settings: Mapping[str, object], defaults: Mapping[str, object]
+) -> dict[str, Any]:
+    """The keys of a champion, from our own file or from an export."""
+    if read_bytes(path, MAX_BYTES).startswith(PICKLES):
+        raise InputError(
+            f"{path} is a pickle, or a checkpoint made of one. Loading it would run its author's "
+            f"code, so we never do. {HOW_TO_EXPORT}"
+        )
+    data = read_json(path, MAX_BYTES)
+    if is_exported(data):
+        return from_exported(data, path, settings, defaults)
+    pop_format(data, path, FORMAT)
+    return data
+
+
+def _genes(network: Network) -> dict[str, Any]:
+    return {
+        "recurrent": network.recurrent,
+        "nodes": [node._asdict() for node in network.nodes],
+        "connections": [
+            {"from": link.source, "to": link.target, "weight": link.weight, "enabled": link.enabled}
+            for link in network.connections
+        ],
+    }
+
+
+def require_sound_wiring(network: Network, source: object) -> None:
+    """Refuses a network from a file if it could not be played. `source` names the file."""
+    ids = {node.id for node in network.nodes}
+    if len(ids) < len(network.nodes):
+        raise InputError(f"{source}: nodes: two have the same id; remove one")
+    missing = set(range(network.outputs)) - ids
+    if missing:
+        raise InputError(f"{source}: nodes: output node {min(missing)} is missing; add it")
+    if len({link.ends for link in network.connections}) < len(network.connections):
+        raise InputError(f"{source}: connections: two join the same nodes; remove one")
+    sources = ids | {input_id(index) for index in range(network.inputs)}
+    graph = TopologicalSorter[int]()
+    for link in network.connections:
+        if link.source not in sources or link.target not in ids:
+            raise InputError(
+                f"{source}: connections: {link.source} to {link.target} must lead from a sensor "
+                f"(-1 to -{network.inputs}) or a listed node, to a listed node"
+            )
+        if link.enabled and not network.recurrent:
+            graph.add(link.target, link.source)
+    try:
+        graph.prepare()
+    except CycleError as error:
+        _, cycle = error.args
+        raise InputError(
+            f'{source}: connections: nodes {cycle} form a cycle; add "recurrent": true'
+        ) from None

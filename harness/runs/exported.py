@@ -1,0 +1,125 @@
+"""The JSON that neat-python's `export_network_json` writes, as the keys of a champion."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from harness.core.game import Game
+from harness.core.network import input_id
+from harness.errors import InputError
+from harness.games import game_type
+from harness.schema import validate
+
+HOW_TO_EXPORT = """In your own script, with its config, export it as JSON:
+    winner = pickle.load(open("winner.pkl", "rb"))
+    network = neat.nn.FeedForwardNetwork.create(winner, config)  # if it is a genome
+    from neat.export import export_network_json
+    export_network_json(network, "winner.json")"""
+
+
+class _NodeFunction(BaseModel):
+    name: str
+    custom: bool = False
+
+
+class _ExportedNode(BaseModel):
+    id: int
+    activation: _NodeFunction
+    aggregation: _NodeFunction
+    bias: Any
+    response: Any = 1.0
+
+
+class _Topology(BaseModel):
+    input_keys: list[int]
+    output_keys: list[int]
+
+
+class _Export(BaseModel):
+    topology: _Topology
+    nodes: list[_ExportedNode]
+    connections: list[dict[str, Any]]
+    metadata: dict[str, Any] = {}
+
+
+def is_exported(data: Mapping[str, Any]) -> bool:
+    """Whether a JSON file is neat-python's, and not a champion.json."""
+    return "network_type" in data or "format_version" in data
+
+
+def from_exported(
+    data: Mapping[str, Any],
+    path: Path,
+    settings: Mapping[str, object],
+    defaults: Mapping[str, object],
+) -> dict[str, Any]:
+    """The keys of the same champion. Its game is `defaults`, then its metadata, then `settings`."""
+    version = data.get("format_version")
+    major, _, _ = str(version).partition(".")
+    if major != "1":
+        raise InputError(f"{path}: format_version is {version!r}; we read 1.x")
+    kind = data.get("network_type")
+    if kind not in ("feedforward", "recurrent"):
+        raise InputError(f"{path}: network_type is {kind!r}; only feedforward and recurrent play")
+    export = validate(_Export, data, path)
+    inputs = export.topology.input_keys
+    outputs = export.topology.output_keys
+    usual_inputs = [input_id(index) for index in range(len(inputs))]
+    if inputs != usual_inputs or outputs != list(range(len(outputs))):
+        raise InputError(f"{path}: topology: inputs must be -1, -2, ... and outputs 0, 1, ...")
+    is_recurrent = kind == "recurrent"
+    return {
+        "nodes": _listed_nodes(export, path) + _silent_nodes(export, is_recurrent),
+        "connections": export.connections,
+        "recurrent": is_recurrent,
+        "origin": {"experiment": path.name},
+        **_wired_game(export.topology, {**defaults, **export.metadata, **settings}, path).as_data(),
+    }
+
+
+def _listed_nodes(export: _Export, path: Path) -> list[dict[str, Any]]:
+    nodes = []
+    for node in export.nodes:
+        if node.id in export.topology.input_keys:
+            continue
+        functions = {"activation": node.activation, "aggregation": node.aggregation}
+        for role, function in functions.items():
+            if function.custom:
+                raise InputError(
+                    f"{path}: node {node.id} has the custom {role} {function.name!r}, whose code "
+                    "is not in the file; play its genome with harness.Task instead"
+                )
+        nodes.append(dict(node) | {role: each.name for role, each in functions.items()})
+    return nodes
+
+
+def _silent_nodes(export: _Export, is_recurrent: bool) -> list[dict[str, Any]]:
+    """The library leaves out a node that it never computes, whose value stays 0."""
+    needed: list[object] = list(export.topology.output_keys)
+    if is_recurrent:
+        needed += [link.get("from") for link in export.connections]
+    listed = {*export.topology.input_keys, *(node.id for node in export.nodes)}
+    silent = {node for node in needed if isinstance(node, int)} - listed
+    return [{"id": node, "bias": 0.0, "activation": "identity"} for node in sorted(silent)]
+
+
+def _wired_game(topology: _Topology, given: Mapping[str, Any], path: Path) -> Game:
+    """The game that the given keys describe, which the network must fit."""
+    inputs = len(topology.input_keys)
+    outputs = len(topology.output_keys)
+    kind = game_type(given, path)
+    missing = [f"--set {key}=..." for key in kind.unguessable_keys if key not in given]
+    if missing:
+        raise InputError(
+            f"{path} is a network from neat-python, with {inputs} inputs, and does not say how it "
+            f"plays; add {' and '.join(missing)}"
+        )
+    game = validate(kind, {key: given[key] for key in kind.network_keys if key in given}, path)
+    if len(game.sensors) != inputs or len(game.output_names) != outputs:
+        raise InputError(
+            f"{path} has {inputs} inputs and {outputs} outputs, but there are {len(game.sensors)} "
+            f"sensors, and {game.name} takes: {', '.join(game.output_names)}"
+        )
+    return game

@@ -1,0 +1,38 @@
+"""run.json: a run's settings, and how it went. It is written first, and marks a folder as ours."""
+
+import platform
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from harness.errors import InputError, as_damage
+from harness.runs.formats import RUN
+from harness.schema import Settings, validate
+
+
+class RunInfo(Settings):
+    """What run.json holds."""
+
+    name: str
+    generations: int  # the budget
+    settings: dict[str, Any]  # all the others, which must not change when the run goes on
+    versions: dict[str, str]
+    ended: str | None = None
+    cpu_seconds: float = 0.0
+    files_read: dict[str, str] | None = None  # by the user's code, or None if that is not known
+
+
+def read_run(folder: Path) -> RunInfo:
+    """Reads a folder's run.json. Any fault in it is a `DamagedError`."""
+    with as_damage():
+        if not RUN.is_in(folder):
+            raise InputError(f"{folder} is not a run folder: it has no {RUN.name}")
+        return validate(RunInfo, RUN.read(folder), folder / RUN.name)
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    """The versions of whatever a result may depend on."""
+    names = ("flappy-neat", "neat-python", "numba", "numpy")
+    return {"python": platform.python_version(), **{name: version(name) for name in names}}

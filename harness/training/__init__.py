@@ -1,0 +1,1 @@
+"""Builds the trainer of an experiment, runs it, and saves or resumes it in a folder."""

@@ -1,0 +1,155 @@
+"""Saves a run in its folder as it trains. That only observes, and plays no part in the result."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from harness.config.experiment import Experiment
+from harness.config.identity import differences, identity
+from harness.config.writing import experiment_files
+from harness.core.results import Ending, Generation, Record
+from harness.core.trainer import Trainer
+from harness.errors import BusyError, DamagedError, require_unchanged
+from harness.files.shell import quoted
+from harness.files.writing import write_file
+from harness.runs.champion import CHAMPION_FILE, Champion
+from harness.runs.checkpoint import Checkpoint
+from harness.runs.flocks import FlockLog
+from harness.runs.formats import RUN
+from harness.runs.history import write_history
+from harness.runs.info import RunInfo, library_versions, read_run
+from harness.runs.memory import memory_text
+from harness.training.resuming import Resumed, is_same_generation, resume
+from harness.usercode.code import UserCode
+
+CHECKPOINT_SECONDS = 1.0
+CHECKPOINT_SHARE = 0.04  # slow saves are spaced out so as to take no more of the run than this
+
+
+class RunWriter:
+    """Starts or reopens a run's folder, and is then the observer that saves to it.
+
+    The caller holds the folder's lock. If there is a run in it, `trainer` is resumed from that.
+    """
+
+    def __init__(
+        self, folder: Path, experiment: Experiment, trainer: Trainer, code: UserCode
+    ) -> None:
+        self.folder = folder
+        self.experiment = experiment
+        self.trainer = trainer
+        self.code = code
+        self.clean_state = code.state()
+        self.info = RunInfo(
+            name=experiment.name,
+            generations=experiment.plan.generations,
+            settings=identity(experiment),
+            versions=library_versions(),
+        )
+        self.is_new = not RUN.is_in(folder)
+        resumed = Resumed() if self.is_new else self._reopen()
+        self.to_replay = resumed.to_replay
+        self.hidden_state = resumed.hidden_state
+        self.flocks = FlockLog(folder, len(trainer.history))
+        self.due = 0.0  # when to save next, by the monotonic clock
+        self.cpu_at_last_save = time.process_time()
+        if not self.is_replaying:
+            self._write_settings()
+
+    @property
+    def is_replaying(self) -> bool:
+        """Whether the run has yet to catch up with its saved history."""
+        return bool(self.to_replay)
+
+    def __call__(self, generation: Generation, planned: int) -> None:
+        if self.is_replaying:
+            self._check_replay(generation.record)
+        self.flocks.add(generation)
+        began = time.monotonic()
+        if self.is_replaying or began < self.due:
+            return
+        with suppress(BusyError):  # the next save may get through
+            self.save()
+        now = time.monotonic()
+        self.due = now + max(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE)
+
+    def save(self, ending: Ending | None = None) -> None:
+        """Writes the results and then the checkpoint, so that a crash in between loses nothing."""
+        if self.is_replaying:  # it has ended sooner than it did before
+            raise self._diverged()
+        if self.info.files_read != self.code.reads.digests:  # before any result that they shaped
+            self._write_info()
+        write_history(self.folder, self.trainer.history)
+        self.flocks.save()
+        champion_of(self.experiment, self.trainer).save(self.folder / CHAMPION_FILE)
+        self.hidden_state = self.hidden_state or self.code.state() != self.clean_state
+        Checkpoint(
+            generations=len(self.trainer.history),
+            hidden_state=self.hidden_state,
+            trainer=self.trainer.state(),
+            memory=None if self.hidden_state else memory_text(self.trainer.scorer.memory),
+        ).save(self.folder)
+        self.code.reads.copy_into(self.folder)
+        cpu = time.process_time()
+        cpu_seconds = self.info.cpu_seconds + cpu - self.cpu_at_last_save
+        self.cpu_at_last_save = cpu
+        self._write_info(ended=ending.text if ending else None, cpu_seconds=cpu_seconds)
+
+    def discard(self) -> None:
+        """Frees the folder of a new run that failed before it had any result."""
+        if not self.is_new or self.trainer.history:
+            return
+        for name in (*reversed(experiment_files(self.experiment)), RUN.name):
+            (self.folder / name).unlink(missing_ok=True)
+            with suppress(OSError):  # a package that still has other files
+                for package in Path(name).parents[:-1]:
+                    (self.folder / package).rmdir()
+
+    def _reopen(self) -> Resumed:
+        before = read_run(self.folder)
+        remedy = f"start a new run from its population with --from {quoted(self.folder)}"
+        require_unchanged(self.folder, differences(before.settings, self.info.settings), remedy)
+        self.code.reads.require_same(before.files_read, self.folder)
+        resumed = resume(self.folder, self.experiment, self.trainer)
+        kept: dict[str, object] = {"name": before.name, "versions": before.versions}
+        if self.trainer.history:  # a replay spends that time again
+            kept["cpu_seconds"] = before.cpu_seconds
+        self.info = self.info.model_copy(update=kept)
+        return resumed
+
+    def _check_replay(self, record: Record) -> None:
+        if not is_same_generation(self.to_replay[record.generation - 1], record):
+            raise self._diverged()
+        if record.generation == len(self.to_replay):
+            self.to_replay = ()
+            self._write_settings()
+
+    def _diverged(self) -> DamagedError:
+        return DamagedError(
+            f"{self.folder} cannot go on from a checkpoint, because it has none that is whole or "
+            "its fitness keeps state, and running it again gives another generation "
+            f"{len(self.trainer.history)}. Its code or libraries have changed, or it draws "
+            "unseeded random numbers. It is untouched; start a new run"
+        )
+
+    def _write_settings(self) -> None:
+        self._write_info()
+        for name, content in experiment_files(self.experiment).items():
+            write_file(self.folder / name, content)
+
+    def _write_info(self, **changes: object) -> None:
+        changes["files_read"] = dict(self.code.reads.digests)
+        self.info = self.info.model_copy(update=changes)
+        RUN.write(self.folder, self.info.model_dump())
+
+
+def champion_of(experiment: Experiment, trainer: Trainer) -> Champion:
+    """The trainer's best network so far, with a note of where it came from."""
+    best = trainer.champion
+    assert best
+    origin: dict[str, object] = {"experiment": experiment.name, "seed": experiment.plan.seed}
+    if experiment.start:
+        origin["from"] = experiment.start.origin
+    origin["generation"] = best.generation
+    origin["fitness"] = best.fitness
+    return Champion(experiment.game, best.policy, origin)

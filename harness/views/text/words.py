@@ -1,0 +1,43 @@
+"""Numbers and pieces of sentences, as a reader should see them."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+
+def listed(items: Sequence[str], last: str = "and") -> str:
+    """As in "a, b and c"."""
+    if len(items) == 1:
+        return items[0]
+    return f"{', '.join(items[:-1])} {last} {items[-1]}"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 seed" and "20 seeds"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def number(value: float | None, missing: str = "n/a") -> str:
+    """A number with as many decimals as are worth reading."""
+    if value is None:
+        return missing
+    if math.isnan(value):
+        return "unknown"
+    if value == math.inf:
+        return "infinite"
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    decimals = 1 if abs(value) >= 1 else 3
+    rounded = round(value, decimals) + 0.0  # adding 0 turns -0 into 0
+    return f"{rounded:.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def significant(value: float) -> str:
+    """Three significant digits, or all of a whole part that has more, on any scale."""
+    if abs(value) >= 1e15:
+        return f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value + 0.0:.3g}"
+
+
+def describe(settings: Mapping[str, object]) -> str:
+    """As in "course authors, episodes 20"."""
+    return ", ".join(f"{key} {value}" for key, value in settings.items() if value is not None)

@@ -1,0 +1,1 @@
+"""The pygame window, and recordings of what it would show."""

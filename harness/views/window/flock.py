@@ -1,0 +1,103 @@
+"""`train --watch`: replays each generation after it has been scored, so it changes nothing."""
+
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
+
+from harness.core.art import FRAME_RATE
+from harness.core.game import Episode, Game, play_frame
+from harness.core.policy import Policy, reset
+from harness.core.results import Generation
+from harness.training.running import RunResult
+from harness.views.window.charts import draw_history
+from harness.views.window.courses import unseen_courses
+from harness.views.window.display import PLAYBACK_KEYS, open_window
+from harness.views.window.show import Show
+from harness.views.window.solo import Solo
+from harness.views.window.stage import RING
+
+MAX_SHOWN = 50
+MAX_FRAMES = 20 * FRAME_RATE
+PANEL_WIDTH = 720
+KEYS = (*PLAYBACK_KEYS, ("N", "next"), ("F", "full screen"), ("Q", "close"))
+
+
+class TrainingWindow(ExitStack):
+    """An observer. Once the viewer has closed it, training goes on unseen."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__()
+        self.show = FlockShow(game)
+        self.window = self.enter_context(open_window())
+
+    def __call__(self, generation: Generation, planned: int) -> None:
+        if not self.window.closed:
+            self.show.begin(generation, planned)
+            self.window.play(self.show)
+        if self.window.closed:
+            self.close()
+
+    def finish(self, run: RunResult) -> None:
+        """The result, and the champion on unseen courses, until the viewer has seen enough."""
+        if self.window.closed:
+            return
+        when = run.solved_generation
+        solved = f"Solved in generation {when}" if when else "Not solved"
+        courses = unseen_courses(run.best.game, {}, seed=0)
+        solo = Solo(run.best, courses._replace(caption=f"{solved}; {run.ended}"), "fast", KEYS)
+        solo.title = f"The champion, from generation {run.champion_generation}"
+        solo.size = self.show.size
+        solo.history = run.history
+        self.window.speed = 0
+        with suppress(KeyboardInterrupt):
+            self.window.play(solo)
+
+
+class _Flyer(NamedTuple):
+    episode: Episode
+    policy: Policy
+
+
+class FlockShow(Show):
+    """The fittest genomes together in the generation's last scenario, with the best ringed."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game, KEYS, PANEL_WIDTH)
+
+    def begin(self, generation: Generation, planned: int) -> None:
+        """Starts to show this generation, of so many that are planned."""
+        self.generation = generation
+        self.planned = planned
+        self.finished = False
+        self.frame = 0
+        self.flock = [
+            _Flyer(generation.game.start(generation.scenarios[-1]), each.policy)
+            for each in generation.ranked[:MAX_SHOWN]
+        ]
+        for _, policy in self.flock:
+            reset(policy)
+
+    def step(self) -> bool:
+        self.frame += 1
+        for episode, player in self.flock:
+            if not episode.over:
+                play_frame(episode, player)
+        self.finished = self.frame >= MAX_FRAMES or all(episode.over for episode, _ in self.flock)
+        return True
+
+    def skip(self) -> None:
+        self.finished = True
+
+    def paint(self, status: str) -> None:
+        present = [each for each in self.flock if each.episode.frames == self.frame]
+        (leader, player), *others = present
+        self.stage.draw(self.art.scenery(leader))
+        for other in reversed(others):
+            self.stage.draw(self.art.pieces(other.episode), opacity=140)
+        self.stage.draw(self.art.pieces(leader))
+        if leader is self.flock[0].episode:
+            self.stage.ring(self.art.pieces(leader)[0], RING)
+        self.stage.scoreboard(self.art.scoreboard(leader))
+        title = f"Generation {self.generation.record.generation} of {self.planned}"
+        alive = f"{len(present)} of {len(self.flock)} {self.art.playing}"
+        top = self.panel.begin(title, [f"{alive}. {status}"])
+        self.panel.draw_policy(player, top, draw_history(self.panel, self.generation.history))

@@ -1,0 +1,88 @@
+"""Encodes a show frame by frame, so that memory does not grow with its length."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import av
+import numpy as np
+import pygame
+
+from harness.core.art import FRAME_RATE
+from harness.files.writing import replacing
+from harness.views.window.show import Show
+
+
+class _Encoding(NamedTuple):
+    codec: str
+    pixels: str
+    options: dict[str, str]
+
+
+FORMATS = {
+    ".gif": _Encoding("gif", "pal8", {}),
+    ".mp4": _Encoding("libx264", "yuv420p", {"crf": "20", "preset": "fast"}),
+}
+
+
+def record_show(show: Show, path: Path, frames: float) -> None:
+    """Writes so many frames, or all of a show that ends, as a GIF or an MP4 by the suffix."""
+    # An absolute path, because FFmpeg would read `a:b.gif` as a protocol.
+    with replacing(path.absolute()) as draft:
+        try:
+            _encode(show, draft, frames)
+        except av.FFmpegError as error:
+            raise OSError(error.strerror) from None
+
+
+def _encode(show: Show, path: Path, frames: float) -> None:
+    kind = path.suffix.lower()
+    codec, pixels, options = FORMATS[kind]
+    with av.open(str(path), "w", kind.removeprefix(".")) as video:
+        stream: Any = video.add_stream(codec, FRAME_RATE, options)
+        stream.width, stream.height = show.size
+        stream.pix_fmt = pixels
+        pictures = _pictures(show, frames)
+        if kind == ".gif":
+            pictures = _with_palette(pictures, show.size)
+        for picture in pictures:
+            video.mux(stream.encode(picture))
+        video.mux(stream.encode())
+
+
+def _pictures(show: Show, frames: float) -> Iterator[av.VideoFrame]:
+    surface = pygame.Surface(show.size, depth=32)
+    count = 0
+    while count < frames and not show.finished:
+        show.step()
+        show.draw(surface)
+        rows = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)
+        picture = av.VideoFrame.from_ndarray(rows.reshape(show.size[1], -1, 3), "rgb24")
+        picture.pts = count
+        picture.time_base = Fraction(1, FRAME_RATE)
+        count = count + 1
+        yield picture
+
+
+def _with_palette(pictures: Iterator[av.VideoFrame], size: tuple[int, int]) -> Iterator[Any]:
+    """A palette made from every frame would keep them all in memory, so it is the first 90's."""
+    graph = av.filter.Graph()
+    source = graph.add(
+        "buffer", "video_size={}x{}:pix_fmt=rgb24:time_base=1/{}".format(*size, FRAME_RATE)
+    )
+    split = graph.add("split")
+    use = graph.add("paletteuse", "dither=none")
+    first = graph.add("trim", "end_frame=90")
+    palette = graph.add("palettegen", "max_colors=64")
+    graph.link_nodes(source, split, use, graph.add("buffersink")).link_nodes(first, palette)
+    split.link_to(first, 1)
+    palette.link_to(use, 0, 1)
+    graph.configure()
+    for picture in chain(pictures, [None]):
+        graph.push(picture)
+        with suppress(av.BlockingIOError, av.EOFError):
+            while True:
+                yield graph.pull()

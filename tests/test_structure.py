@@ -1,0 +1,91 @@
+"""The optional parts can be taken out, and an optimiser can be put in."""
+
+import pydoc
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import harness
+from harness import InputError, ablate, train
+from harness.optimisers import OPTIMISERS, optimiser_types
+from harness.optimisers.sampling import Sampler
+from harness.optimisers.settings import OptimiserSettings
+from tests.support import results_of, write
+
+ROOT = Path(__file__).parents[1]
+MAIN_JOBS = """
+import pathlib, sys, harness, harness.cli
+assert pathlib.Path(harness.__file__).parents[1] == pathlib.Path.cwd()
+harness.reproduce(seeds=1, jobs=1)
+harness.watch(frames=2)
+study = harness.ablate("paper.ini", "low-elitism.ini", seeds=1, proofs=0, jobs=1)
+assert not study.record.failures
+harness.report(study.folder)
+"""
+
+
+def test_the_main_jobs_run_without_the_optional_parts():
+    for folder in ("harness", "scenarios", "neat_configs"):
+        shutil.copytree(ROOT / folder, folder)
+    for part in ("games/pong", "optimisers/dqn", "tuning"):
+        shutil.rmtree(Path("harness", part))
+    result = subprocess.run([sys.executable, "-c", MAIN_JOBS], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+def test_help_lists_the_public_calls():
+    text = pydoc.render_doc(harness, renderer=pydoc.plaintext)
+    assert dir(harness) == harness.__all__
+    assert all(f"{name}(" in text for name in harness.__all__)
+
+
+class Jitter(Sampler):
+    def __init__(self, setup, spread):
+        super().__init__(setup)
+        self.spread = spread
+
+    def propose(self):
+        generator = np.random.default_rng(self.step_seed)
+        return [
+            replace(each, nodes=[each.nodes[0]._replace(bias=generator.normal(0, self.spread))])
+            for each in self.fresh_networks(self.config.pop_size)
+        ]
+
+
+class JitterSettings(OptimiserSettings):
+    spread: float = 1.0
+
+    def build(self, setup):
+        return Jitter(setup, self.spread)
+
+
+@pytest.fixture
+def jitter(monkeypatch):
+    monkeypatch.setitem(sys.modules, "jitter", sys.modules[__name__])
+    monkeypatch.setitem(OPTIMISERS, "jitter", "jitter:JitterSettings")
+    optimiser_types.cache_clear()
+    yield
+    optimiser_types.cache_clear()
+
+
+def test_an_added_optimiser_has_its_own_keys_and_resumes(jitter):
+    path = write("mine.yaml", "extends: paper\noptimiser: jitter\nspread: 0")
+    assert train(path, seed=1, generations=4, out="whole").best.policy.nodes[0].bias == 0
+    train(path, seed=1, generations=2, out="steps")
+    train(out="steps", resume=True, generations=4)
+    assert results_of("steps") == results_of("whole")
+    with pytest.raises(InputError, match="spread has no effect on neat"):
+        train(settings={"spread": 2})
+    with pytest.raises(InputError, match="elitism has no effect on jitter"):
+        train(path, settings={"elitism": 2})
+
+
+def test_a_study_gives_an_optimisers_key_to_its_arms_alone(jitter):
+    grid = {"optimiser": ["neat", "jitter"], "spread": [1, 2], "generations": 2}
+    study = ablate(grid=grid, seeds=1, proofs=0)
+    assert [row["spread"] for row in study.rows] == [None, 1, 2]
