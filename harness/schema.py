@@ -39,6 +39,12 @@ class Settings(BaseModel):
         return value
 
     @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        """The keys that have a plain value if they are left out, each with that value."""
+        values = {name: field.default for name, field in cls.model_fields.items()}
+        return {key: each for key, each in values.items() if isinstance(each, int | float | str)}
+
+    @classmethod
     def key_names(cls) -> list[str]:
         """Its keys, as files spell them."""
         return [field.alias or name for name, field in cls.model_fields.items()]

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pydantic import create_model
 
 import harness
-from harness import InputError, ablate, train
+from harness import InputError, RunError, ablate, train
 from harness.optimisers import OPTIMISERS, optimiser_types
 from harness.optimisers.sampling import Sampler
 from harness.optimisers.settings import OptimiserSettings
@@ -89,3 +90,19 @@ def test_a_study_gives_an_optimisers_key_to_its_arms_alone(jitter):
     grid = {"optimiser": ["neat", "jitter"], "spread": [1, 2], "generations": 2}
     study = ablate(grid=grid, seeds=1, proofs=0)
     assert [row["spread"] for row in study.rows] == [None, 1, 2]
+
+
+def test_an_optimiser_cannot_take_a_key_that_is_in_use(jitter, monkeypatch):
+    clashing = create_model("Clashing", __base__=JitterSettings, threshold=(float, 1.0))
+    monkeypatch.setattr(sys.modules[__name__], "JitterSettings", clashing)
+    with pytest.raises(RunError, match="rename threshold"):
+        train("immortal")
+
+
+def test_another_optimisers_run_is_started_from_by_its_champion(jitter, monkeypatch):
+    monkeypatch.setattr(Jitter, "state", lambda self: {"steps": self.steps, "genomes": [1]})
+    run = train(settings={"optimiser": "jitter"}, generations=1, out="run")
+    with pytest.raises(InputError, match="choose another --out"):
+        train(out="run", resume=True, settings={"spread": 2})
+    start = train("paper", from_="run", generations=1).experiment.start
+    assert start.networks == [run.best.policy]

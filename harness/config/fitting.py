@@ -30,8 +30,9 @@ class Fitted(NamedTuple):
 def fit(draft: Draft, game: Game, optimiser: OptimiserSettings, follows_start: bool) -> Fitted:
     """Reads the INI and any start, and adds to the draft whatever makes them fit the game.
 
-    The sensors follow the starting networks. Then whichever of the sensors and the INI the user
-    did not name follows the other. With `follows_start`, the whole game is that of the start.
+    Starting networks bring their wiring, which is the game's `network_keys`, or with
+    `follows_start` their whole game. Without any, whichever of the sensors and the INI the user did
+    not name follows the other.
     """
     path = _ini_path(draft)
     ini = load_ini(path, draft.ini_changes)

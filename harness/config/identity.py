@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from harness.config.experiment import Experiment
-from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types
+from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types, recorded_optimiser
+from harness.optimisers.settings import OptimiserSettings
 from harness.usercode.modules import source_files
 
 HELPER_CODE = "the code in "  # followed by a file's name
@@ -31,10 +32,12 @@ def identity(experiment: Experiment) -> dict[str, Any]:
 
 
 def with_defaults(settings: Identity) -> dict[str, Any]:
-    """Fills in the keys that an identity has only if they were set."""
-    usual = optimiser_types()[DEFAULT_OPTIMISER]().model_dump()
-    general = {"combine": "mean", "champion": "fittest"}
-    return {"optimiser": DEFAULT_OPTIMISER, **usual, **general, **settings}
+    """Fills in the keys that an identity may lack, as when they were added after it was made."""
+    name = recorded_optimiser(settings)
+    filled = {"optimiser": name, "combine": "mean", "champion": "fittest"}
+    for optimiser in (DEFAULT_OPTIMISER, name):
+        filled |= optimiser_types().get(optimiser, OptimiserSettings).defaults()
+    return filled | dict(settings)
 
 
 def differences(before: Identity, now: Identity) -> str:

@@ -1,10 +1,12 @@
 """Resolves layers of settings, once, into a frozen `Experiment`.
 
 1. `layers.py` reads the experiment's file and those it extends. The user's options go on top.
-2. `draft.py` piles them up, and records who set each key.
+   (For `train --from RUN` with no experiment named, that file is the run's own.)
+2. `draft.py` piles them up, and records who set each key. A key of the INI, in any layer, is a
+   change to whichever INI file is named in the end.
 3. The optimiser is chosen, and the keys that it cannot take are taken out.
 4. `fitting.py` adds layers that make the sensors, the INI and any starting networks agree. They
-   never replace a key that the user set.
+   never replace a key that the user set. docs/winners.md has a table of what `--from` brings.
 5. Each key is checked by its owner: the game, the optimiser, the plan or the INI's schema.
 """
 
@@ -18,9 +20,9 @@ from harness.config.fitting import Fitted, fit
 from harness.config.ini_schema import SECTION_OF
 from harness.config.layers import ExperimentFile, Layer, file_layers, find_experiment
 from harness.core.game import Game, Scenario
-from harness.errors import InputError, unknown
+from harness.errors import InputError, RunError, unknown
 from harness.files.reading import printable
-from harness.games import split_game
+from harness.games import game_type, split_game
 from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types
 from harness.optimisers.settings import OptimiserSettings
 from harness.schema import validate
@@ -58,6 +60,7 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
     from_files = file_layers(file)
     draft = Draft(source, [*from_files, *options])
 
+    _require_distinct_keys(draft)
     optimiser_name = _optimiser_name(draft, from_files)
     left_out = _take_out_foreign_keys(draft, optimiser_name)
     kind = optimiser_types()[optimiser_name]
@@ -93,6 +96,16 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
         left_out=left_out,
         notes=fitted.notes,
     )
+
+
+def _require_distinct_keys(draft: Draft) -> None:
+    """All keys share one set of names, so an added optimiser must not take one that is in use."""
+    game = game_type(draft.values, draft.source)
+    in_use = {*_BUILT_KEYS, *Plan.key_names(), *SECTION_OF, *game.key_names()}
+    for name, kind in optimiser_types().items():
+        taken = sorted(in_use.intersection(kind.key_names()))
+        if taken:
+            raise RunError(f"the optimiser {name} has a key that is in use: rename {taken[0]}")
 
 
 def _optimiser_name(draft: Draft, from_files: Sequence[Layer]) -> str:

@@ -1,1 +1,1 @@
-"""Tasks, networks and the training loop. Nothing here knows a game, an optimiser or a file."""
+"""Tasks, networks and the training loop. Nothing here knows a game, an optimiser or a folder."""

@@ -3,9 +3,11 @@
 To add one, write a file like `random_search.py`, and give it a line in `OPTIMISERS`.
 """
 
+from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pkgutil import resolve_name
+from typing import Any
 
 from harness.optimisers.settings import OptimiserSettings
 
@@ -28,3 +30,9 @@ def optimiser_types() -> dict[str, type[OptimiserSettings]]:
         if find_spec(module):
             types[name] = resolve_name(place)
     return types
+
+
+def recorded_optimiser(settings: Mapping[str, Any]) -> str:
+    """The optimiser of a run, from its recorded settings, in which a block's keys are dotted."""
+    blocks = [name for name in OPTIMISERS if any(key.startswith(f"{name}.") for key in settings)]
+    return str(settings.get("optimiser", blocks[0] if blocks else DEFAULT_OPTIMISER))

@@ -25,8 +25,8 @@ class Setup(NamedTuple):
 class OptimiserSettings(Settings):
     """One optimiser's settings, and the way to build it.
 
-    A subclass's fields are keys of the experiment file, which `--set`, studies and `tune` then
-    take. It must write `build`. The other defaults suit an optimiser that takes its first
+    A subclass's fields are keys of the experiment file, so their names must not be in use there
+    or in the INI. It must write `build`. The other defaults suit an optimiser that takes its first
     networks and its `pop_size` from the INI file, and learns from their fitness.
     """
 
@@ -57,6 +57,14 @@ class OptimiserSettings(Settings):
     def room_for_start(self, pop_size: int) -> int:
         """How many of the networks that `--from` gives it can start with. With 0 it takes none."""
         return 0
+
+    @classmethod
+    def saved_population(cls, state: Mapping[str, Any], like: Network) -> list[Network]:
+        """The networks in its `state`, for `--from` its run. With none, the champion serves.
+
+        They have the inputs and outputs of `like`, and are recurrent if that is.
+        """
+        return []
 
     def uses_ini_key(self, key: str, has_start: bool) -> bool:
         """Whether this key of the INI file has any effect. A user who sets another is told."""

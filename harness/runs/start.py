@@ -12,7 +12,8 @@ from harness.core.network import Network, input_id
 from harness.errors import InputError
 from harness.files.reading import printable
 from harness.games import split_game
-from harness.optimisers.neat.population import saved_networks
+from harness.optimisers import optimiser_types, recorded_optimiser
+from harness.optimisers.settings import OptimiserSettings
 from harness.runs.champion import Champion, require_sound_wiring
 from harness.runs.checkpoint import read_checkpoint
 from harness.runs.formats import START
@@ -122,12 +123,16 @@ def _read_start_file(path: Path) -> Start:
 def _with_last_population(start: Start, folder: Path, room: int) -> Start:
     """Puts a run's population in place of its champion. Not every optimiser keeps one."""
     checkpoint = read_checkpoint(folder)
-    if not checkpoint or "genomes" not in checkpoint.trainer["optimiser"]:
+    if not checkpoint:
         return start
     [champion] = start.networks
-    networks = saved_networks(checkpoint.trainer["optimiser"], like=champion)
+    settings = read_run(folder).settings
+    optimiser = optimiser_types().get(recorded_optimiser(settings), OptimiserSettings)
+    networks = optimiser.saved_population(checkpoint.trainer["optimiser"], like=champion)
+    if not networks:
+        return start
     # With as much room as that run had, all are taken, even if they had grown past its pop_size.
-    if room < read_run(folder).settings["pop_size"]:
+    if room < settings["pop_size"]:
         others = [each for each in networks if each != champion]  # each species' elites first
         networks = [champion, *others][:room]
     return start._replace(networks=networks)

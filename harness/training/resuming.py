@@ -57,8 +57,10 @@ def must_replay(checkpoint: Checkpoint, folder: Path, experiment: Experiment) ->
         return True  # to fill in what its history lacks
     if not has_flocks(folder):
         return True  # to write that file again
-    has_more_to_train = checkpoint.generations < experiment.plan.generations
-    return has_more_to_train and not checkpoint.is_complete  # to rebuild what the code remembered
+    if checkpoint.is_complete or checkpoint.trainer.get("ending"):
+        return False
+    # To rebuild what the code remembered, if it may be called again.
+    return checkpoint.generations < experiment.plan.generations
 
 
 def is_same_generation(saved: Record, replayed: Record) -> bool:

@@ -10,7 +10,7 @@ from harness.core.network import Network
 from harness.core.optimiser import Evaluate, Step
 from harness.optimisers.neat.breeding import INSTALLED, Breeding
 from harness.optimisers.neat.breeding_092 import OF_0_92
-from harness.optimisers.neat.population import Population
+from harness.optimisers.neat.population import Population, saved_networks
 from harness.optimisers.settings import OptimiserSettings, Setup
 from harness.schema import one_of
 
@@ -81,6 +81,10 @@ class NeatSettings(OptimiserSettings):
 
     def room_for_start(self, pop_size: int) -> int:
         return pop_size
+
+    @classmethod
+    def saved_population(cls, state: Mapping[str, Any], like: Network) -> list[Network]:
+        return saved_networks(state, like)
 
     def uses_ini_key(self, key: str, has_start: bool) -> bool:
         return True
