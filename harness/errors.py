@@ -1,6 +1,6 @@
 """The failures that users see as one message instead of a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
@@ -85,6 +85,11 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
         nearest = get_close_matches(str(name).lower(), choices, cutoff=0)
         return f"unknown {kind} {name!r}; the nearest are: {', '.join(nearest)}"
     return f"unknown {kind} {name!r}; choose from: {', '.join(choices) or 'none'}"
+
+
+def abridged(names: Sequence[str]) -> str:
+    """Names with commas between, and only the first and last of a long list."""
+    return ", ".join(names if len(names) <= 12 else [*names[:3], "...", names[-1]])
 
 
 def require_between(option: str, value: int, low: int, high: int) -> None:

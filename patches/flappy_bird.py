@@ -1,13 +1,10 @@
-"""PLE's FlappyBird with chosen pipes. Its physics, collisions and scoring are untouched."""
+"""PLE's FlappyBird with chosen pipes and constants. Its rules are untouched."""
 
-import os
 from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
-import pygame
 from ple import PLE
 from ple.games.flappybird import FlappyBird
 
@@ -23,22 +20,34 @@ class _ScriptedTops(np.random.RandomState):
 
 class ScriptedFlappyBird(FlappyBird):  # type: ignore[misc]
     reuse_offset = 0.0
+    gravity = 1
+    flap_power = 9
     resetting = False
 
     def configure(
-        self, tops: Iterator[int], spacing: float, reuse_offset: float, opening: int
+        self,
+        tops: Iterator[int],
+        spacing: float,
+        reuse_offset: float,
+        opening: int,
+        gravity: int,
+        flap_power: int,
     ) -> None:
         """Takes effect at the next reset."""
         self.rng.tops = tops
         self.pipe_offsets = [0, spacing, 2 * spacing]
         self.reuse_offset = reuse_offset
         self.pipe_gap = opening
+        self.gravity = gravity
+        self.flap_power = flap_power
 
     def init(self) -> None:
         self.resetting = True
         super().init()
         self.resetting = False
         self.player.vel = 0  # PLE keeps the last episode's, which makes fitness depend on order
+        self.player.GRAVITY = self.gravity
+        self.player.FLAP_POWER = self.flap_power
 
     def getGameState(self) -> dict[str, Any]:
         return {**super().getGameState(), "player_thrusting": self.player.thrust_time > 0}
@@ -55,14 +64,5 @@ class ScriptedFlappyBird(FlappyBird):  # type: ignore[misc]
         pass
 
 
-def headless_environment(frame_rate: int) -> Any:
-    """PLE drawing to a surface of its own, which a window may show."""
-    silent = {
-        "SDL_VIDEODRIVER": "dummy",
-        "SDL_AUDIODRIVER": "dummy",
-        "SDL_NO_SIGNAL_HANDLERS": "1",
-    }
-    with patch.dict(os.environ, silent):
-        environment = PLE(ScriptedFlappyBird(), fps=frame_rate, rng=_ScriptedTops(0))
-    environment.game.screen = pygame.Surface(environment.getScreenDims(), depth=32)
-    return environment
+def environment(frame_rate: int) -> Any:
+    return PLE(ScriptedFlappyBird(), fps=frame_rate, rng=_ScriptedTops(0))

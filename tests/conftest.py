@@ -28,7 +28,7 @@ def _unrendered_figures(request, monkeypatch):
 def _studies_in_this_process(request, monkeypatch):
     """Likewise, starting a worker takes longer than most of the studies here."""
     if "workers" not in request.fixturenames:
-        monkeypatch.setattr("harness.studies.workers.Workers.call", _call_here)
+        monkeypatch.setattr("harness.workers.Workers.call", _call_here)
 
 
 def _call_here(_, function, *arguments, lock=threading.Lock()):  # noqa: B008

@@ -65,6 +65,7 @@ def train(
     resume: Annotated[
         bool, Option("--resume", help="Go on with the run in --out, or with the latest one.")
     ] = False,
+    jobs: Annotated[int, Option(help="Processes that play each generation.")] = 1,
     watch: Annotated[bool, Option("--watch", help="Show each generation's flock.")] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -86,17 +87,23 @@ def train(
             engine=engine,
             out=out,
             resume=resume,
+            jobs=jobs,
             watch=watch,
             on_generation=advance,
         )
-    solved = f"solved in generation {run.solved_generation}" if run.solved_generation else None
+    game = run.best.game
+    result = f"best fitness {run.best_fitness:.4f}"
+    if run.solved_generation:
+        result += f", solved in generation {run.solved_generation}"
+    elif game.passing:
+        result += ", not solved"
     show(
         as_json,
         run.as_data(),
         f"Ended: {run.ended}.",
-        f"Seed {run.seed}: best fitness {run.best_fitness:.4f}, {solved or 'not solved'}.",
+        f"Seed {run.seed}: {result}.",
         f"Champion: from generation {run.champion_generation}, {run.champion_rule}.",
-        f"Its mean score on unseen courses is {number(run.unseen_score)}.",
+        f"Its mean score on unseen {game.scenario_noun} is {number(run.unseen_score)}.",
         *run.notes,
         f"Run folder:         {run.run_dir}",
         f"Watch the champion: {command('watch', run.run_dir)}",
@@ -133,7 +140,7 @@ def evaluate(
         [key.replace("_", " "), f"{value:,.3f}".rstrip("0").rstrip(".")]
         for key, value in {"episodes": len(result.episodes), **result.summary}.items()
     ]
-    show(as_json, result.as_data(), TextTable("", ["Measure", "Value"], rows))
+    show(as_json, result.as_data(), TextTable("", ["Measure", "Value"], rows), *result.notes)
 
 
 @app.command()
@@ -288,7 +295,9 @@ def tune(
         list[str] | None,
         Option("--set", metavar="KEY=LOW..HIGH", help="A range, choices as A,B, or a fixed value."),
     ] = None,
-    objective: Annotated[str, Option(help="networks played to solve, or score.")] = "networks",
+    objective: Annotated[
+        str | None, Option(help="networks played to solve (the default), or score.")
+    ] = None,
     trials: Annotated[int, Option(help="How many settings to try.")] = 50,
     seeds: Annotated[str, Option(metavar="N or A..B", help="What each trial runs.")] = "1000..1019",
     confirm: Annotated[

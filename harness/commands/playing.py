@@ -9,17 +9,19 @@ from pathlib import Path
 
 from harness.commands.checking import checked
 from harness.commands.results import Evaluation
-from harness.config.layers import options_layer
+from harness.config.layers import HERE, options_layer
 from harness.core.art import art_of
 from harness.core.extras import provable
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
+from harness.core.policy import Policy
 from harness.core.proof import Progress, Proof
 from harness.core.seeds import MAX_SEED
-from harness.errors import InputError, require_between
+from harness.errors import InputError, abridged, require_between
 from harness.files.writing import output_file, replacing
 from harness.games import bundled_champions
 from harness.runs import locations
 from harness.runs.champion import Champion
+from harness.views.text.words import number
 from harness.views.window.courses import Courses, unseen_courses
 
 RECORDED_FRAMES = 300
@@ -32,6 +34,7 @@ ChampionLike = str | Path | Champion | None
 def evaluate(
     champion: ChampionLike = None,
     *,
+    policy: Policy | None = None,
     episodes: int = STANDARD_EPISODES,
     seed: int = 0,
     engine: str = "fast",
@@ -42,6 +45,7 @@ def evaluate(
 
     Args:
         champion: A champion, its file or its run's folder. The default is the latest made.
+        policy: Any function from its sensors' values to its outputs, to play in its place.
         episodes, seed: How many random courses, and which.
         engine: "fast" or "ple".
         settings, options: Keys of the game or a scenario, as `--set` takes them.
@@ -54,8 +58,24 @@ def evaluate(
     require_between("--episodes", episodes, 1, MAX_EPISODES)
     require_between("--seed", seed, 0, MAX_SEED)
     holdout = Holdout(chosen.game, scenario, episodes, seed=seed, length=DEFAULT_LENGTH)
-    outcomes = chosen.game.engine(holdout.scenarios(), engine)(chosen.policy)
-    return Evaluation(chosen.game, outcomes, chosen.game.summarise(outcomes))
+    game = chosen.game
+    player = game.checked(policy) if policy else chosen.policy
+    outcomes = game.engine(holdout.scenarios(), engine)(player)
+    summary = game.summarise(outcomes)
+    notes = [] if policy or summary["mean_score"] else _hints(chosen, holdout)
+    return Evaluation(game, outcomes, summary, notes)
+
+
+def _hints(champion: Champion, holdout: Holdout) -> list[str]:
+    """For a network that scores nothing: the other readings of its outputs on which it does."""
+    hints = []
+    for changes in champion.game.other_wirings():
+        game = champion.game.changed(changes)
+        score = replace(holdout, game=game).summary(champion.policy)["mean_score"]
+        if score > 0:
+            options = " ".join(f"--set {key}={value}" for key, value in changes.items())
+            hints.append(f"It scores nothing. With {options}, it scores {number(score)}.")
+    return hints
 
 
 @checked
@@ -129,8 +149,9 @@ def watch(
     if frames is not None:
         require_between("--frames", frames, 1, MAX_FRAMES)
     if record is None:
+        solo = Solo(chosen, courses, engine, WATCHING_KEYS)
         with suppress(KeyboardInterrupt), open_window() as window:
-            window.play(Solo(chosen, courses, engine, WATCHING_KEYS), frames or math.inf)
+            window.play(solo, frames or math.inf)
         return
     from harness.views.window.recording import FORMATS, record_show
 
@@ -164,7 +185,9 @@ def play(
     chosen, courses = _viewing(champion, seed, options_layer(settings, **options).values)
     art = art_of(chosen.game)
     if not art.person:
-        raise InputError(f"{chosen.game.name} has no seat for a person")
+        raise InputError(
+            f"{chosen.game.title} has no seat for a person; 'watch' shows the champion alone"
+        )
     with suppress(KeyboardInterrupt), open_window() as window:
         if art.person == "races":
             window.play(Race(chosen, courses))
@@ -201,4 +224,8 @@ def _open(
     if not isinstance(champion, Champion):
         champion = Champion.load(locations.champion_path(champion), given)
     game, scenario = champion.game.with_options(given)
+    game = type(game).create(game.model_dump(), dict.fromkeys(given, HERE), game.title)
+    if len(game.output_names) != len(champion.game.output_names):
+        theirs = abridged(champion.game.output_names)
+        raise InputError(f"this network's outputs are: {theirs}. Those options need others")
     return replace(champion, game=game), scenario

@@ -1,8 +1,9 @@
-"""`report`: reads a folder, and has its page made. It runs none of the run's own code."""
+"""`report`: reads a folder, and has its page made. It imports nothing from the folder."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from harness.commands.checking import checked
 from harness.core.art import Drawable
@@ -21,9 +22,10 @@ from harness.runs.locations import slug
 from harness.studies.record import read_study
 from harness.views.figures.run import run_figures
 from harness.views.figures.style import save_figures
-from harness.views.page.document import run_page, study_page
+from harness.views.page.document import Film, run_page, study_page
 from harness.views.page.replay import Replay
 
+FILM_FRAMES = 600
 ADDED = -1  # the key of a champion that no saved flock has
 
 
@@ -68,7 +70,7 @@ def _run(folder: Path) -> str:
             save_figures(figures, folder)
     proof = _proof(champion)
     replay = _replay(folder, champion, proof)
-    return run_page(info, history, champion, figures.values(), proof, replay)
+    return run_page(info, history, champion, figures.values(), proof, replay, _film(champion))
 
 
 def _study(folder: Path) -> str:
@@ -97,7 +99,7 @@ def _proof(champion: Champion) -> Proof | None:
 def _replay(run: Path, champion: Champion, proof: Proof | None) -> Replay | None:
     """Each generation's flock, with the champion among those of its own generation."""
     game = champion.game
-    if not isinstance(game, Drawable):
+    if not isinstance(game, Drawable) or game.art().draws_itself:
         return None
     flocks = list(read_flocks(run, game))
     if not flocks:  # it keeps none, so its champion plays an unseen scenario
@@ -117,6 +119,28 @@ def _replay(run: Path, champion: Champion, proof: Proof | None) -> Replay | None
     if proof and proof.defeat:
         killer = _alone(champion, game.unseen(proof.defeat.scenario))
     return Replay(flocks, key, born, killer)
+
+
+def _film(champion: Champion) -> Film | None:
+    """One episode of a game that has only its own pictures, or the reason that there is none."""
+    game = champion.game
+    if not isinstance(game, Drawable) or not game.art().draws_itself:
+        return None
+    from harness.views.window.courses import unseen_courses
+    from harness.views.window.recording import record_show
+    from harness.views.window.solo import Solo
+
+    try:
+        solo = Solo(champion, unseen_courses(game, {}, seed=0).once(), "fast")
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "episode.mp4")
+            record_show(solo, path, FILM_FRAMES)
+            video = path.read_bytes()
+    except InputError as error:
+        return Film(None, f"There is no picture of it: {error}")
+    if solo.episode.over:
+        return Film(video, f"An episode that it has not seen. {solo.art.ending(solo.episode)}.")
+    return Film(video, f"The first {FILM_FRAMES:,} steps of an episode that it has not seen.")
 
 
 def _alone(champion: Champion, scenarios: Sequence[Scenario]) -> Flock:

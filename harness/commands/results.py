@@ -81,6 +81,7 @@ class Evaluation:
     game: Game
     episodes: Sequence[Outcome]
     summary: Summary
+    notes: Sequence[str] = ()
 
     @property
     def mean_score(self) -> float:
@@ -88,4 +89,9 @@ class Evaluation:
 
     def as_data(self) -> dict[str, Any]:
         """As `--json` prints it."""
-        return {**self.game.as_data(), **self.summary, "episodes": json_data(self.episodes)}
+        return {
+            **self.game.as_data(),
+            **self.summary,
+            "episodes": json_data(self.episodes),
+            "notes": list(self.notes),
+        }

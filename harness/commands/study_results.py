@@ -16,7 +16,7 @@ from harness.studies import measures
 from harness.studies.analysis import Choice, analyse, analyse_ablation, summarise
 from harness.studies.comparison import ComparisonPlan, arm_scores, baseline_scores
 from harness.studies.curves import curves
-from harness.studies.measures import Measure
+from harness.studies.measures import Measure, can_solve
 from harness.studies.reproduction import conclude_reproduction
 from harness.studies.study import Study, tidy_rows
 from harness.views.figures.curves import arm_figures, seed_figures
@@ -61,7 +61,8 @@ class StudyResult(ABC):
         """Curves are by "networks" where generations differ in size, or else by "generations"."""
         clock = self._clock(axis)
         same_fitness = measures.is_shared(measures.BEST_FITNESS, self.study.design.arms)
-        return arm_figures(curves(self.results, clock), clock, same_fitness)
+        solves = can_solve(self.study.design.arms)
+        return arm_figures(curves(self.results, clock), clock, same_fitness, solves)
 
     def _clock(self, axis: str | None) -> Measure:
         if axis and axis not in _CLOCKS:
@@ -117,13 +118,13 @@ class Ablation(StudyResult):
         ]
 
     def _sentences(self) -> list[str]:
-        solving = [
-            conclusions.what_solved_means(self.study.design.arms),
-            conclusions.solve_counts(self.results),
-        ]
-        lines = [" ".join(solving), *conclusions.failures(self.results)]
+        arms = self.study.design.arms
+        lines = conclusions.failures(self.results)
+        if can_solve(arms):
+            solving = [conclusions.what_solved_means(arms), conclusions.solve_counts(self.results)]
+            lines.insert(0, " ".join(solving))
         if len(self.arms) == 1:
-            return lines
+            return lines or ["There is only one arm, so nothing is compared."]
         varied = conclusions.what_differs(self.record.varying_settings)
         rerun = None if self.record.failures else self._rerun
         return [varied, *lines, *conclusions.findings(self.analysis, rerun)]

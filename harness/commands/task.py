@@ -8,16 +8,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from harness.commands.checking import checked
 from harness.config.experiment import Experiment
 from harness.config.layers import options_layer, top_key
 from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment
 from harness.core.curriculum import Curriculum
 from harness.core.game import Outcome, Scenario
-from harness.core.network import Network
-from harness.core.policy import Policy, reset
+from harness.core.policy import Policy
 from harness.core.results import Individual
 from harness.core.seeds import fresh_seed
 from harness.errors import InputError
@@ -93,7 +90,7 @@ class Task:
     @checked
     def play(self, policy: Policy) -> Sequence[Outcome]:
         """Each scenario's outcome, for any function from sensor values to outputs."""
-        return self.game.engine(self._scenarios(), self._scorer.engine)(self._guarded(policy))
+        return self.game.engine(self._scenarios(), self._scorer.engine)(self.game.checked(policy))
 
     @checked
     def fitness(self, policy: Policy) -> float:
@@ -101,7 +98,7 @@ class Task:
         memory = deepcopy(self._scorer.memory)  # asking must not count as a generation
         try:
             with self._code.modules.active():  # the random generators stay the caller's
-                [scored] = self._score([self._guarded(policy)])
+                [scored] = self._score([self.game.checked(policy)])
         finally:
             self._scorer.memory = memory
         return scored.fitness
@@ -149,20 +146,3 @@ class Task:
     def _score(self, policies: Sequence[Policy]) -> list[Individual]:
         # New keys, since the caller may have changed a genome in place.
         return self._scorer.score(self._scenarios(), {next(self._keys): each for each in policies})
-
-    def _guarded(self, policy: Policy) -> Policy:
-        """The same policy, which now says so if it returns the wrong number or kind of values."""
-        names = self.game.output_names
-        shape = len(self.game.sensors), len(names)
-        if isinstance(policy, Network) and (policy.inputs, policy.outputs) == shape:
-            return policy
-
-        def play(values: Sequence[float]) -> list[float]:
-            result = policy(values)
-            answer = np.ravel(result)
-            if len(answer) != len(names) or answer.dtype.kind not in "biuf":
-                raise InputError(f"the policy returned {result!r}; give {', '.join(names)}")
-            return [*map(float, answer)]
-
-        vars(play)["reset"] = lambda: reset(policy)
-        return play

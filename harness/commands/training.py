@@ -12,14 +12,16 @@ from harness.config.layers import Author, ExperimentFile, Layer, options_layer
 from harness.config.loading import load_experiment
 from harness.core.seeds import fresh_seed
 from harness.core.trainer import Observer
-from harness.errors import InputError
+from harness.errors import InputError, require_between
 from harness.files.writing import owning
 from harness.runs import locations
 from harness.runs.champion import Champion
 from harness.runs.formats import RUN
 from harness.runs.info import read_run
 from harness.training.building import prepared
+from harness.training.parallel import shared_play
 from harness.training.running import run_experiment
+from harness.workers import MAX_JOBS
 
 
 @checked
@@ -35,6 +37,7 @@ def train(
     engine: str | None = None,
     out: str | Path | None = None,
     resume: bool = False,
+    jobs: int = 1,
     watch: bool = False,
     save: bool = True,
     figures: bool = True,
@@ -52,6 +55,7 @@ def train(
         seed, generations, engine: Short for those settings.
         out: The run's folder. The default is a new one under runs/.
         resume: Go on with the run in `out`, or with the latest.
+        jobs: How many processes play each generation. The result is the same for any number.
         watch: Show each generation in a window, and then the champion until it is closed.
         save, figures: False writes no folder, or no figures in it.
         reporters: neat-python reporters, such as `neat.StdOutReporter(True)`.
@@ -74,6 +78,9 @@ def train(
         raise InputError(f"there is no run to resume in {folder or locations.RUNS}; check --out")
     else:
         chosen = _new(experiment, options)
+    require_between("--jobs", jobs, 1, MAX_JOBS)
+    if jobs > 1 and chosen.optimiser.learns_by_playing:
+        raise InputError(f"{chosen.plan.optimiser} has no generation to share; remove --jobs")
     chosen = prepared(chosen)
     are_reporters = all(hasattr(each, "post_evaluate") for each in reporters)
     if reporters and not (are_reporters and chosen.optimiser.calls_reporters):
@@ -88,7 +95,16 @@ def train(
             observers.append(window)
         if save and not folder:
             folder = locations.new_folder(f"{chosen.name}-seed-{chosen.seed}")
-        result = run_experiment(chosen, folder, resume, observers, reporters=reporters, latest=True)
+        with shared_play(chosen.game, chosen.plan.engine, jobs) as play_all:
+            result = run_experiment(
+                chosen,
+                folder,
+                resume,
+                observers,
+                reporters=reporters,
+                latest=True,
+                play_all=play_all,
+            )
         run = Run(**vars(result))
         if folder:
             locations.remember(locations.LATEST_CHAMPION, folder)

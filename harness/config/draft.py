@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.config.ini import ini_key
-from harness.config.layers import FUNCTION_KEYS, Author, Layer, top_key
+from harness.config.layers import FUNCTION_KEYS, HERE, Author, Layer, top_key
+from harness.core.game import Game
 from harness.errors import InputError, blaming
 from harness.files.reading import plain
 from harness.games import game_type
@@ -28,6 +29,14 @@ class Draft:
     def is_given(self, key: str) -> bool:
         """Whether the user set this key."""
         return key in self.set_by and self.set_by[key].is_user
+
+    def game(self) -> Game:
+        """The game that the keys set up. Only a key that a user or we wrote may name code."""
+        kind = game_type(self.values, self.source)
+        keys = {key: value for key, value in self.values.items() if key in kind.key_names()}
+        trusted = (Author.SHIPPED, Author.USERS_FILE, Author.OPTIONS)
+        named = {key: self.folders.get(key, HERE) for key in keys if self.set_by[key] in trusted}
+        return kind.create(keys, named, self.source)
 
     def add(self, layer: Layer) -> None:
         """Lays a layer over those that are here."""

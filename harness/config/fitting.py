@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from harness.config.draft import Draft
 from harness.config.ini import ini_source, load_ini
+from harness.config.ini_schema import RANDOM
 from harness.config.layers import Author, Layer
 from harness.core.game import Game
-from harness.errors import InputError
+from harness.errors import InputError, abridged
 from harness.files.reading import shipped
 from harness.optimisers.settings import OptimiserSettings
 from harness.runs.champion import Champion
@@ -41,16 +42,21 @@ def fit(draft: Draft, game: Game, optimiser: OptimiserSettings, follows_start: b
     if draft.values.get("from"):
         room = optimiser.room_for_start(ini["pop_size"])
         start = _read_start(draft, game, room, follows_start)
-        game = _changed(draft, game, _keys_from(start, game, follows_start))
+        game = _changed(draft, _keys_from(start, game, follows_start))
         start = start.rewired(game)
-        _add(draft, {"num_inputs": len(game.sensors), "feed_forward": not start.is_recurrent})
-    elif ini["num_inputs"] != len(game.sensors):
+        _add(draft, {**_shape_of(game), "feed_forward": not start.is_recurrent})
+    else:
         inputs = ini["num_inputs"]
-        if not draft.is_given("sensors") and inputs <= len(game.shipped_sensors):
-            game = _changed(draft, game, {"sensors": list(game.shipped_sensors)[:inputs]})
+        can_follow = not draft.is_given("sensors") and inputs <= len(game.shipped_sensors)
+        if inputs != len(game.sensors) and can_follow:
+            game = _changed(draft, {"sensors": list(game.shipped_sensors)[:inputs]})
             notes.append(f"{path.name} has {inputs} inputs, so they are: {', '.join(game.labels)}.")
-        elif not draft.is_given("neat_config"):
-            _add(draft, {"num_inputs": len(game.sensors)})
+        wiring = game.wiring_for(ini["num_outputs"], _first_activation(ini))
+        unset = {key: value for key, value in wiring.items() if key not in draft.set_by}
+        if unset:
+            game = _changed(draft, unset)
+        if not draft.is_given("neat_config"):
+            _add(draft, {key: count for key, count in _shape_of(game).items() if count != ini[key]})
 
     if any(draft.set_by[key] is Author.FITTING for key in draft.ini_changes):
         ini = load_ini(path, draft.ini_changes)
@@ -64,15 +70,24 @@ def fit(draft: Draft, game: Game, optimiser: OptimiserSettings, follows_start: b
     return Fitted(game, ini, seed, start, notes)
 
 
-def _add(draft: Draft, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Adds a layer of those of the values that the user has not set, and returns them."""
+def _add(draft: Draft, values: Mapping[str, Any]) -> None:
+    """Adds a layer of those of the values that the user has not set."""
     free = {key: value for key, value in values.items() if not draft.is_given(key)}
     draft.add(Layer(free, Author.FITTING))
-    return free
 
 
-def _changed(draft: Draft, game: Game, values: Mapping[str, Any]) -> Game:
-    return game.changed(_add(draft, values))
+def _changed(draft: Draft, values: Mapping[str, Any]) -> Game:
+    _add(draft, values)
+    return draft.game()
+
+
+def _shape_of(game: Game) -> dict[str, int]:
+    return {"num_inputs": len(game.sensors), "num_outputs": len(game.output_names)}
+
+
+def _first_activation(ini: Mapping[str, Any]) -> str:
+    default: str = ini["activation_default"]
+    return next(iter(ini["activation_options"])) if default in RANDOM else default
 
 
 def _ini_path(draft: Draft) -> Path:
@@ -89,11 +104,14 @@ def _read_start(draft: Draft, game: Game, room: int, follows_start: bool) -> Sta
         source = draft.folders["from"] / Path(str(source)).expanduser()
     # An exported network may not say how it is wired. Then it is as the named experiment has it.
     keys = game.as_data()
-    given = {key: value for key, value in keys.items() if draft.is_given(key)}
-    start = read_start(source, room, given, defaults={} if follows_start else keys)
-    if start.game.name != game.name:
-        theirs = start.game.name
-        raise InputError(f"{start.origin} plays {theirs}; name an experiment for that game")
+    given = {key: keys[key] for key in game.network_keys if key in keys and draft.is_given(key)}
+    known = {key: keys[key] for key in ("game", *game.defining_keys) if key in keys}
+    start = read_start(source, room, given, defaults=known if follows_start else keys)
+    may_differ = follows_start or any(map(draft.is_given, game.defining_keys))
+    if start.game.name != game.name or (start.game.title != game.title and not may_differ):
+        raise InputError(
+            f"{start.origin} plays {start.game.title}; name an experiment for that game"
+        )
     return start
 
 
@@ -114,12 +132,16 @@ def _require_same_shape(ini: Mapping[str, Any], game: Game, path: Path) -> None:
     if inputs != len(game.sensors):
         raise InputError(
             f"{path}: num_inputs is {inputs}, but the experiment has {len(game.sensors)} sensors "
-            f"({', '.join(game.labels)}); name {inputs} with --set 'sensors=[...]', "
+            f"({abridged(game.labels)}); name {inputs} with --set 'sensors=[...]', "
             f"or use --set num_inputs={len(game.sensors)}"
         )
     outputs = len(game.output_names)
     if ini["num_outputs"] != outputs:
+        remedies = [f"--set num_outputs={outputs}"]
+        for key, example in game.unguessable_keys(ini["num_outputs"]).items():
+            if key not in game.unguessable_keys(outputs) and example != "...":
+                remedies.append(f"--set {key}={example}")
         raise InputError(
-            f"{path}: num_outputs is {ini['num_outputs']}, but {game.name} takes {outputs} "
-            f"({', '.join(game.output_names)}); use --set num_outputs={outputs}"
+            f"{path}: num_outputs is {ini['num_outputs']}, but {game.title} takes {outputs} "
+            f"({abridged(game.output_names)}); use {', or '.join(remedies)}"
         )

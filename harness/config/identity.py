@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from harness.config.experiment import Experiment
+from harness.games import game_type
 from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types, recorded_optimiser
 from harness.optimisers.settings import OptimiserSettings
 from harness.usercode.modules import source_files
@@ -37,6 +38,8 @@ def with_defaults(settings: Identity) -> dict[str, Any]:
     filled = {"optimiser": name, "combine": "mean", "champion": "fittest"}
     for optimiser in (DEFAULT_OPTIMISER, name):
         filled |= optimiser_types().get(optimiser, OptimiserSettings).defaults()
+    game = game_type(settings, "its settings")
+    filled |= {key: game.defaults()[key] for key in game.quiet_keys}
     return filled | dict(settings)
 
 
@@ -57,12 +60,14 @@ def differences(before: Identity, now: Identity) -> str:
 
 def is_digest(key: str) -> bool:
     """Whether this key of an identity stands for code, so that its value tells a reader nothing."""
-    return key.startswith(HELPER_CODE) or key.endswith(" source")
+    return key.startswith(HELPER_CODE) or key.endswith((" source", "_digest"))
 
 
 def _change(key: str, before: object, now: object) -> str:
     if key.startswith(HELPER_CODE):
         return f"{key} has changed"
+    if key.endswith("_digest"):
+        return "the game's code, or a file that it reads, has changed"
     if is_digest(key):
         role = key.removesuffix(" source")
         return f"the {role} function's text, or a value that it uses, has changed"

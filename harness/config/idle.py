@@ -61,7 +61,7 @@ def self_defeating_settings(experiment: Experiment) -> list[str]:
 
 def keys_without_effect(experiment: Experiment) -> list[str]:
     """The keys of its own file that would be refused, were a user to give it that file."""
-    keys = list(_overruled_by_counterexamples(experiment))
+    keys = list(_overruled_by_others(experiment))
     if _draws_nothing(experiment) and experiment.plan.validation_draws != _USUAL_DRAWS:
         keys.append("validation_draws")
     if _can_never_converge(experiment):
@@ -83,12 +83,22 @@ def _unused_by_optimiser(experiment: Experiment) -> list[str]:
 
 def _overruled(experiment: Experiment) -> dict[str, str]:
     """The keys that the rest of the experiment leaves nothing to do, each with the reason."""
-    reasons = _overruled_by_counterexamples(experiment)
+    reasons = _overruled_by_others(experiment)
     # Every run's experiment.yaml has this key, and a user may well start from a copy of one.
     is_in_a_file = experiment.set_by.get("validation_draws") is Author.USERS_FILE
     only_repeats_default = is_in_a_file and experiment.plan.validation_draws == _USUAL_DRAWS
     if _draws_nothing(experiment) and not only_repeats_default:
         reasons["validation_draws"] = "nothing is drawn at random"
+    return reasons
+
+
+def _overruled_by_others(experiment: Experiment) -> dict[str, str]:
+    reasons = experiment.game.idle_keys() | _overruled_by_counterexamples(experiment)
+    if not experiment.game.passing:
+        if experiment.goal:
+            reasons["goal"] = "nothing counts as passing in this game"
+        if experiment.plan.stop_when_passing:
+            reasons["stop_when_passing"] = "nothing counts as passing in this game"
     return reasons
 
 

@@ -18,14 +18,22 @@ from harness.config.draft import Draft
 from harness.config.experiment import MAX_GENERATIONS, ROLES, Experiment, Plan
 from harness.config.fitting import Fitted, fit
 from harness.config.ini_schema import SECTION_OF
-from harness.config.layers import ExperimentFile, Layer, file_layers, find_experiment
+from harness.config.layers import (
+    SCENARIOS,
+    ExperimentFile,
+    Layer,
+    file_layers,
+    find_experiment,
+    shipped_names,
+)
 from harness.core.game import Game, Scenario
-from harness.errors import InputError, RunError, unknown
+from harness.errors import InputError, RunError, blaming, unknown
 from harness.files.reading import printable
-from harness.games import game_type, split_game
+from harness.games import game_type
 from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types
 from harness.optimisers.settings import OptimiserSettings
-from harness.schema import validate
+from harness.runs.start import game_name_of
+from harness.schema import refuse_unknown_keys, validate
 from harness.usercode.functions import Function
 
 DEFAULT_EXPERIMENT = "paper"
@@ -54,17 +62,19 @@ def load_experiment(name: ExperimentName, *options: Layer, with_ini: bool = True
 
 def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = True) -> Experiment:
     """As `load_experiment`, but keys that the optimiser cannot take are only listed as left out."""
-    file = name if isinstance(name, ExperimentFile) else find_experiment(name or DEFAULT_EXPERIMENT)
+    file = name or _default_name(options)
+    if not isinstance(file, ExperimentFile):
+        file = find_experiment(file)
     has_options = any(layer.values for layer in options)
     source = f"{file.path} with your options" if has_options else str(file.path)
     from_files = file_layers(file)
     draft = Draft(source, [*from_files, *options])
 
-    _require_distinct_keys(draft)
+    _check_key_names(draft)
     optimiser_name = _optimiser_name(draft, from_files)
     left_out = _take_out_foreign_keys(draft, optimiser_name)
     kind = optimiser_types()[optimiser_name]
-    game = _game(draft)
+    game = draft.game()
     optimiser = validate(kind, _only(draft, kind.key_names()), source)
     for key in ("scenarios", *kind.required_keys):
         is_needed = with_ini or key != "neat_config"
@@ -98,14 +108,27 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
     )
 
 
-def _require_distinct_keys(draft: Draft) -> None:
-    """All keys share one set of names, so an added optimiser must not take one that is in use."""
+def _default_name(options: Sequence[Layer]) -> str:
+    """`paper`, unless the run starts from a game that has an experiment of its own name."""
+    for layer in options:
+        game = game_name_of(layer.values.get("from"))
+        if game in shipped_names(SCENARIOS):
+            return game
+    return DEFAULT_EXPERIMENT
+
+
+def _check_key_names(draft: Draft) -> None:
+    """Refuses a key that belongs to nothing, and an added optimiser that has another part's key."""
     game = game_type(draft.values, draft.source)
-    in_use = {*_BUILT_KEYS, *Plan.key_names(), *SECTION_OF, *game.key_names()}
+    general = {"game", *_BUILT_KEYS, *Plan.key_names(), *SECTION_OF, *game.key_names()}
+    valid = set(general)
     for name, kind in optimiser_types().items():
-        taken = sorted(in_use.intersection(kind.key_names()))
+        taken = sorted(general.intersection(kind.key_names()))
         if taken:
             raise RunError(f"the optimiser {name} has a key that is in use: rename {taken[0]}")
+        valid.update(kind.key_names())
+    with blaming(draft.source):
+        refuse_unknown_keys(draft.values, valid)
 
 
 def _optimiser_name(draft: Draft, from_files: Sequence[Layer]) -> str:
@@ -141,14 +164,6 @@ def _take_out_foreign_keys(draft: Draft, name: str) -> dict[str, str]:
         elif value is not None and key in general:
             raise InputError(refusal)
     return refusals
-
-
-def _game(draft: Draft) -> Game:
-    """The game. This is also where a key that belongs to nothing is refused."""
-    optimisers_keys = [key for each in optimiser_types().values() for key in each.key_names()]
-    other_keys = [*_BUILT_KEYS, *Plan.key_names(), *optimisers_keys, *SECTION_OF]
-    game, _ = split_game(draft.values, other_keys, draft.source)
-    return game
 
 
 def _plan(draft: Draft, optimiser: str, ini_seed: int | None) -> Plan:

@@ -5,6 +5,7 @@ import yaml
 from harness.config.experiment import EXPERIMENT_FILE, INI_FILE, Experiment
 from harness.config.idle import keys_without_effect
 from harness.config.ini import ini_text
+from harness.errors import InputError
 from harness.files.reading import Loader
 from harness.runs.formats import START
 from harness.usercode.modules import source_files
@@ -16,6 +17,9 @@ def experiment_files(
     """Each file's contents by its name. The YAML file comes last, as it needs the others."""
     data = experiment.as_data()
     files: dict[str, str | bytes] = dict(source_files(experiment.code.sources))
+    for name, content in experiment.game.own_files().items():
+        if files.setdefault(name, content) != content:
+            raise InputError(f"two different files are both called {name}; rename one")
     for function in experiment.functions:
         if function.given:
             files[f"{function.key}.txt"] = function.listing()

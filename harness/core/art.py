@@ -16,7 +16,7 @@ from typing import (
 
 from numpy.typing import ArrayLike
 
-from harness.core.game import Episode, Game, play_frame
+from harness.core.game import Episode, Game
 from harness.core.policy import Policy, reset
 from harness.errors import InputError
 
@@ -41,7 +41,8 @@ class Sprite(NamedTuple):
 class Art(ABC, Generic[Played]):
     """A game's pictures and words. `Played` is the type of its episodes."""
 
-    size: ClassVar[tuple[int, int]]
+    size: tuple[int, int]
+    draws_itself: ClassVar[bool] = False  # it has only `own_picture`, and no sprites
     playing: ClassVar[str]  # what to count during play, such as "birds alive"
     scrolling: ClassVar[float] = 0  # pixels that the world moves left in a frame
     # A person races the policy on an equal course by `tap`, or opposes it by `steer`.
@@ -63,7 +64,7 @@ class Art(ABC, Generic[Played]):
     def ending(self, episode: Played) -> str:
         """Why the episode is over, in a sentence."""
 
-    def scores(self, episode: Played) -> Sequence[int]:
+    def scores(self, episode: Played) -> Sequence[float]:
         """As the scoreboard shows them, from left to right."""
         return [episode.score]
 
@@ -90,13 +91,15 @@ class Art(ABC, Generic[Played]):
     def tap(self, episode: Played, pressed: bool) -> None:
         """Plays a person's frame."""
 
-    def trajectory(self, episode: Played, policy: Policy, frames: int, scenery: bool) -> ArrayLike:
+    def trajectory(
+        self, game: Game, episode: Played, policy: Policy, frames: int, scenery: bool
+    ) -> ArrayLike:
         """Plays for up to so many frames. Each row is the scores, then the sprites' numbers."""
         look = self.scenery if scenery else self.pieces
         reset(policy)
         rows = [trajectory_row(self.scores(episode), look(episode))]
         while not episode.over and episode.frames < frames:
-            play_frame(episode, policy)
+            game.play_frame(episode, policy)
             rows.append(trajectory_row(self.scores(episode), look(episode)))
         return rows
 

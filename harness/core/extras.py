@@ -73,5 +73,5 @@ class HasBaselines(Protocol):
 def provable(game: Game) -> Provable:
     """The same game, if it can be searched. If not, it raises `NoProofError`."""
     if not isinstance(game, Provable):
-        raise NoProofError(f"{game.name} has no finite set of states to search")
+        raise NoProofError(f"{game.title} has no finite set of states to search")
     return game

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.core.jit import shared
+from harness.core.jit import compiled, shared
 from harness.core.tape import Floats
 from harness.errors import unknown
 
@@ -35,10 +35,20 @@ class Program(NamedTuple):
     rows: Rows
     start: Floats  # the work array, with its constants in place
     reads: frozenset[str]  # the quantities that it depends on
+    sensors: int
 
     def blank_work(self) -> Floats:
         """A work array of one's own."""
         return self.start.copy()
+
+    def read(self, quantities: Sequence[float]) -> list[float]:
+        """The sensors' values, for a caller in Python."""
+        work = self.blank_work()
+        work[: len(quantities)] = quantities
+        inputs = np.empty(self.sensors)
+        _run_program(self.rows, work, inputs)
+        values: list[float] = inputs.tolist()
+        return values
 
 
 @shared
@@ -67,6 +77,11 @@ def run_program(rows: Rows, work: Floats, inputs: Floats) -> None:
             inputs[rows[at, 1]] = work[rows[at, 2]]
         else:
             work[rows[at, 1]] = apply(rows[at, 0], work[rows[at, 2]], work[rows[at, 3]])
+
+
+@compiled
+def _run_program(rows: Rows, work: Floats, inputs: Floats) -> None:
+    run_program(rows, work, inputs)
 
 
 @shared
@@ -132,7 +147,7 @@ def compile_formulas(
     used = {slot for row in compiler.rows for slot in (row.left, row.right)}
     reads = frozenset(name for slot, name in enumerate(quantities) if slot in used)
     rows = np.array(compiler.rows, np.uint32).reshape(-1, 4)
-    return Program(rows, np.array(compiler.start), reads)
+    return Program(rows, np.array(compiler.start), reads, len(formulas))
 
 
 class _Instruction(NamedTuple):

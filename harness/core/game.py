@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from harness.core.formula import Program, compile_formulas, written_out
 from harness.core.network import Network
 from harness.core.pixels import PixelNetwork
-from harness.core.policy import Policy, Recorder, reset
+from harness.core.policy import Policy, Recorder, checked_policy, reset
 from harness.core.seeds import MAX_SEED, Stream, derive
 from harness.errors import InputError, blaming, unknown
 from harness.schema import Settings, validate
@@ -44,7 +45,7 @@ class Outcome(Protocol):
     """How an episode went. Games add fields for fitness functions to use."""
 
     @property
-    def score(self) -> int: ...
+    def score(self) -> float: ...
     @property
     def frames(self) -> int: ...
     @property
@@ -54,15 +55,15 @@ class Outcome(Protocol):
 class Episode(Protocol):
     """A scenario played one frame at a time."""
 
-    over: bool
-    score: int
-    frames: int
-
-    def observe(self) -> Sequence[float]:
-        """The sensors' values, which are a network's inputs."""
+    @property
+    def over(self) -> bool: ...
+    @property
+    def score(self) -> float: ...
+    @property
+    def frames(self) -> int: ...
 
     def quantities(self) -> Sequence[float]:
-        """The values of the game's `quantities`, from which the sensors are computed."""
+        """The values of the game's `quantities`, from which the harness computes the sensors."""
 
     def act(self, outputs: Sequence[float]) -> None:
         """Plays one frame, with the move that these outputs stand for."""
@@ -100,6 +101,9 @@ def _as_sensors(given: object) -> object:
     return sensors
 
 
+Sensors = Annotated[tuple[str | Labelled, ...], BeforeValidator(_as_sensors)]
+
+
 class Game(Settings):
     """A game as an experiment sets it up. Its fields are keys of experiments and champions."""
 
@@ -107,13 +111,31 @@ class Game(Settings):
     scenario_type: ClassVar[type[Scenario]]
     quantities: ClassVar[Sequence[str]]  # what formulas read, besides the `constants`
     shipped_sensors: ClassVar[Mapping[str, str]]  # formulas by name
-    passing: ClassVar[str] = "playing to the end"  # how a scenario is passed, for a reader
+    scenario_noun: ClassVar[str] = "courses"
+    # How a scenario is passed, for a reader. With None, none can be, and so nothing is solved.
+    passing: ClassVar[str | None] = "playing to the end"
     network_keys: ClassVar[Sequence[str]] = ("sensors",)  # how a network is wired in
-    unguessable_keys: ClassVar[Sequence[str]] = ("sensors",)  # of those; an export must give them
+    defining_keys: ClassVar[Sequence[str]] = ()  # that say which game it is, where `name` does not
+    quiet_keys: ClassVar[Sequence[str]] = ()  # stored only if they are not at their defaults
 
-    sensors: Annotated[
-        tuple[str | Labelled, ...], BeforeValidator(_as_sensors), Field(max_length=MAX_SENSORS)
-    ]
+    sensors: Annotated[Sensors, Field(max_length=MAX_SENSORS)]
+
+    @classmethod
+    def create(cls, keys: Mapping[str, Any], named: Mapping[str, Path], source: object) -> Self:
+        """Sets the game up to be played now. Unlike opening a champion, this may look around.
+
+        Args:
+            keys: The game's own.
+            named: Those of the keys that the user has named, each with the folder that a path in
+                it is relative to. Only these may lead to code being run.
+            source: Where the keys came from, for a refusal.
+        """
+        return validate(cls, dict(keys), source)
+
+    @classmethod
+    def unguessable_keys(cls, outputs: int) -> Mapping[str, str]:
+        """The keys that an exported network with so many outputs needs, each with an example."""
+        return {"sensors": "..."}
 
     @model_validator(mode="after")
     def _formulas_compile(self) -> Self:
@@ -122,6 +144,11 @@ class Game(Settings):
         except ValueError as error:
             raise ValueError(f"sensors: {error}") from None
         return self
+
+    @property
+    def title(self) -> str:
+        """Which game it is, for a reader. Scores can be compared only where this is the same."""
+        return self.name
 
     @property
     def constants(self) -> Mapping[str, float]:
@@ -160,6 +187,26 @@ class Game(Settings):
     def start(self, scenario: Any, engine: str = "fast") -> Episode:
         """Begins an episode of a fixed scenario. It must always end, and always go alike."""
 
+    def start_shown(self, scenario: Any, engine: str = "fast") -> Episode:
+        """As `start`, for an episode that a window is to show."""
+        return self.start(scenario, engine)
+
+    def wiring_for(self, outputs: int, activation: str) -> dict[str, Any]:
+        """Keys that suit networks with so many outputs and this activation, for any left unset."""
+        return {}
+
+    def other_wirings(self) -> Sequence[Mapping[str, object]]:
+        """Changes that the owner of a network may have meant, if it scores nothing as it is."""
+        return ()
+
+    def idle_keys(self) -> dict[str, str]:
+        """The keys that the others leave nothing to do, each with the reason."""
+        return {}
+
+    def own_files(self) -> dict[str, bytes]:
+        """Any of the user's files that the game consists of, which are saved with a run."""
+        return {}
+
     def compiled_engine(self, scenarios: Sequence[Any]) -> Callable[[Network], Outcomes] | None:
         """A quicker way to play networks, with the very outcomes that the episodes give."""
         return None
@@ -171,11 +218,7 @@ class Game(Settings):
         def play(policy: Policy) -> Outcomes:
             if not (compiled and isinstance(policy, Network)):
                 return [self._stepped(each, name, policy) for each in scenarios]
-            outcomes = compiled(policy)
-            for outcome, scenario in zip(outcomes, scenarios, strict=True):
-                if isinstance(outcome, Traced):
-                    outcome.source = self, scenario, policy
-            return outcomes
+            return self.traced(compiled(policy), scenarios, policy)
 
         return play
 
@@ -183,14 +226,39 @@ class Game(Settings):
         """Plays one frame at a time. A policy that might not play so again is recorded."""
         episode = self.start(scenario, engine)
         if isinstance(policy, Network | PixelNetwork):
-            outcome = play_out(episode, policy)
+            outcome = self.play_out(episode, policy)
         else:
             recorder = Recorder(policy, len(self.output_names))
-            outcome = play_out(episode, recorder)
+            outcome = self.play_out(episode, recorder)
             policy = recorder.playback()
-        if isinstance(outcome, Traced):
-            outcome.source = self, scenario, policy
+        self.traced([outcome], [scenario], policy)
         return outcome
+
+    def checked(self, policy: Policy) -> Policy:
+        """A user's policy, made to say so if it does not fit. A fitting network is left alone."""
+        shape = (len(self.sensors), len(self.output_names))
+        if isinstance(policy, Network) and (policy.inputs, policy.outputs) == shape:
+            return policy
+        return checked_policy(policy, self.output_names)
+
+    def traced(self, outcomes: Outcomes, scenarios: Sequence[Scenario], policy: Policy) -> Outcomes:
+        """The same outcomes, each now knowing how to play itself again for its `trace`."""
+        for outcome, scenario in zip(outcomes, scenarios, strict=True):
+            if isinstance(outcome, Traced):
+                outcome.source = (self, scenario, policy)
+        return outcomes
+
+    def play_frame(self, episode: Episode, policy: Policy) -> None:
+        """Shows the policy the sensors, or a picture if it has a `side`, and plays its move."""
+        _play_frame(episode, policy, self.program)
+
+    def play_out(self, episode: Episode, policy: Policy) -> Outcome:
+        """Plays a new episode to its end."""
+        sensors = self.program
+        reset(policy)
+        while not episode.over:
+            _play_frame(episode, policy, sensors)
+        return episode.outcome()
 
     def check_engine(self, name: str) -> None:
         """Refuses an engine that the game does not have, or that cannot run here."""
@@ -235,22 +303,28 @@ class Game(Settings):
 
         The champion's network is wired to this game and its sensors, so those cannot change.
         """
-        rest = dict(options)
+        with blaming(f"options for {self.name}"):
+            rest = self.expanded(options)
         name = rest.pop("game", self.name)
         wiring = {"sensors": rest.pop("sensors")} if "sensors" in rest else {}
         if name != self.name or self.changed(wiring) != self:
-            raise InputError(f"this network plays {self.name}, wired to: {', '.join(self.labels)}")
+            raise InputError(f"this network plays {self.title}, wired to: {', '.join(self.labels)}")
         own = set(self.key_names()) - {"sensors"}
         valid = own | set(self.scenario_type.key_names()) - {"weight"}
         invalid = [key for key in rest if key not in valid]
         if invalid:
             raise InputError(f"options for {self.name}: {unknown('option', invalid[0], valid)}")
         changed = self.changed({key: rest[key] for key in rest if key in own})
+        for key, reason in changed.idle_keys().items():
+            if key in rest:
+                raise InputError(f"{key}: {reason}, so it would have no effect; remove it")
         return changed, {key: rest[key] for key in rest if key not in own}
 
     def as_data(self) -> dict[str, object]:
         """Its keys, as experiments and champions store them."""
-        return {"game": self.name, **self.model_dump(mode="json", exclude_none=True)}
+        usual = self.defaults()
+        quiet = {key for key in self.quiet_keys if getattr(self, key) == usual[key]}
+        return {"game": self.name, **self.model_dump(mode="json", exclude_none=True, exclude=quiet)}
 
 
 @lru_cache(256)
@@ -259,23 +333,14 @@ def _program(game: Game) -> Program:
     return compile_formulas(game.formulas, game.quantities, names)
 
 
-def play_frame(episode: Episode, policy: Policy) -> None:
-    """Shows the policy the sensors, or a picture if it has a `side`, and plays its move."""
+def _play_frame(episode: Episode, policy: Policy, sensors: Program) -> None:
     side = getattr(policy, "side", None)
     if not side:
-        episode.act(policy(episode.observe()))
+        episode.act(policy(sensors.read(episode.quantities())))
     elif hasattr(episode, "picture"):
         episode.act(policy(episode.picture(side)))
     else:
         raise InputError("this game has no picture for a network to see")
-
-
-def play_out(episode: Episode, policy: Policy) -> Outcome:
-    """Plays a new episode to its end."""
-    reset(policy)
-    while not episode.over:
-        play_frame(episode, policy)
-    return episode.outcome()
 
 
 class Traced:
@@ -292,6 +357,7 @@ class Traced:
         reset(policy)
         while not episode.over:
             seen = tuple(episode.quantities())
-            play_frame(episode, policy)
+            game.play_frame(episode, policy)
             rows.append((*seen, episode.score))
-        return np.rec.array(rows, [(name, float) for name in (*game.quantities, "score")])
+        score = "score_so_far" if "score" in game.quantities else "score"
+        return np.rec.array(rows, [(name, float) for name in (*game.quantities, score)])

@@ -1,6 +1,7 @@
 """How this package uses numba."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -60,6 +61,15 @@ allow_interrupt: Callable[[], None] = intrinsic(_check_signals)  # for long comp
 
 class _Cache(FunctionCache):  # type: ignore[misc]
     """A damaged cache or a full disk costs a compilation, not the command."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """With the constants as they are now, so that patched ones get an entry of their own."""
+        package, _, _ = self._py_func.__module__.rpartition(".")
+        constants = []
+        for name in (self._py_func.__module__, f"{package}.rules"):
+            members = vars(sys.modules[name]) if name in sys.modules else {}
+            constants += [value for value in members.values() if isinstance(value, int | float)]
+        return super()._index_key(signature, codegen), tuple(constants)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):

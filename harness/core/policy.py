@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from harness.core.tape import Floats
+from harness.errors import InputError, abridged
 
 # From sensor values to outputs. One with a memory also has `reset()`, and one that sees
 # pictures instead has their `side`.
@@ -18,6 +19,21 @@ def reset(policy: Policy) -> None:
     forget = getattr(owner, "reset", None)
     if forget:
         forget()
+
+
+def checked_policy(policy: Policy, outputs: Sequence[str]) -> Policy:
+    """The same policy, which now says so if it does not return a number for each of `outputs`."""
+
+    def play(values: Sequence[float]) -> list[float]:
+        result = policy(values)
+        answer = np.ravel(result)
+        if len(answer) != len(outputs) or answer.dtype.kind not in "biuf":
+            raise InputError(f"the policy returned {result!r}; give {abridged(outputs)}")
+        return list(map(float, answer))
+
+    vars(play)["reset"] = lambda: reset(policy)
+    vars(play)["side"] = getattr(policy, "side", None)
+    return play
 
 
 class Recorder:

@@ -1,16 +1,19 @@
 """From networks to their fitness: each plays the scenarios, and the outcomes become one number."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import fsum
 from operator import mul
 from typing import Any, NamedTuple
 
-from harness.core.game import Game, Outcome, Scenario
+from harness.core.game import Engine, Game, Outcome, Outcomes, Scenario
 from harness.core.holdout import validation_draws
 from harness.core.policy import Policy
 from harness.core.results import Individual
 
 Fitness = Callable[[Outcome], float]  # of one scenario
+
+# Plays several policies through the same scenarios, and returns the outcomes of each.
+PlayAll = Callable[[Sequence[Scenario], Sequence[Policy]], Sequence[Outcomes]]
 
 
 class Member(NamedTuple):
@@ -47,6 +50,7 @@ class Scorer:
         goal: The scenarios that a network must pass to solve the task, if not those it trains on.
         engine: The name of one of the game's engines.
         combine: Replaces the weighted mean over the scenarios.
+        play_all: Does the playing, if that is not to be done in this process alone.
     """
 
     def __init__(
@@ -56,6 +60,7 @@ class Scorer:
         goal: Sequence[Scenario] = (),
         engine: str = "fast",
         combine: Combine | None = None,
+        play_all: PlayAll | None = None,
     ) -> None:
         self.game = game
         self.fitness = fitness
@@ -63,7 +68,9 @@ class Scorer:
         self.engine = engine
         self.combine = combine
         self.memory: dict[Any, Any] = {}  # that of `combine`
-        self._play_goal = game.engine(validation_draws(goal, 1), engine) if goal else None
+        self.play_all = play_all
+        self._goal_draws = validation_draws(goal, 1)
+        self._play_goal = game.engine(self._goal_draws, engine) if goal else None
         self._scenarios: Sequence[Scenario] = ()
         self._played: dict[int, _Played] = {}
 
@@ -76,9 +83,9 @@ class Scorer:
         """
         if scenarios != self._scenarios:
             self._prepare(scenarios)
-        self._played = {
-            key: self._played.get(key) or self._try(policy) for key, policy in policies.items()
-        }
+        new = {key: policy for key, policy in policies.items() if key not in self._played}
+        known = self._played | dict(zip(new, self._try(list(new.values())), strict=True))
+        self._played = {key: known[key] for key in policies}
         outcomes = [each.outcomes for each in self._played.values()]
         scores = [list(map(self.fitness, each)) for each in outcomes]
         fitness: Sequence[float] = list(map(self._mean, scores))
@@ -97,11 +104,21 @@ class Scorer:
         self._weights = [scenario.weight for scenario in scenarios]
         self._total_weight = fsum(self._weights)
 
-    def _try(self, policy: Policy) -> _Played:
-        outcomes = self._play(policy)
-        passed = all(each.passed for each in outcomes)
-        solved = all(each.passed for each in self._play_goal(policy)) if self._play_goal else passed
-        return _Played(self._mean([each.score for each in outcomes]), outcomes, passed, solved)
+    def _try(self, policies: Sequence[Policy]) -> Iterator[_Played]:
+        trained = self._outcomes(self._scenarios, self._play, policies)
+        at_goal = trained
+        if self._play_goal:
+            at_goal = self._outcomes(self._goal_draws, self._play_goal, policies)
+        for outcomes, goal_outcomes in zip(trained, at_goal, strict=True):
+            score = self._mean([each.score for each in outcomes])
+            passed = all(each.passed for each in outcomes)
+            solved = all(each.passed for each in goal_outcomes) if self._play_goal else passed
+            yield _Played(score, outcomes, passed, solved)
+
+    def _outcomes(
+        self, scenarios: Sequence[Scenario], play: Engine, policies: Sequence[Policy]
+    ) -> Sequence[Outcomes]:
+        return self.play_all(scenarios, policies) if self.play_all else list(map(play, policies))
 
     def _mean(self, values: Sequence[float]) -> float:
         return fsum(map(mul, values, self._weights)) / self._total_weight

@@ -18,7 +18,7 @@ Candidates = Iterator[tuple[Individual, Merit]]
 class Selection(ABC):
     """A rule for the champion. Over the whole run, the first with the highest merit wins."""
 
-    description: ClassVar[str]  # for the run's summary
+    description: ClassVar[str]  # for the run's summary; {} is the game's word for its scenarios
 
     @abstractmethod
     def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
@@ -41,7 +41,7 @@ class LatestFittest(Selection):
     Of two that are equal, the more experienced wins.
     """
 
-    description = "the last with the best score on validation courses"
+    description = "the last with the best score on validation {}"
 
     def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
         fittest = ranked[0]
@@ -51,7 +51,7 @@ class LatestFittest(Selection):
 class FittestOnDraws(Selection):
     """For random scenarios, where the fitness of two generations cannot be compared."""
 
-    description = "the best on validation courses of each generation's fittest, solvers first"
+    description = "the best on validation {} of each generation's fittest, solvers first"
 
     def __init__(self, training: Scorer, draws: Sequence[Scenario]) -> None:
         self.scorer = Scorer(training.game, training.fitness, engine=training.engine)
@@ -72,7 +72,7 @@ class FittestOnDraws(Selection):
 class ProvedOrBest(Selection):
     """For training against counterexamples, where solving means being proved immortal."""
 
-    description = "the one proved, or else the best score on validation courses"
+    description = "the one proved, or else the best score on validation {}"
     EVERY = 20  # generations between validations, besides those in which a network passes
 
     def __init__(self, holdout: Holdout) -> None:
@@ -90,7 +90,7 @@ class ProvedOrBest(Selection):
 class BestOnValidation(Selection):
     """Among networks that training cannot tell apart, the one that does best in a long game."""
 
-    description = "the best score on validation courses among the fittest, solvers first"
+    description = "the best score on validation {} among the fittest, solvers first"
     # How many of a generation are tried. Between these two, it is all that tie for first place.
     AT_LEAST = 3
     AT_MOST = 50

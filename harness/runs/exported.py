@@ -75,7 +75,7 @@ def from_exported(
         "connections": export.connections,
         "recurrent": is_recurrent,
         "origin": {"experiment": path.name},
-        **_wired_game(export.topology, {**defaults, **export.metadata, **settings}, path).as_data(),
+        **_wired_game(export, path, settings, defaults).as_data(),
     }
 
 
@@ -105,21 +105,29 @@ def _silent_nodes(export: _Export, is_recurrent: bool) -> list[dict[str, Any]]:
     return [{"id": node, "bias": 0.0, "activation": "identity"} for node in sorted(silent)]
 
 
-def _wired_game(topology: _Topology, given: Mapping[str, Any], path: Path) -> Game:
+def _wired_game(
+    export: _Export, path: Path, settings: Mapping[str, object], defaults: Mapping[str, object]
+) -> Game:
     """The game that the given keys describe, which the network must fit."""
-    inputs = len(topology.input_keys)
-    outputs = len(topology.output_keys)
+    inputs = len(export.topology.input_keys)
+    outputs = len(export.topology.output_keys)
+    given = {**defaults, **export.metadata, **settings}
     kind = game_type(given, path)
-    missing = [f"--set {key}=..." for key in kind.unguessable_keys if key not in given]
+    needed = kind.unguessable_keys(outputs)
+    missing = [f"--set {key}={example}" for key, example in needed.items() if key not in given]
     if missing:
         raise InputError(
             f"{path} is a network from neat-python, with {inputs} inputs, and does not say how it "
             f"plays; add {' and '.join(missing)}"
         )
-    game = validate(kind, {key: given[key] for key in kind.network_keys if key in given}, path)
+    keys = {key: given[key] for key in (*kind.network_keys, *kind.defining_keys) if key in given}
+    game = kind.create(keys, dict.fromkeys(settings, Path()), path)
+    activation = next((node.activation.name for node in export.nodes if node.id == 0), "")
+    wiring = game.wiring_for(outputs, activation)
+    game = game.changed({key: value for key, value in wiring.items() if key not in given})
     if len(game.sensors) != inputs or len(game.output_names) != outputs:
         raise InputError(
             f"{path} has {inputs} inputs and {outputs} outputs, but there are {len(game.sensors)} "
-            f"sensors, and {game.name} takes: {', '.join(game.output_names)}"
+            f"sensors, and {game.title} takes: {', '.join(game.output_names)}"
         )
     return game

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +11,11 @@ from typing import NamedTuple
 from harness.core.game import Game
 from harness.core.network import Network, input_id
 from harness.errors import InputError
-from harness.files.reading import printable
+from harness.files.reading import printable, read_json
 from harness.games import split_game
 from harness.optimisers import optimiser_types, recorded_optimiser
 from harness.optimisers.settings import OptimiserSettings
-from harness.runs.champion import Champion, require_sound_wiring
+from harness.runs.champion import MAX_BYTES, Champion, require_sound_wiring
 from harness.runs.checkpoint import read_checkpoint
 from harness.runs.formats import START
 from harness.runs.info import read_run
@@ -107,6 +108,16 @@ def read_start(
     except (LookupError, TypeError, ValueError):
         raise InputError(f"{origin} is damaged") from None
     return start
+
+
+def game_name_of(source: object) -> str:
+    """The game that a champion or its file says it plays. It is empty if that cannot be read."""
+    if isinstance(source, Champion):
+        return source.game.name
+    if isinstance(source, str):
+        with suppress(InputError):
+            return str(read_json(Path(source).expanduser(), MAX_BYTES).get("game", ""))
+    return ""
 
 
 def _start_of(champion: Champion, origin: str) -> Start:

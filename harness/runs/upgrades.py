@@ -101,7 +101,7 @@ def _trainer_of_format_1(learner: Data, history: Sequence[Data], folder: Path) -
 def finding(old: Data, version: int, folder: Path) -> Data:
     """Formats 1 and 2 kept their scores by name. Format 1 did not record its one test."""
     new = dict(old)
-    tests = new.pop("holdouts", {})
+    tests = {name: _test(test) for name, test in new.pop("holdouts", {}).items()}
     proof = {key: new.pop(key, None) for key in ("verdict", "expected_score", "odds_unknown")}
     unseen = new.pop("unseen", {})
     others = new.pop("others", {})
@@ -121,8 +121,8 @@ def study(old: Data, version: int, folder: Path) -> Data:
         findings = arm.get("findings", [])
         for each in findings:
             for name, test in each.get("holdouts", {}).items():
-                if name != "own game" and test not in tests:
-                    tests.append(test)
+                if name != "own game" and _test(test) not in tests:
+                    tests.append(_test(test))
         arm["findings"] = [finding(each, version, folder) for each in findings]
     figures = sorted(path.stem for path in folder.glob("*.png"))
     return old | {"tests": tests, "figures": figures}
@@ -143,6 +143,11 @@ def tuning(old: Data, version: int, folder: Path) -> Data:
     studies = sorted(folder.glob(f"trial-{best}-seeds-*/"))
     most_seeds = max(studies, key=lambda each: len(list(each.glob("*/seed-*"))), default=None)
     return old | {"result": most_seeds.name if most_seeds else None}
+
+
+def _test(old: Data) -> Data:
+    """A test lists all of its game's world, and Flappy Bird's has gained two keys."""
+    return old | {"gravity": 1, "flap_power": 9} if "course" in old else old
 
 
 def _stop_of(ended: str) -> Stop:

@@ -95,7 +95,9 @@ def design_ablation(
     game = arms[0].experiment.game
     tests = swept_tests(game, {**study.test, **plain(test or {})})
     for arm in arms:  # a test that does not fit an arm's own game must not wait for the training
-        holdout_of(on_own_game(tests[0], arm.experiment.game), arm.experiment.game).scenarios()
+        own = arm.experiment.game
+        for test_taken in (on_own_game(tests[0], own), tests[0]):
+            holdout_of(test_taken, own).scenarios()
     measure = measure or study.measure
     if measure:
         reported = [key for key in blank_summary(tests[0], game) if key != "mean_score"]

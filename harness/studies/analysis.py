@@ -30,6 +30,7 @@ from harness.studies.measures import (
     UNSEEN_SCORE,
     Measure,
     ablation_measures,
+    can_solve,
     clock,
     is_shared,
 )
@@ -43,7 +44,8 @@ class Choice(Enum):
 
     ASKED = auto()
     USUAL = auto()
-    UNLIKE_SOLVING = auto()  # this and the next two leave only the unseen score
+    NO_GOAL = auto()  # this and the rest leave only the unseen score
+    UNLIKE_SOLVING = auto()
     UNLIKE_BUDGETS = auto()
     NONE_SOLVED = auto()
 
@@ -147,6 +149,8 @@ def _main_key(design: Design, results: Sequence[ArmResult]) -> tuple[str, Choice
     """Nothing here looks at which arm did better, so the choice cannot favour a finding."""
     if design.measure:
         return design.measure, Choice.ASKED
+    if not can_solve(design.arms):
+        return UNSEEN_SCORE, Choice.NO_GOAL
     time = clock(design.arms)
     if not is_shared(time, design.arms):
         return UNSEEN_SCORE, Choice.UNLIKE_SOLVING

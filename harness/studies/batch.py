@@ -16,10 +16,9 @@ from harness.runs.info import read_run
 from harness.studies.cluster import cluster_runner
 from harness.studies.findings import Finding
 from harness.studies.jobs import Job, Runner, complete, failure, finished
-from harness.studies.workers import Workers
 from harness.usercode.reads import Reads
+from harness.workers import MAX_JOBS, Workers
 
-MAX_JOBS = 1024
 Answer = TypeVar("Answer")
 
 

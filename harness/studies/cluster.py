@@ -17,7 +17,7 @@ from harness.runs.champion import CHAMPION_FILE
 from harness.runs.formats import CHECKPOINT, FINDING, RUN
 from harness.studies import versions
 from harness.studies.jobs import Job, Reply, Runner, complete
-from harness.studies.workers import Workers
+from harness.workers import Workers
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60

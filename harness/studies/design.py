@@ -125,5 +125,5 @@ def require_distinct(names: Sequence[str], kind: str) -> None:
 def require_comparable(arms: Sequence[Arm]) -> None:
     """Refuses arms that share a name, or do not share a game."""
     require_distinct([arm.name for arm in arms], "arms")
-    if len({arm.experiment.game.name for arm in arms}) > 1:
+    if len({arm.experiment.game.title for arm in arms}) > 1:
         raise InputError("the arms play different games, so they share nothing to compare")

@@ -80,7 +80,7 @@ def goal_of(experiment: Experiment) -> object:
     if experiment.plan.counterexamples:
         return "a proof"
     scenarios = experiment.goal or experiment.scenarios
-    return {each.model_copy(update={"weight": 1.0}) for each in scenarios}
+    return experiment.game.passing, {each.model_copy(update={"weight": 1.0}) for each in scenarios}
 
 
 def _goal_and_clock(experiment: Experiment) -> object:
@@ -146,7 +146,8 @@ def ablation_measures(
 ) -> list[Measure]:
     """All that an ablation measures. `reported` adds other keys of the game's summary."""
     game = arms[0].experiment.game
-    measures = [GENERATIONS, NETWORKS, SOLVE_RATE, BEST_FITNESS]
+    measures = [GENERATIONS, NETWORKS, SOLVE_RATE] if can_solve(arms) else []
+    measures.append(BEST_FITNESS)
     for key in (UNSEEN_SCORE, *reported):
         for test, name in zip(tests, names_of(tests), strict=True):
             measures.append(summary_measure(key, test, name, game))
@@ -223,6 +224,11 @@ def clock(arms: Sequence[Arm]) -> Measure:
     sizes = {each.pop_size for each in experiments}
     has_budget = any(each.plan.networks for each in experiments)
     return NETWORKS if has_budget or len(optimisers) > 1 or len(sizes) > 1 else GENERATIONS
+
+
+def can_solve(arms: Sequence[Arm]) -> bool:
+    """Whether every arm's game says what passing is. If not, nothing is said of solving."""
+    return all(arm.experiment.game.passing for arm in arms)
 
 
 def is_shared(measure: Measure, arms: Sequence[Arm]) -> bool:

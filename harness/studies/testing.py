@@ -27,6 +27,8 @@ def new_test(
 ) -> Test:
     """The game's standard test with these changes. `length` is a score at which play stops."""
     changed, options = game.with_options(plain(changes))
+    if changed.title != game.title:
+        raise InputError(f"these networks play {game.title}, and not {changed.title}")
     wiring = {key: value for key, value in changes.items() if key in game.network_keys}
     return Holdout(changed, options, episodes, length=length).as_data() | wiring
 

@@ -9,7 +9,7 @@ from harness.core.curriculum import CounterexampleCurriculum, Curriculum
 from harness.core.extras import provable
 from harness.core.holdout import Holdout, validation_draws
 from harness.core.network import Network
-from harness.core.scoring import Combine, Fitness, Scorer, worst
+from harness.core.scoring import Combine, Fitness, PlayAll, Scorer, worst
 from harness.core.seeds import Stream
 from harness.core.selection import (
     BestOnValidation,
@@ -45,7 +45,7 @@ def user_code(experiment: Experiment) -> UserCode:
     return UserCode(experiment.code, homes_of(experiment.functions), experiment.seed)
 
 
-def build_scorer(experiment: Experiment, code: UserCode) -> Scorer:
+def build_scorer(experiment: Experiment, code: UserCode, play_all: PlayAll | None = None) -> Scorer:
     """Loads the experiment's functions. Without a fitness function, fitness is the score."""
     loaded = load_functions(experiment.functions, code)
     fitness: Fitness = attrgetter("score")
@@ -56,14 +56,19 @@ def build_scorer(experiment: Experiment, code: UserCode) -> Scorer:
         combine = guarded_combine(experiment.combine, loaded["combine"])
     elif experiment.combine == "min":
         combine = worst
-    return Scorer(experiment.game, fitness, experiment.goal, experiment.plan.engine, combine)
+    return Scorer(
+        experiment.game, fitness, experiment.goal, experiment.plan.engine, combine, play_all
+    )
 
 
 def build_trainer(
-    experiment: Experiment, code: UserCode, reporters: Sequence[object] = ()
+    experiment: Experiment,
+    code: UserCode,
+    reporters: Sequence[object] = (),
+    play_all: PlayAll | None = None,
 ) -> Trainer:
     """A trainer that has not begun."""
-    scorer = build_scorer(experiment, code)
+    scorer = build_scorer(experiment, code, play_all)
     code.reads.require_steady()
     optimiser = experiment.optimiser.build(experiment.setup(reporters))
     selection = _selection(experiment, scorer)

@@ -10,6 +10,7 @@ from pathlib import Path
 from harness.config.experiment import Experiment
 from harness.core.holdout import Holdout
 from harness.core.results import Record, Stop, first_solved
+from harness.core.scoring import PlayAll
 from harness.core.threads import one_thread
 from harness.core.trainer import Observer, Trainer
 from harness.errors import InputError, RunError
@@ -99,6 +100,7 @@ def run_experiment(
     reporters: Sequence[object] = (),
     latest: bool = False,
     full: bool = True,
+    play_all: PlayAll | None = None,
 ) -> RunResult:
     """Trains one experiment to its end, saving to `folder` if there is one.
 
@@ -109,9 +111,10 @@ def run_experiment(
         reporters: Those of neat-python.
         latest: Note the folder as the one that a bare `--resume` means.
         full: Use the whole budget, even after the champion and the best fitness are final.
+        play_all: Shares the playing of each generation among processes.
     """
     code = user_code(experiment)
-    trainer = build_trainer(experiment, code, reporters)
+    trainer = build_trainer(experiment, code, reporters, play_all)
     settled = None if full else build_settled(experiment, trainer)
     plan = experiment.plan
     with one_thread():  # again, for the libraries that the user's code has loaded
@@ -130,7 +133,7 @@ def run_experiment(
         run_dir=folder,
         history=trainer.history,
         best=champion_of(experiment, trainer),
-        champion_rule=trainer.selection.description,
+        champion_rule=trainer.selection.description.format(experiment.game.scenario_noun),
         ended=ending.text,
         stop=ending.stop,
         files_read=code.reads.digests,

@@ -66,7 +66,7 @@ def tune(
     experiment: str | Path | None = None,
     *,
     space: Mapping[str, object] | None = None,
-    objective: str = "networks",
+    objective: str | None = None,
     trials: int = 50,
     seeds: Seeds = "1000..1019",
     confirm: Seeds | None = None,
@@ -81,14 +81,15 @@ def tune(
     Args:
         experiment: A shipped name or a YAML file. The default is "paper".
         space: For each key, a range such as "1..18", a list of choices, or one fixed value.
-        objective: "networks" played until solving, or the champion's validation "score".
+        objective: "networks" played until solving, or the champion's validation "score". The
+            default is the first, unless nothing counts as solving the game.
         trials, seeds: How many settings to try, and the seeds that each runs.
         confirm: The seeds of the final comparison. The default is 100 others.
         seed: Of the search itself.
         jobs, scheduler, out, progress: As for `ablate`, whose errors it also raises.
     """
     import_extra("optuna", "tune")
-    if objective not in OBJECTIVES:
+    if objective and objective not in OBJECTIVES:
         raise InputError(unknown("objective", objective, OBJECTIVES))
     used = seed_range(seeds)
     require_between("--trials", trials, 1, max(1, MAX_RUNS // len(used)))
@@ -97,8 +98,12 @@ def tune(
     fresh = usual if confirm is None else seed_range(confirm, "--confirm")
     if _overlap(used, fresh):
         raise InputError("--confirm must share no seed with --seeds, or it confirms nothing")
-    tuner = Tuner(read_space(experiment, space or {}), objective, used, seed)
-    original = prepared(tuner.space.experiment({}))
+    searched = read_space(experiment, space or {})
+    original = prepared(searched.experiment({}))
+    objective = objective or ("networks" if original.game.passing else "score")
+    if objective == "networks" and not original.game.passing:
+        raise InputError(f"nothing counts as solving {original.game.title}; use --objective score")
+    tuner = Tuner(searched, objective, used, seed)
     with runner(jobs, scheduler) as how:
         folder = Path(out or new_folder(f"tune-{original.name}"))
         with owning(folder, TUNING.name):

@@ -9,7 +9,7 @@ from harness.views.text.words import counted, listed
 
 _AIMS = {
     "networks": "the fewest networks played to solve",
-    "score": "the highest score on validation courses",
+    "score": "the highest validation score",
 }
 
 

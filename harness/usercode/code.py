@@ -49,6 +49,17 @@ class UserCode:
             yield
         self.reads.require_steady()
 
+    def gathered(self) -> Gathered:
+        """The modules that have been found so far, and the other files that they have read."""
+        sources = self.modules.sources
+        saved = {Path(source.origin) for source in sources.values()}
+        data = {
+            name: digest
+            for name, digest in self.reads.digests.items()
+            if self.reads.path(name).absolute() not in saved
+        }
+        return Gathered(sources, data)
+
     def state(self) -> object:
         """Two of these are equal only if the code has remembered nothing in between."""
         if not self.modules.homes:

@@ -18,7 +18,7 @@ from harness.errors import InputError, UnknownParameterError, unknown
 from harness.files.reading import read_bytes
 from harness.usercode.code import Gathered, UserCode
 from harness.usercode.fingerprint import fingerprint
-from harness.usercode.modules import Source
+from harness.usercode.modules import Source, module_name_of
 from harness.usercode.pickling import Pickled, name_of
 from harness.usercode.places import imported_users_modules, is_users_or_script
 
@@ -87,8 +87,7 @@ class Function:
 
     @property
     def import_name(self) -> str:
-        """A file gets a name of its own, as it may be called anything, even what a library is."""
-        return self.module if self.source is None else re.sub(r"\W", "_", f"user {self.module}")
+        return self.module if self.source is None else module_name_of(self.module)
 
     def listing(self) -> str:
         """The text of a function that was given as an object, where Python still has it."""
@@ -178,17 +177,11 @@ def gather(functions: Sequence[Function]) -> Gathered:
         elif each.home and not each.given:
             package, _, _ = each.module.partition(".")
             modules.add(package, even_if_installed=True)
-    with Randomness(0).owned(), modules.active(also_hiding=imported_users_modules()):
+    with Randomness(0).owned(), modules.hiding(imported_users_modules()), modules.active():
         for each in functions:
             each.load(code)
         modules.add_later_imports([each.listing().encode() for each in functions if each.given])
-    saved = {Path(source.origin) for source in modules.sources.values()}
-    data = {
-        name: digest
-        for name, digest in code.reads.digests.items()
-        if code.reads.path(name).absolute() not in saved
-    }
-    return Gathered(modules.sources, data)
+    return code.gathered()
 
 
 def described(error: BaseException) -> str:

@@ -5,6 +5,7 @@ results and travel to a cluster. A module keeps its real `__file__`, by which it
 """
 
 import ast
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -52,14 +53,22 @@ class Modules(MetaPathFinder, Loader):
         self.added_paths: list[str] = []  # what the code has put on sys.path
 
     @contextmanager
-    def active(self, also_hiding: Iterable[str] = ()) -> Iterator[None]:
+    def hiding(self, names: Iterable[str]) -> Iterator[None]:
+        """Hides modules that the caller has imported, so that the code must find them afresh."""
+        with GLOBAL_STATE:
+            hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+            try:
+                yield
+            finally:
+                sys.modules.update(hidden)
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
         """The caller's own modules of the same names are hidden meanwhile."""
         if not self.homes:  # all the code is ours
             yield
             return
-        with GLOBAL_STATE:
-            names = {*self.sources, *also_hiding} & sys.modules.keys()
-            callers_modules = {name: sys.modules.pop(name) for name in names}
+        with self.hiding(self.sources):
             callers_path = list(sys.path)
             sys.modules.update(self.loaded)
             sys.path[:0] = self.added_paths
@@ -72,7 +81,6 @@ class Modules(MetaPathFinder, Loader):
                 sys.path[:] = callers_path
                 names = self.sources.keys() & sys.modules.keys()
                 self.loaded = {name: sys.modules.pop(name) for name in names}
-                sys.modules.update(callers_modules)
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         if not self.add(name):
@@ -130,6 +138,11 @@ class Modules(MetaPathFinder, Loader):
         if usual and is_library(usual):
             return usual if even_if_installed and usual.origin else None
         return PathFinder.find_spec(name, self.homes) or usual
+
+
+def module_name_of(file: str) -> str:
+    """A file is imported under a name of its own, as it may be called what a library is."""
+    return re.sub(r"\W", "_", f"user {file}")
 
 
 def source_files(sources: Mapping[str, Source]) -> dict[str, bytes]:

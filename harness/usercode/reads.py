@@ -72,20 +72,23 @@ class Reads:
                     "Put back the same file, here and on any workers, or choose another --out"
                 )
 
-    def copy_into(self, folder: Path) -> None:
-        """Saves the small files that the code finds beside itself, so that its saved copy will too.
-
-        A file that `folder` has already is left as it is.
-        """
+    def copies(self) -> dict[str, bytes]:
+        """The small files that the code finds beside itself, which a saved copy of it needs."""
+        files = {}
         for name, digest in self.digests.items():
             prefix, _, place = name.partition("/")
             is_beside = f"{prefix}/" in self.homes and ".." not in Path(place).parts
-            if not is_beside or (folder / place).exists():
-                continue
-            if digest != ABSENT and digest == self._digest(name):
+            if is_beside and digest != ABSENT and digest == self._digest(name):
                 path = self.path(name)
                 if path.stat().st_size <= MAX_COPY_BYTES:
-                    write_file(folder / place, path.read_bytes())
+                    files[place] = path.read_bytes()
+        return files
+
+    def copy_into(self, folder: Path) -> None:
+        """Saves the `copies`. A file that `folder` has already is left as it is."""
+        for place, content in self.copies().items():
+            if not (folder / place).exists():
+                write_file(folder / place, content)
 
     def path(self, name: str) -> Path:
         """Where the file of this name is on this machine."""

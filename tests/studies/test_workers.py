@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from harness import RunError
-from harness.studies.workers import Workers
+from harness.workers import Workers
 from tests.support import COMMAND, write
 
 STUCK = """

@@ -11,7 +11,6 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from harness import Champion, RunError, evaluate, prove, report, reproduce, train
-from harness.core.game import play_frame
 from harness.runs.flocks import read_flocks
 from harness.views.page import replay
 from tests.support import quick_run, write

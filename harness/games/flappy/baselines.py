@@ -30,7 +30,7 @@ def baselines(game: Game) -> list[Baseline]:
     """One that flaps all the time, and one with the best period on validation courses."""
     play = game.engine(Holdout(game, {}, 50, Stream.VALIDATION, length=20).scenarios())
 
-    def merit(bird: Metronome) -> tuple[int, int]:
+    def merit(bird: Metronome) -> tuple[float, int]:
         outcomes = play(bird)
         return sum(each.score for each in outcomes), sum(each.frames for each in outcomes)
 

@@ -13,7 +13,7 @@ from harness.core.pixels import MAX_PICTURE_SIDE
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, require_between, unknown
 from harness.games.flappy.game import Flappy
-from harness.games.flappy.rules import ENTRY_X, FLAP_POWER, HEIGHT, TOP_SPEED
+from harness.games.flappy.rules import ENTRY_X, HEIGHT, velocities
 from harness.schema import Settings, validate
 
 DEFAULT_SENSORS = ("offset", "speed", "distance", "thrusting", "gap_height")
@@ -33,7 +33,7 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
 
     The observation is the sensors' values, or with `pixels` a grey square picture of that side.
     Death terminates. Scoring `pipes`, or leaving the last of `options["gaps"]` behind, truncates.
-    Other keywords are the game's: `course`, `opening`, `tops` and `level`.
+    Other keywords are the game's, such as `course`, `opening` and `gravity`.
     """
 
     def __init__(
@@ -104,8 +104,8 @@ class FlappyEnv(gymnasium.Env[NDArray[Any], int]):
 
 def _sensor_space(game: Flappy) -> Box:
     ranges = {
-        "bird_y": (-2 * FLAP_POWER, HEIGHT),
-        "bird_velocity": (-FLAP_POWER, TOP_SPEED),
+        "bird_y": (-2 * game.flap_power, HEIGHT),
+        "bird_velocity": velocities(game.layout),
         "thrusting": (0, 1),
         "pipe_distance": (0, ENTRY_X),
         "gap_top": (0, game.lowest_top),

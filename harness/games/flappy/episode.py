@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.games.flappy import rules
+from harness.games.flappy.deciding import flaps
 from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.sensors import sense
 from harness.games.flappy.silhouette import silhouette
@@ -22,10 +23,11 @@ class FlappyEpisode:
     def __init__(self, game: "Flappy", flight: Flight) -> None:
         self.flight = flight
         self.course = game.layout
+        self.rule = game.rule
         self.threshold = game.threshold
         self.goal = flight.goal
         self.tops = Tops(flight, *game.top_range)
-        self.readings = np.zeros(len(game.sensors))
+        self.readings = np.zeros(len(game.sensors))  # the sensors' values, for `FlappyEnv`
         self.sensors = (game.program.rows, game.program.blank_work(), self.readings)
         self.over = False
         self.died = False
@@ -64,12 +66,8 @@ class FlappyEpisode:
     def quantities(self) -> Sequence[float]:
         return self.seen
 
-    def observe(self) -> list[float]:
-        readings: list[float] = self.readings.tolist()
-        return readings
-
     def act(self, outputs: Sequence[float]) -> None:
-        self.play(outputs[0] >= self.threshold)
+        self.play(flaps(self.rule, self.threshold, outputs[0], outputs[-1]))
 
     def picture(self, side: int) -> NDArray[np.uint8]:
         """The frame as a grey square, for a network that sees pixels."""

@@ -10,6 +10,7 @@ from harness.core.formula import Rows, sensor_count
 from harness.core.jit import allow_interrupt, compiled
 from harness.core.network import Network
 from harness.core.tape import Floats, Ints, run_tape
+from harness.games.flappy.deciding import flaps, outputs_for
 from harness.games.flappy.flight import BATCH, SPARE_TOPS, Flight, Outcome, Tops
 from harness.games.flappy.rules import NOTHING, Course, look, start, step
 from harness.games.flappy.sensors import sense
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
 MAX_DRAWN = 1_000_000  # tops kept in memory at once
 # Compiled code fills in a row for each flight, and these are its columns.
 SCORE, FRAMES, HIT, PIPES, Y, GAP_TOP, OPENING, FLAPS, OVER = range(9)
-# A network at its sensors: their rows and work array, the threshold, the tape and its values.
-Bird = tuple[Rows, Floats, float, Floats, Floats]
+# A network at its sensors: their rows and work array, how it decides, its tape and values.
+Bird = tuple[Rows, Floats, int, float, Floats, Floats]
 
 
 class FastEngine:
@@ -50,6 +51,7 @@ class FastEngine:
         bird = (
             self.sensors.rows,
             self.sensors.blank_work(),
+            self.game.rule,
             self.game.threshold,
             network.tape,
             network.blank_values(),
@@ -83,17 +85,18 @@ def _fly(
     tops: Ints,
     ends: Ints,
     goals: Ints,
-    layout: tuple[float, float, int],
+    layout: tuple[float, float, int, int, int],
     bird: Bird,
 ) -> None:
     """Plays each flight until it is over or out of tops. One already begun is in `paused`."""
-    sensors, work, threshold, tape, values = bird
+    sensors, work, rule, threshold, tape, values = bird
     course = Course(*layout)
     output = sensor_count(sensors)
+    last_output = output + outputs_for(rule) - 1
     for flight, (score, behind) in enumerate(goals):
         own = tops[ends[flight - 1] if flight else 0 : ends[flight]]
         frames = rows[flight, FRAMES]
-        flaps = rows[flight, FLAPS]
+        flap_count = rows[flight, FLAPS]
         over = False
         state = unflatten(paused) if frames else start(course, (own[0], own[1], own[2]))
         first = state.placed if frames else 0
@@ -102,15 +105,15 @@ def _fly(
         while not over and state.placed - first < len(own):
             sense(look(state), sensors, work, values)
             run_tape(tape, values, 1)
-            flap = values[output] >= threshold
+            flap = flaps(rule, threshold, values[output], values[last_output])
             state = step(state, flap, course, own[state.placed - first])
             frames = frames + 1
-            flaps = flaps + flap
+            flap_count = flap_count + flap
             over = state.hit != NOTHING or (state.score >= score and state.behind >= behind)
             if frames % 32 == 0:
                 allow_interrupt()
         place = state.y, look(state).top, course.opening
-        for column, count in enumerate((state.score, frames, state.hit, score, *place, flaps)):
+        for column, count in enumerate((state.score, frames, state.hit, score, *place, flap_count)):
             rows[flight, column] = count
         rows[flight, OVER] = over
         for index, value in enumerate(flatten(state)):

@@ -16,6 +16,7 @@ from harness.errors import InputError, unknown
 from harness.files.reading import plain
 from harness.games.flappy import fitness, ple, prover
 from harness.games.flappy.baselines import baselines
+from harness.games.flappy.deciding import FIRST, HIGH, RULES
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import FastEngine
 from harness.games.flappy.flight import MAX_PIPES, Flight
@@ -30,6 +31,13 @@ LEVELS: dict[str, dict[str, Any]] = {
     "medium": {"opening": 100, "tops": [108, 108]},
     "hard": {"opening": 100, "tops": None},
 }
+OUTPUT_NAMES = {
+    "high": ("flap",),
+    "low": ("rest",),
+    "first": ("flap", "rest"),
+    "second": ("rest", "flap"),
+}
+OPPOSITE_RULES = {"high": "low", "low": "high", "first": "second", "second": "first"}
 
 
 class Flappy(Game):
@@ -40,18 +48,27 @@ class Flappy(Game):
     quantities = QUANTITIES
     shipped_sensors = SENSORS
     passing = "scoring every pipe without a crash"
-    network_keys = ("sensors", "threshold")
-    unguessable_keys = network_keys
+    network_keys = ("sensors", "threshold", "flaps_on")
+    quiet_keys = ("flaps_on", "gravity", "flap_power")
 
     threshold: float = 0.4
+    flaps_on: Annotated[str, one_of("rule", RULES)] = "high"
     course: Annotated[str, one_of("course", COURSES)] = "authors"
     opening: int = Field(100, ge=30, le=300)
     tops: tuple[int, int] | None = None
+    gravity: int = Field(1, ge=1, le=10)
+    flap_power: int = Field(9, ge=1, le=30)
     level: str | None = Field(None, exclude=True)  # only ever given; see `expanded`
 
     @classmethod
     def expanded(cls, keys: Mapping[str, Any]) -> dict[str, Any]:
         """`level` is short for an opening and a range of tops."""
+        if "pipe_speed" in keys:
+            raise ValueError(
+                "pipe_speed stays PLE's 4 pixels a frame, since its scoring depends on that: at "
+                "another speed a pipe scores twice or not at all. Change gravity, flap_power, "
+                "opening or course instead"
+            )
         others = dict(keys)
         name = others.pop("level", None)
         if name is None:
@@ -77,7 +94,12 @@ class Flappy(Game):
 
     @property
     def output_names(self) -> Sequence[str]:
-        return ("flap",)
+        return OUTPUT_NAMES[self.flaps_on]
+
+    @property
+    def rule(self) -> int:
+        """`flaps_on`, as compiled code takes it."""
+        return RULES.index(self.flaps_on)
 
     @property
     def constants(self) -> Mapping[str, float]:
@@ -86,7 +108,7 @@ class Flappy(Game):
     @property
     def layout(self) -> Course:
         """Where the pipes stand, in the form that the rules take."""
-        return Course(*COURSES[self.course], self.opening)
+        return Course(*COURSES[self.course], self.opening, self.gravity, self.flap_power)
 
     @property
     def top_range(self) -> tuple[int, int]:
@@ -97,6 +119,18 @@ class Flappy(Game):
     def lowest_top(self) -> int:
         """The top of a gap that ends at the ground."""
         return int(GROUND) - self.opening
+
+    @classmethod
+    def unguessable_keys(cls, outputs: int) -> Mapping[str, str]:
+        if outputs == 2:
+            return {"sensors": "...", "flaps_on": "second (or first: the output that means flap)"}
+        return {"sensors": "...", "threshold": "..."}
+
+    def other_wirings(self) -> Sequence[Mapping[str, object]]:
+        return [{"flaps_on": OPPOSITE_RULES[self.flaps_on]}]
+
+    def idle_keys(self) -> dict[str, str]:
+        return {"threshold": "the larger of two outputs decides"} if self.rule >= FIRST else {}
 
     def scenario(self, data: object, source: object) -> Flight:
         flight = super().scenario(data, source)
@@ -116,11 +150,11 @@ class Flappy(Game):
         return baselines(self)
 
     def environment(self, pixels: int | None, rewards: Mapping[str, float]) -> Any:
-        if self.threshold != 0:
-            raise InputError("a bird that learns by playing needs 'threshold: 0'")
+        if self.threshold != 0 or self.rule != HIGH:
+            raise InputError("a bird that learns by playing needs 'threshold: 0', and no flaps_on")
         from harness.games.flappy.environment import FlappyEnv
 
-        layout = self.model_dump(exclude={"sensors", "threshold"})
+        layout = self.model_dump(exclude=set(self.network_keys))
         return FlappyEnv(self.sensors, pixels, rewards, MAX_PIPES, **layout)
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary:

@@ -1,21 +1,14 @@
 """The `ple` engine: the real PyGame Learning Environment, through `act` and `getGameState`."""
 
-import os
-import sys
 from functools import cache
-from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
 from typing import Any
 
 from harness.core.art import FRAME_RATE
-from harness.errors import InputError
-from harness.files.reading import shipped
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.rules import Sight
 from harness.games.flappy.stepping import Moment, Seen
+from harness.games.offscreen import offscreen, ple_patch
 from harness.quiet import quietly
-
-HOME_PAGE = "https://github.com/ntasfi/PyGame-Learning-Environment"
 
 
 class PleEpisode(FlappyEpisode):
@@ -57,24 +50,5 @@ class PleEpisode(FlappyEpisode):
 @cache
 def environment() -> Any:
     """The process's one PLE, with our patch. Without PLE, the error says how to get it."""
-    checkout = os.environ.get("PLE_PATH")
-    if checkout:
-        folder = Path(checkout).expanduser().resolve()
-        if not (folder / "ple" / "ple.py").is_file():
-            raise InputError(f"PLE_PATH is {checkout}, which is not a checkout of {HOME_PAGE}")
-        sys.path.insert(0, str(folder))
-    try:
-        with quietly():
-            spec = spec_from_file_location(
-                "flappy_bird_patch", shipped("patches") / "flappy_bird.py"
-            )
-            assert spec
-            assert spec.loader
-            patch = module_from_spec(spec)
-            spec.loader.exec_module(patch)
-            return patch.headless_environment(FRAME_RATE)
-    except ImportError as error:
-        raise InputError(
-            f"the ple engine needs the PyGame Learning Environment ({error}). Get it from "
-            f"{HOME_PAGE} and set PLE_PATH to the checkout, or use --engine fast"
-        ) from None
+    with offscreen(), quietly():
+        return ple_patch("flappy_bird").environment(FRAME_RATE)

@@ -44,6 +44,8 @@ def prove(game: "Flappy", policy: Policy, progress: Progress | None) -> Proof:
         if progress:
             progress(wave.first + len(wave.successors), len(search.origins))
     assumptions = {"course": game.course, "opening": game.opening, "tops": list(game.top_range)}
+    stored = game.as_data()  # which has these two only if they have been changed
+    assumptions |= {key: stored[key] for key in ("gravity", "flap_power") if key in stored}
     killer = next(filter(None, map(search.killer, waves)), None)
     if killer is None:
         return Proof(assumptions, len(search.origins))
@@ -92,4 +94,4 @@ def _search(game: "Flappy", policy: Policy, tops: Ints) -> Search:
         raise NoProofError(
             f"the network costs as much as {work:,} connections, over the limit of {MAX_WORK:,}"
         )
-    return Search(policy, game.layout, tops, game.program, game.threshold)
+    return Search(policy, game.layout, tops, game.program, game.rule, game.threshold)

@@ -11,7 +11,7 @@ PIPE_WIDTH, PIPE_SPEED = 52, 4
 ENTRY_X = WIDTH + PIPE_WIDTH
 # A pipe can hit the bird while its centre is between these, and is behind it from then on.
 NEAR_X, BEHIND_X = 100, 31
-FLAP_POWER, TOP_SPEED = 9, 10
+TOP_SPEED = 10  # gravity acts only on a bird that is slower
 
 NOTHING, UPPER_PIPE, LOWER_PIPE, CEILING, FLOOR = range(5)
 
@@ -20,6 +20,8 @@ class Course(NamedTuple):
     spacing: float  # between the first three pipes
     reuse_offset: float  # how far beyond ENTRY_X a pipe returns
     opening: int
+    gravity: int
+    flap_power: int
 
 
 COURSES = {"authors": (204.0, 0.7 * WIDTH), "stock": (144.0, 0.2 * WIDTH)}
@@ -47,6 +49,11 @@ class Sight(NamedTuple):
     distance: float
     top: int
     following_top: int
+
+
+def velocities(course: Course) -> tuple[int, int]:
+    """The lowest and the highest that a bird can have."""
+    return -course.flap_power, TOP_SPEED - 1 + course.gravity
 
 
 def usual_tops(opening: int) -> tuple[int, int]:
@@ -99,10 +106,10 @@ def step(state: State, flap: bool, course: Course, new_top: int) -> State:
         placed += 1
 
     if not thrusting and velocity < TOP_SPEED:
-        velocity += 1
+        velocity += course.gravity
     thrusting = pending and not thrusting
     if thrusting:
-        velocity -= FLAP_POWER
+        velocity -= course.flap_power
 
     xs = (xs[0] - PIPE_SPEED, xs[1] - PIPE_SPEED, xs[2] - PIPE_SPEED)
     return State(y + velocity, velocity, thrusting, False, xs, tops, placed, behind, score, hit)

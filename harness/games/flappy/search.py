@@ -16,41 +16,59 @@ from harness.core.formula import Program, Rows, run_program_in_lanes, sensor_cou
 from harness.core.jit import allow_interrupt, compiled, shared
 from harness.core.network import Network
 from harness.core.tape import Floats, Ints, run_tape
+from harness.games.flappy.deciding import flaps, outputs_for
 from harness.games.flappy.rules import (
-    FLAP_POWER,
     HEIGHT,
     NOTHING,
-    TOP_SPEED,
     Course,
     State,
     look,
     next_pipe,
     start,
     step,
+    velocities,
 )
 from harness.games.flappy.sensors import quantities
 
 DIED = -1
 DIED_AFTER_POINT = -2
-# A cell is a bird's y, velocity and thrust as one number. A live bird can overshoot the ceiling.
-_ABOVE = FLAP_POWER
-_MOTIONS = 2 * (FLAP_POWER + TOP_SPEED + 1)
-CELLS = (_ABOVE + HEIGHT) * _MOTIONS
+
+
+class Cells(NamedTuple):
+    """Numbers each y, velocity and thrust that a live bird can have on one course."""
+
+    rise: int  # the most that it can in a frame, and so overshoot the ceiling by
+    motions: int  # pairs of a velocity and a thrust
+    total: int
+
+    @classmethod
+    def of(cls, course: Course) -> "Cells":
+        lowest, highest = velocities(course)
+        motions = 2 * (highest - lowest + 1)
+        return cls(-lowest, motions, (HEIGHT - lowest) * motions)
 
 
 @shared
-def cell_of(state: State) -> int:
+def cell_of(state: State, grid: Cells) -> int:
     """The bird's y, velocity and thrust as one number."""
-    return (state.y + _ABOVE) * _MOTIONS + (state.velocity + FLAP_POWER) * 2 + state.thrusting
+    motion = (state.velocity + grid.rise) * 2 + state.thrusting
+    return (state.y + grid.rise) * grid.motions + motion
 
 
 @shared
-def state_in(cell: int, phase: State, top: int) -> State:
+def state_in(cell: int, grid: Cells, phase: State, top: int) -> State:
     """The state of a bird in this cell, among the pipes of `phase`, which all have this top."""
-    y = cell // _MOTIONS - _ABOVE
-    velocity = cell % _MOTIONS // 2 - FLAP_POWER
+    height = _height(cell, grid)
+    motion = cell - height * grid.motions
+    y = height - grid.rise
+    velocity = motion // 2 - grid.rise
     tops = (top, top, top)
     return State(y, velocity, cell % 2 == 1, phase.flap_pending, phase.xs, tops, 0, 0, 0, NOTHING)
+
+
+@shared
+def _height(cell: Any, grid: Cells) -> int:
+    return np.intp(np.uint32(cell) // np.uint32(grid.motions))  # type: ignore[return-value]
 
 
 @cache
@@ -90,12 +108,15 @@ class Search:
         course: Course,
         tops: Ints,
         sensors: Program,
+        rule: int,
         threshold: float,
     ) -> None:
         self.course = course
+        self.grid = Cells.of(course)
+        self.cell_type = np.min_scalar_type(-self.grid.total)  # deaths are negative
         self.tops = tops
         slots = len(network.wiring.slots)
-        self.bird = sensors.rows, sensors.start, threshold, network.tape, slots
+        self.bird = sensors.rows, sensors.start, rule, threshold, network.tape, slots
         self.blind = Blindness(
             to_motion=not {"bird_velocity", "thrusting"} & sensors.reads,
             to_distance="pipe_distance" not in sensors.reads,
@@ -106,17 +127,19 @@ class Search:
 
     def waves(self) -> Iterator[Wave]:
         """Breadth first, so the first wave with a death holds the shortest killers."""
-        numbers = np.full((len(self.phases), CELLS + 2), -1, np.int32)
+        numbers = np.full((len(self.phases), self.grid.total + 2), -1, np.int32)
         numbers[:, [DIED, DIED_AFTER_POINT]] = DIED, DIED_AFTER_POINT
-        cells = np.array([cell_of(self.phases[0])])
+        cells = np.array([cell_of(self.phases[0], self.grid)])
         phase = 0
         first = 0
         while len(cells):
             exits = self._exits(cells, self.phases[phase])
             phase = phase + 1 if phase + 1 < len(self.phases) else self.recurring
-            moves = np.full(CELLS + 2, -1)
+            moves = np.full(self.grid.total + 2, -1)
             _note_moves(moves, exits, first)
-            cells = np.flatnonzero((moves[:CELLS] >= 0) & (numbers[phase, :CELLS] < 0))
+            cells = np.flatnonzero(
+                (moves[: self.grid.total] >= 0) & (numbers[phase, : self.grid.total] < 0)
+            )
             numbers[phase, cells] = len(self.origins) + np.arange(len(cells))
             self.origins += moves[cells].tolist()
             yield Wave(first, numbers[phase].take(exits))
@@ -128,11 +151,14 @@ class Search:
         x, _, _ = next_pipe(phase)
         key = (x, phase.flap_pending)
         if key not in self.crossed:
-            self.crossed[key] = np.zeros(CELLS, bool), np.empty((CELLS, len(self.tops)), np.int16)
+            self.crossed[key] = (
+                np.zeros(self.grid.total, bool),
+                np.empty((self.grid.total, len(self.tops)), self.cell_type),
+            )
         known, exits = self.crossed[key]
         new = cells[~known[cells]]
-        crossings = np.empty((len(self.tops), len(new)), np.int16)
-        _cross(crossings, new, phase, self.tops, self.course, self.blind, *self.bird)
+        crossings = np.empty((len(self.tops), len(new)), self.cell_type)
+        _cross(crossings, new, phase, self.tops, self.course, self.grid, self.blind, *self.bird)
         known[new] = True
         exits[new] = crossings.T
         found: Ints = exits[cells]
@@ -161,21 +187,23 @@ def _note_moves(moves: Ints, exits: Ints, first: int) -> None:
 
 
 @shared
-def _view(cell: Any, by_height: bool) -> Any:
+def _view(cell: Any, grid: Cells, by_height: bool) -> Any:
     """What the sensors can tell of a cell: all of it, or only the height."""
-    return np.uint32(cell // np.uint32(_MOTIONS) if by_height else cell)
+    return np.uint32(_height(cell, grid) if by_height else cell)
 
 
 @compiled
 def _cross(
-    exits: NDArray[np.int16],
+    exits: NDArray[Any],
     cells: Ints,
     phase: State,
     tops: Ints,
     course: Course,
+    grid: Cells,
     blind: Blindness,
     sensors: Rows,
     constants: Floats,
+    rule: int,
     threshold: float,
     tape: Floats,
     slots: int,
@@ -185,16 +213,18 @@ def _cross(
     All the birds fly a pipe together. Most soon coincide with another, and then only follow it.
     Birds that look the same to the sensors are asked for their decision only once.
     """
+    output = sensor_count(sensors)
+    last_output = output + outputs_for(rule) - 1
     birds = len(cells)
     leader = np.empty(birds, np.uint32)  # for each bird, the one that it has come to follow
     flying = np.empty(birds, np.uint32)  # the first `count` of these still fly by themselves
     now = np.empty(birds, np.uint32)  # and these are their cells
     # A tick is a frame. Entries are stamped with it, so that no array ever needs clearing.
     tick = 0
-    occupant = np.zeros(CELLS, np.uint32)  # the first bird to reach each cell
-    occupied_at = np.zeros(CELLS, np.uint32)
-    flaps = np.zeros(CELLS, np.bool_)  # the decision for each view
-    decided_at = np.zeros(CELLS, np.uint32)
+    occupant = np.zeros(grid.total, np.uint32)  # the first bird to reach each cell
+    occupied_at = np.zeros(grid.total, np.uint32)
+    decisions = np.zeros(grid.total, np.bool_)  # the decision for each view
+    decided_at = np.zeros(grid.total, np.uint32)
     asking = np.empty(birds, np.uint32)  # the views that are put to the network in this frame
     values = np.zeros(slots * birds)
     work = np.empty((len(constants), birds))
@@ -215,29 +245,31 @@ def _cross(
             asked = 0
             valid_from = first_tick if blind.to_distance else tick
             for index in range(count):
-                view = _view(now[index], blind.to_motion)
+                view = _view(now[index], grid, blind.to_motion)
                 if decided_at[view] < valid_from:
                     decided_at[view] = tick
                     asking[asked] = view
-                    sight = look(state_in(now[index], pipes, top))
+                    sight = look(state_in(now[index], grid, pipes, top))
                     for slot, value in enumerate(quantities(sight)):
                         work[slot, asked] = value
                     asked += 1
             run_program_in_lanes(sensors, work, values, asked)
             run_tape(tape, values, asked)
             for index in range(asked):
-                flaps[asking[index]] = values[sensor_count(sensors) * asked + index] >= threshold
+                first = values[output * asked + index]
+                last = values[last_output * asked + index]
+                decisions[asking[index]] = flaps(rule, threshold, first, last)
             kept = 0
             ahead = pipes
             point = False
             for index in range(count):
                 bird = flying[index]
-                flap = flaps[_view(now[index], blind.to_motion)]
-                ahead = step(state_in(now[index], pipes, top), flap, course, top)
+                flap = decisions[_view(now[index], grid, blind.to_motion)]
+                ahead = step(state_in(now[index], grid, pipes, top), flap, course, top)
                 if ahead.hit != NOTHING:
                     exits[column, bird] = DIED_AFTER_POINT if scored else DIED
                     continue
-                cell = np.uint32(cell_of(ahead))
+                cell = np.uint32(cell_of(ahead, grid))
                 point = ahead.score > 0
                 if occupied_at[cell] == tick:
                     leader[bird] = occupant[cell]

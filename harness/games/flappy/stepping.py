@@ -45,7 +45,8 @@ def advance(
 ) -> tuple[Moment, bool]:
     """Steps a flat state that is followed by its course. Also says whether `new_top` was used."""
     before = unflatten(packed)
-    course = Course(packed[-3], packed[-2], int(packed[-1]))
+    spacing, reuse_offset, opening, gravity, flap_power = packed[FLAT_SIZE:]
+    course = Course(spacing, reuse_offset, int(opening), int(gravity), int(flap_power))
     after = step(before, flap, course, new_top)
     for index, value in enumerate(flatten(after)):
         packed[index] = value

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 from harness.core.art import Art, Sprite, trajectory_row
+from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.policy import Policy
 from harness.games.canvas import Canvas
@@ -62,11 +63,11 @@ class PongArt(Art[PongEpisode]):
         return _pieces(state.paddle, state.opponent, state.ball.x, state.ball.y, is_person)
 
     def trajectory(
-        self, episode: PongEpisode, policy: Policy, frames: int, scenery: bool
+        self, game: Game, episode: PongEpisode, policy: Policy, frames: int, scenery: bool
     ) -> ArrayLike:
         """In compiled code, because a run's matches come to millions of frames."""
         if not isinstance(policy, Network):
-            return super().trajectory(episode, policy, frames, scenery)
+            return super().trajectory(game, episode, policy, frames, scenery)
         trail = np.zeros((frames + 1, 6))
         state = episode.state
         trail[0] = 0, 0, state.paddle, state.opponent, state.ball.x, state.ball.y

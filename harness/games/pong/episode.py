@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from harness.core.formula import Program, sensor_count
+from harness.core.formula import Program
 from harness.games.pong import rules
 from harness.games.pong.match import Match, Outcome, Tally, outcome_of, tallied
 from harness.games.pong.rules import PADDLE_SPEED, Table
-from harness.games.pong.sensors import quantities, sense
+from harness.games.pong.sensors import quantities
 
 
 class PongEpisode:
@@ -25,13 +23,6 @@ class PongEpisode:
         self.score = 0
         self.frames = 0
         self.steering: int | None = None  # None until a person takes the opponent's paddle
-
-    def observe(self) -> list[float]:
-        rows = self.sensors.rows
-        inputs = np.zeros(sensor_count(self.sensors.rows))
-        with np.errstate(all="ignore"):
-            sense(self.state, self.table, True, rows, self.sensors.blank_work(), inputs)
-        return [*inputs.tolist()]
 
     def quantities(self) -> Sequence[float]:
         return quantities(self.state, self.table, True)

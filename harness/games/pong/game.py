@@ -24,6 +24,7 @@ class Pong(Game):
     scenario_type = Match
     quantities = QUANTITIES
     shipped_sensors = SENSORS
+    scenario_noun = "matches"
     passing = "winning, or never missing a ball"
     network_keys = ("sensors", "predicts")
 

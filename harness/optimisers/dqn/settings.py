@@ -41,7 +41,7 @@ class DqnSettings(OptimiserSettings):
 
     def _environment(self, game: Game) -> "Env[Any, Any]":
         if not isinstance(game, HasEnvironment):
-            raise InputError(f"{game.name} has no Gymnasium environment, which DQN needs")
+            raise InputError(f"DQN cannot train on {game.title}; it is set up for Flappy Bird")
         if bool(self.dqn.vision) == bool(game.sensors):
             raise InputError("DQN needs either sensors or dqn.vision, and not both")
         return game.environment(self.dqn.side, self.dqn.rewards)

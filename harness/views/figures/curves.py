@@ -58,12 +58,17 @@ def seed_figures(curves: Curves, clock: Measure) -> dict[str, Figure]:
     return figures
 
 
-def arm_figures(arms: Sequence[Curves], clock: Measure, same_fitness: bool) -> dict[str, Figure]:
+def arm_figures(
+    arms: Sequence[Curves], clock: Measure, same_fitness: bool, can_solve: bool
+) -> dict[str, Figure]:
     """A few arms share one chart. More would hide each other, so they get a panel each."""
-    plots = [_SOLVED, _SCORE, _FITNESS] if same_fitness else [_SOLVED, _SCORE]
+    plots = [_SOLVED, _SCORE] if can_solve else [_SCORE]
+    if same_fitness:
+        plots.append(_FITNESS)
     draw = _together if len(arms) <= len(_STYLES) else _side_by_side
     figures = {plot.file: draw(arms, plot, clock) for plot in plots}
-    figures[_SOLVED.file].axes[0].set_ylim(-2, 102)
+    if can_solve:
+        figures[_SOLVED.file].axes[0].set_ylim(-2, 102)
     return figures
 
 

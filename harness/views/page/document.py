@@ -2,12 +2,13 @@
 
 import io
 import json
+from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from html import escape
 from pathlib import Path
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 from PIL import Image
@@ -24,6 +25,13 @@ from harness.views.text.proofs import proof_facts, proof_sentences
 from harness.views.text.tables import as_html
 
 
+class Film(NamedTuple):
+    """A champion's episode as an MP4, if one could be made, with a sentence about it."""
+
+    video: bytes | None
+    caption: str
+
+
 def run_page(
     info: RunInfo,
     records: Sequence[Record],
@@ -31,6 +39,7 @@ def run_page(
     figures: Iterable[Figure],
     proof: Proof | None,
     replay: Replay | None,
+    film: Film | None,
 ) -> str:
     """A run's page: its replay, result, proof, figures and settings."""
     solved = first_solved(records)
@@ -42,7 +51,14 @@ def run_page(
         "First solved in generation": solved.generation if solved else "never",
         "The champion is from generation": champion.origin.get("generation", "unknown"),
     }
-    body = [_replay(replay, "Replay"), as_html(_pairs("Result", facts)), _proof(proof, replay)]
+    if not champion.game.passing:
+        del facts["First solved in generation"]
+    body = [
+        _replay(replay, "Replay"),
+        _film(film),
+        as_html(_pairs("Result", facts)),
+        _proof(proof, replay),
+    ]
     body += [_figures("Figures", map(_png, figures))]
     body += [_settings("Settings", info.settings | info.versions)]
     return _page(f"{info.name}, seed {facts['Seed']}", body)
@@ -89,6 +105,16 @@ def _replay(replay: Replay | None, heading: str) -> str:
     return Template(_asset("replay.html")).substitute(
         heading=escape(heading), data=data, script=_asset("replay.js")
     )
+
+
+def _film(film: Film | None) -> str:
+    if not film:
+        return ""
+    video = ""
+    if film.video:
+        source = "data:video/mp4;base64," + b64encode(film.video).decode()
+        video = f'<video controls loop muted playsinline src="{source}"></video>'
+    return f"<h2>The champion at play</h2>{video}<p>{escape(film.caption)}</p>"
 
 
 def _pairs(title: str, values: Mapping[str, Any]) -> TextTable:

@@ -132,7 +132,9 @@ class _Tracker:
         art = self.art
         episode = flock.game.start(scenario)
         play = flock.game.engine
-        rows = np.array(art.trajectory(episode, player.policy, self.frame_limit, scenery))
+        rows = np.array(
+            art.trajectory(flock.game, episode, player.policy, self.frame_limit, scenery)
+        )
         score, frames = player.results[index]
         cut = f"Only the first {episode.frames:,} of {frames:,} frames are shown. In the end it"
         outcome = episode.outcome() if episode.over else play([scenario])(player.policy)[0]

@@ -15,12 +15,13 @@ Columns = dict[str, list[str]]  # each heading's cells, an arm at a time
 def solving_table(
     arms: Sequence[ArmSummary], standings: Sequence[Standings], loading_notes: Sequence[str]
 ) -> TextTable:
-    columns: Columns = {"Solved": [f"{arm.solved} of {arm.runs}" for arm in arms]}
-    notes = [
-        "Times and fitness are medians over all runs, with unsolved runs last. "
-        "Brackets are 95% intervals.",
-        *loading_notes,
-    ]
+    can_solve = any(each.measure is SOLVE_RATE for each in standings)
+    columns: Columns = {}
+    medians = "Fitness is the median over all runs."
+    if can_solve:
+        columns["Solved"] = [f"{arm.solved} of {arm.runs}" for arm in arms]
+        medians = "Times and fitness are medians over all runs, with unsolved runs last."
+    notes = [f"{medians} Brackets are 95% intervals.", *loading_notes]
     if any(arm.failed for arm in arms):
         columns["Failed"] = [str(arm.failed) for arm in arms]
         notes.append("A failed run counts as the worst. Its cause is in runs.csv.")
@@ -43,7 +44,7 @@ def solving_table(
             f"In {largest.name}, one grew from {largest.pop_size:,} to "
             f"{largest.peak_population:,} genomes."
         )
-    return _table("Solving", arms, columns, notes)
+    return _table("Solving" if can_solve else "Training", arms, columns, notes)
 
 
 def champion_table(

@@ -129,6 +129,7 @@ def _main_measure(analysis: Analysis) -> str:
             ", because one arm's budget ends before another's typical run has solved. To compare "
             "the time to solve, give them all one budget with --set networks=N"
         ),
+        Choice.NO_GOAL: ", because nothing counts as solving this game",
         Choice.NONE_SOLVED: ", because no run solved",
     }
     names = [*dict.fromkeys(each.measure.name for each in analysis.main)]

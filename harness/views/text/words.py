@@ -40,4 +40,4 @@ def significant(value: float) -> str:
 
 def describe(settings: Mapping[str, object]) -> str:
     """As in "course authors, episodes 20"."""
-    return ", ".join(f"{key} {value}" for key, value in settings.items() if value is not None)
+    return ", ".join(f"{key} {value}" for key, value in settings.items() if value not in (None, {}))

@@ -1,10 +1,11 @@
 """`train --watch`: replays each generation after it has been scored, so it changes nothing."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from harness.core.art import FRAME_RATE
-from harness.core.game import Episode, Game, play_frame
+from harness.core.game import Episode, Game
 from harness.core.policy import Policy, reset
 from harness.core.results import Generation
 from harness.training.running import RunResult
@@ -42,8 +43,9 @@ class TrainingWindow(ExitStack):
             return
         when = run.solved_generation
         solved = f"Solved in generation {when}" if when else "Not solved"
+        caption = f"{solved}; {run.ended}" if run.best.game.passing else f"Ended: {run.ended}"
         courses = unseen_courses(run.best.game, {}, seed=0)
-        solo = Solo(run.best, courses._replace(caption=f"{solved}; {run.ended}"), "fast", KEYS)
+        solo = Solo(run.best, courses._replace(caption=caption), "fast", KEYS)
         solo.title = f"The champion, from generation {run.champion_generation}"
         solo.size = self.show.size
         solo.history = run.history
@@ -70,8 +72,8 @@ class FlockShow(Show):
         self.finished = False
         self.frame = 0
         self.flock = [
-            _Flyer(generation.game.start(generation.scenarios[-1]), each.policy)
-            for each in generation.ranked[:MAX_SHOWN]
+            _Flyer(generation.game.start_shown(generation.scenarios[-1]), each.policy)
+            for each in generation.ranked[: 1 if self.art.draws_itself else MAX_SHOWN]
         ]
         for _, policy in self.flock:
             reset(policy)
@@ -80,7 +82,7 @@ class FlockShow(Show):
         self.frame += 1
         for episode, player in self.flock:
             if not episode.over:
-                play_frame(episode, player)
+                self.game.play_frame(episode, player)
         self.finished = self.frame >= MAX_FRAMES or all(episode.over for episode, _ in self.flock)
         return True
 
@@ -89,15 +91,23 @@ class FlockShow(Show):
 
     def paint(self, status: str) -> None:
         present = [each for each in self.flock if each.episode.frames == self.frame]
-        (leader, player), *others = present
+        leader, player = present[0]
+        if self.art.draws_itself:
+            self.stage.draw_episode(leader)
+            who = "Its fittest"
+        else:
+            self._paint_flock([each.episode for each in present])
+            who = f"{len(present)} of {len(self.flock)} {self.art.playing}"
+        title = f"Generation {self.generation.record.generation} of {self.planned}"
+        top = self.panel.begin(title, [f"{who}. {status}"])
+        self.panel.draw_policy(player, top, draw_history(self.panel, self.generation.history))
+
+    def _paint_flock(self, episodes: Sequence[Episode]) -> None:
+        leader, *others = episodes
         self.stage.draw(self.art.scenery(leader))
         for other in reversed(others):
-            self.stage.draw(self.art.pieces(other.episode), opacity=140)
+            self.stage.draw(self.art.pieces(other), opacity=140)
         self.stage.draw(self.art.pieces(leader))
         if leader is self.flock[0].episode:
             self.stage.ring(self.art.pieces(leader)[0], RING)
         self.stage.scoreboard(self.art.scoreboard(leader))
-        title = f"Generation {self.generation.record.generation} of {self.planned}"
-        alive = f"{len(present)} of {len(self.flock)} {self.art.playing}"
-        top = self.panel.begin(title, [f"{alive}. {status}"])
-        self.panel.draw_policy(player, top, draw_history(self.panel, self.generation.history))

@@ -1,6 +1,6 @@
 """A person and a champion, side by side on the same course."""
 
-from harness.core.game import Scenario, play_frame
+from harness.core.game import Scenario
 from harness.core.policy import reset
 from harness.runs.champion import Champion
 from harness.views.window.courses import Courses
@@ -21,9 +21,11 @@ class Race(Show):
         super().__init__(champion.game, KEYS)
         self.policy = champion.policy
         self.courses = courses
-        self.record = 0
+        self.record: float = 0
         self.skip()
-        play_frame(self.rival, self.policy)  # compiles now, or the first flap would wait for it
+        self.game.play_frame(
+            self.rival, self.policy
+        )  # compiles now, or the first flap would wait for it
         self._start(self.scenario)
 
     def skip(self) -> None:
@@ -31,8 +33,8 @@ class Race(Show):
 
     def _start(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.person = self.game.start(scenario)
-        self.rival = self.game.start(scenario)
+        self.person = self.game.start_shown(scenario)
+        self.rival = self.game.start_shown(scenario)
         self.tapped = False
         self.waited = 0
         reset(self.policy)
@@ -49,7 +51,7 @@ class Race(Show):
         elif self.person.frames or self.tapped:
             self.art.tap(self.person, self.tapped)
             if not self.rival.over:
-                play_frame(self.rival, self.policy)
+                self.game.play_frame(self.rival, self.policy)
             self.tapped = False
             self.record = max(self.record, self.person.score)
         return True

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from harness.core.art import FRAME_RATE, art_of
-from harness.core.game import play_frame
 from harness.core.policy import reset
 from harness.core.results import Record
 from harness.runs.champion import Champion
@@ -44,7 +43,7 @@ class Solo(Show):
         scenario = next(self.courses.draws, None)
         self.finished = scenario is None
         if scenario:
-            self.episode = self.champion.game.start(scenario, self.engine)
+            self.episode = self.game.start_shown(scenario, self.engine)
             self.lingering = ENDING_FRAMES
             reset(self.champion.policy)
             self.steer(0)
@@ -54,7 +53,7 @@ class Solo(Show):
 
     def step(self) -> bool:
         if not self.episode.over:
-            play_frame(self.episode, self.champion.policy)
+            self.game.play_frame(self.episode, self.champion.policy)
         elif self.lingering:
             self.lingering -= 1
         else:
@@ -64,7 +63,7 @@ class Solo(Show):
     def paint(self, status: str) -> None:
         self.stage.draw_episode(self.episode)
         if self.episode.over:
-            if not self.episode.outcome().passed:
+            if not (self.episode.outcome().passed or self.art.draws_itself):
                 self.stage.ring(self.art.pieces(self.episode)[0], ALARM)
             self.stage.banner(self.art.ending(self.episode))
         top = self.panel.begin(self.title, [self.courses.caption, status])

@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 from harness.errors import RunError
 
 Answer = TypeVar("Answer")
+MAX_JOBS = 1024
 DYING_SECONDS = 5
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # Kills the workers when our end of its pipe closes. Being a process of its own, it works even if

@@ -1,0 +1,68 @@
+"""From a network's outputs to an action."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from harness.core.formula import Rows, run_program, sensor_count
+from harness.core.jit import compiled, shared
+from harness.core.tape import Floats, clamp, run_tape
+
+LARGEST, THRESHOLD, SCALED = range(3)
+NOT_A_NUMBER = -1
+# A rule is one array: these numbers, then a Box's lowest values, its highest, and the action.
+KIND, OUTPUTS, FLOOR, CEILING, LIMITS = range(5)
+
+
+def choice_rule(outputs: int) -> Floats:
+    """One output a choice. The largest wins, and of equals the first."""
+    return np.array([LARGEST, outputs, 0, 0], np.float64)
+
+
+def threshold_rule(threshold: float) -> Floats:
+    """One output, which takes the second of two choices when it is at least the threshold."""
+    return np.array([THRESHOLD, 1, threshold, 0], np.float64)
+
+
+def scaling_rule(
+    outputs: tuple[float, float], low: Sequence[float], high: Sequence[float]
+) -> Floats:
+    """The range `outputs` is stretched over each of a Box's. Anything beyond it is clipped."""
+    return np.array([SCALED, len(low), *outputs, *low, *high, *low], np.float64)
+
+
+def scaled_action(rule: Floats) -> Floats:
+    """The part of a scaling rule in which `decide` leaves the action."""
+    return rule[LIMITS + 2 * int(rule[OUTPUTS]) :]
+
+
+@shared
+def decide(rule: Floats, values: Floats, first: int) -> int:
+    """The choice that the outputs make, which start at `values[first]`. For a Box it is 0."""
+    count = int(rule[OUTPUTS])
+    if rule[KIND] == THRESHOLD:
+        return 1 if values[first] >= rule[FLOOR] else 0
+    best = 0
+    for index in range(count):
+        if rule[KIND] == SCALED:
+            share = (values[first + index] - rule[FLOOR]) / (rule[CEILING] - rule[FLOOR])
+            low = rule[LIMITS + index]
+            high = rule[LIMITS + count + index]
+            rule[LIMITS + 2 * count + index] = clamp(low + share * (high - low), low, high)
+        elif values[first + index] > values[first + best]:
+            best = index
+    return best
+
+
+@compiled
+def respond(
+    work: Floats, sensors: Rows, tape: Floats, values: Floats, rule: Floats, observations: int
+) -> int:
+    """A network's whole turn, once the observation is in `work`. It may say `NOT_A_NUMBER`."""
+    for slot in range(observations):
+        if math.isnan(work[slot]):
+            return NOT_A_NUMBER
+    run_program(sensors, work, values)
+    run_tape(tape, values, 1)
+    return decide(rule, values, sensor_count(sensors))
