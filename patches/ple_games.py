@@ -45,7 +45,7 @@ class PleGame(gymnasium.Env[Any, Any]):
         return self._state(), reward, self.ple.game_over(), False, {}
 
     def render(self) -> Any:
-        return self.ple.getScreenRGB().swapaxes(0, 1)
+        return pygame.surfarray.array3d(self.game.screen).swapaxes(0, 1)
 
     def _state(self) -> dict[str, float]:
         """Its numbers. A list has no fixed length, so of WaterWorld's only the nearest counts."""

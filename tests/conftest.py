@@ -14,6 +14,12 @@ from harness.games.flappy import ple
 def _scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    # Each test is a user who has named no game yet.
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / ".data"))
+    monkeypatch.setattr(
+        "harness.usercode.trust.user_data_path", lambda name: tmp_path / ".data" / name
+    )
+    monkeypatch.setattr("harness.usercode.trust._in_this_process", {})
 
 
 @pytest.fixture(autouse=True)

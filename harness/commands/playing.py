@@ -13,6 +13,7 @@ from harness.config.layers import HERE, options_layer
 from harness.core.art import art_of
 from harness.core.extras import provable
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
+from harness.core.network import Network
 from harness.core.policy import Policy
 from harness.core.proof import Progress, Proof
 from harness.core.seeds import MAX_SEED
@@ -62,7 +63,8 @@ def evaluate(
     player = game.checked(policy) if policy else chosen.policy
     outcomes = game.engine(holdout.scenarios(), engine)(player)
     summary = game.summarise(outcomes)
-    notes = [] if policy or summary["mean_score"] else _hints(chosen, holdout)
+    may_be_misread = not policy and isinstance(player, Network) and not summary["mean_score"]
+    notes = _hints(chosen, holdout) if may_be_misread else []
     return Evaluation(game, outcomes, summary, notes)
 
 

@@ -32,7 +32,18 @@ def compiled(function: Compilable) -> Compilable:
     It must give Python only numbers, or plain tuples of them, and fill in arrays that it is lent.
     numba runs Python code to hand over anything else, and crashes if Ctrl-C lands there.
     """
-    dispatcher = numba.njit(error_model="numpy")(function)
+    return _cached(numba.njit(error_model="numpy")(function), function)
+
+
+def compiled_step(function: Compilable) -> Compilable:
+    """As `compiled`, for a function that makes no array and is called for every frame.
+
+    Its arguments' references are not counted, which halves the cost of the call.
+    """
+    return _cached(numba.njit(error_model="numpy", _nrt=False)(function), function)
+
+
+def _cached(dispatcher: Any, function: Compilable) -> Compilable:
     default = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(_cache_folder())
     with suppress(RuntimeError):  # nowhere to write

@@ -31,8 +31,26 @@ def _global_generators() -> dict[str, _Generator]:
     return generators
 
 
+@contextmanager
+def borrowed_generators() -> Iterator[None]:
+    """Leaves Python's, NumPy's and PyTorch's generators afterwards as the caller had them."""
+    with GLOBAL_STATE:
+        callers = [(each, each.get_state()) for each in _global_generators().values()]
+        try:
+            yield
+        finally:
+            for generator, state in callers:
+                generator.set_state(state)
+
+
+def seed_generators(seed: int) -> None:
+    """Seeds them all. They should have been borrowed."""
+    for generator in _global_generators().values():
+        generator.seed(seed % 2**32)
+
+
 class Randomness:
-    """Inside `owned()`, Python's, NumPy's and PyTorch's generators go on from this seed alone."""
+    """Inside `owned()`, the global generators go on from this seed alone."""
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
@@ -40,18 +58,12 @@ class Randomness:
 
     @contextmanager
     def owned(self) -> Iterator[None]:
-        """Borrows the generators, and leaves them afterwards as the caller had them."""
-        with GLOBAL_STATE:
+        with borrowed_generators():
             generators = _global_generators()
-            callers = {name: each.get_state() for name, each in generators.items()}
-            try:
-                for name, generator in generators.items():
-                    if name in self.states:
-                        generator.set_state(self.states[name])
-                    else:
-                        generator.seed(self.seed % 2**32)
-                yield
-                self.states = {name: each.get_state() for name, each in generators.items()}
-            finally:
-                for name, generator in generators.items():
-                    generator.set_state(callers[name])
+            for name, generator in generators.items():
+                if name in self.states:
+                    generator.set_state(self.states[name])
+                else:
+                    generator.seed(self.seed % 2**32)
+            yield
+            self.states = {name: each.get_state() for name, each in generators.items()}

@@ -2,12 +2,14 @@
 
 import os
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 from unittest.mock import patch
 
 from harness.errors import InputError
@@ -21,6 +23,7 @@ _SILENT = {
     "SDL_NO_SIGNAL_HANDLERS": "1",
     "SDL_VIDEODRIVER": "dummy",
 }
+_screens: deque[Any] = deque(maxlen=1)  # the last that was asked for
 
 
 @contextmanager
@@ -34,9 +37,23 @@ def offscreen() -> Iterator[None]:
             pygame.display.set_mode((1, 1))
 
         def set_mode(size: tuple[int, int], *_: object, **__: object) -> pygame.Surface:
-            return pygame.Surface(size, depth=32)
+            _screens.append(pygame.Surface(size, depth=32))
+            return get_surface()
 
-        with patch.multiple(pygame.display, set_mode=set_mode, set_caption=lambda *_: None):
+        def get_surface() -> Any:
+            return _screens[0] if _screens else None
+
+        def ignore(*_: object) -> None:
+            pass
+
+        with patch.multiple(
+            pygame.display,
+            set_mode=set_mode,
+            get_surface=get_surface,
+            set_caption=ignore,
+            flip=ignore,
+            update=ignore,
+        ):
             yield
 
 

@@ -1,5 +1,6 @@
 """The general game beside the usual neat-python script, and beside the bare environment."""
 
+import sys
 import time
 from functools import cache
 
@@ -116,4 +117,5 @@ def on_two_cores(generations=20):
 if __name__ == "__main__":
     for name, options in GAMES.items():
         steps_a_second(name, options)
-    on_two_cores()
+    if "--steps" not in sys.argv:
+        on_two_cores()

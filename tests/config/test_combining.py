@@ -13,7 +13,7 @@ def test_an_outcome_counts_flaps_and_traces_its_frames(engine):
     episode, heights, flaps = bird.game.start(Flight(gaps=(25, 185), until="behind")), [], 0
     while not episode.over:
         heights.append(episode.sight.y)
-        episode.play(flap := bird.policy(episode.observe())[0] >= bird.game.threshold)
+        episode.play(flap := bird.policy(episode.readings)[0] >= bird.game.threshold)
         flaps += flap
     assert (outcome.flaps, outcome.trace.bird_y.tolist()) == (flaps, heights)
     assert (set(outcome.trace["gap_top"]), outcome.trace.score[-1]) == ({25, 185}, 2)

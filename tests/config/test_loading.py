@@ -14,7 +14,11 @@ BOMB = "a: &a [1,1,1,1,1,1,1,1,1]\n" + "".join(
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in SCENARIOS.glob("*.yaml")))
-def test_a_shipped_experiment_loads_again_from_its_resolved_files(name):
+def test_a_shipped_experiment_loads_again_from_its_resolved_files(name, request):
+    if name == "lunar-lander":
+        pytest.importorskip("Box2D")
+    if name == "pixelcopter":
+        request.getfixturevalue("real_ple")
     original = load_experiment(name)
     for file, content in experiment_files(original).items():
         write(f"run/{file}", content)

@@ -59,8 +59,11 @@ def test_compiled_formulas_equal_pythons_arithmetic_and_keep_their_bounds(seed, 
     episode = game.start(Flight(pipes=2, seed=seed), engine)
     for frame in range(30):
         if frame % 4 == 0:
-            assert episode.observe() == [in_python(each, episode.quantities()) for each in formulas]
-        assert all(a <= seen <= b for seen, (a, b) in zip(episode.observe(), limits, strict=True))
+            assert episode.readings.tolist() == game.program.read(episode.quantities())
+            assert episode.readings.tolist() == [
+                in_python(each, episode.quantities()) for each in formulas
+            ]
+        assert all(a <= seen <= b for seen, (a, b) in zip(episode.readings, limits, strict=True))
         episode.play(frame % 13 == 0)
 
 

@@ -48,7 +48,11 @@ def test_the_saved_champion_computes_what_the_library_does(name, side, frames):
         with torch.no_grad():
             tensor = learner.model.policy.obs_to_tensor(observation)[0]
             rest, flap = learner.model.q_net(tensor)[0].tolist()
-        seen = episode.picture(player.side) if chosen.optimiser.dqn.side else episode.observe()
+        seen = (
+            episode.picture(player.side)
+            if chosen.optimiser.dqn.side
+            else chosen.game.program.read(episode.quantities())
+        )
         assert player(seen) == pytest.approx([flap - rest], abs=2e-5)
         episode.play(frame % 12 == 0)
         observation = environment.step(np.array([int(frame % 12 == 0)]))[0]

@@ -50,7 +50,7 @@ def test_a_set_resumes_into_the_same_history(seed):
 
 def test_saving_takes_little_more_room_than_the_text():
     def combine(generation, memory):
-        memory["paths"] = [[index / 7 for index in range(1000)] for _ in range(30)]
+        memory["paths"] = [[index / 7 for index in range(1000)] for _ in range(200)]
         tracemalloc.start()
         return [member.mean for member in generation]
 

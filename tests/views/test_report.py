@@ -76,7 +76,7 @@ def test_the_page_replays_what_the_engine_played(browser):
     tenth = seen[9]
     episode, player = tenth.game.start(tenth.scenarios[-1]), tenth.ranked[0].policy
     for _ in range(50):
-        play_frame(episode, player)
+        tenth.game.play_frame(episode, player)
     assert page.evaluate("lastBird") == pytest.approx([57 + 17, episode.sight.y + 12], abs=0.01)
 
     last = [each.outcomes[-1] for each in tenth.ranked[:20]]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from harness.core.formula import Rows, run_program, sensor_count
-from harness.core.jit import compiled, shared
+from harness.core.jit import compiled_step, shared
 from harness.core.tape import Floats, clamp, run_tape
 
 LARGEST, THRESHOLD, SCALED = range(3)
@@ -55,7 +55,7 @@ def decide(rule: Floats, values: Floats, first: int) -> int:
     return best
 
 
-@compiled
+@compiled_step
 def respond(
     work: Floats, sensors: Rows, tape: Floats, values: Floats, rule: Floats, observations: int
 ) -> int:

@@ -79,7 +79,6 @@ def _trial(maker: Maker, env: "Env[Any, Any]", seed: int) -> bytes:
         def play() -> None:
             while not stepper.over:
                 stepper.step(actions.sample())
-                stepper.require_numbers()
                 answers.append([*stepper.observation, stepper.score])
 
         maker.noting_reads(play)

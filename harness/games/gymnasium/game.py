@@ -1,7 +1,7 @@
 """An environment's settings, and its side of the `Game` contract."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from statistics import fmean, median
@@ -11,13 +11,12 @@ from pydantic import Field, JsonValue, model_validator
 
 from harness.core.art import Art
 from harness.core.game import Game, Sensors, Summary
-from harness.core.network import Network
 from harness.core.tape import Floats
 from harness.errors import InputError
 from harness.files.shell import quoted
 from harness.games.gymnasium.deciding import choice_rule, scaling_rule, threshold_rule
 from harness.games.gymnasium.discovery import discover, name_code
-from harness.games.gymnasium.episode import GymnasiumEpisode, Outcome, Reset
+from harness.games.gymnasium.episode import GymnasiumEpisode, Outcome, QuickEngine, Reset
 from harness.games.gymnasium.interface import MAX_OBSERVATIONS, Interface
 from harness.games.gymnasium.making import Maker
 from harness.schema import Settings, validate
@@ -206,17 +205,13 @@ class Gymnasium(Game, _Naming):
         return {**source_files(code.modules.sources), **code.reads.copies()} if code else {}
 
     def start(self, scenario: Reset, engine: str = "fast") -> GymnasiumEpisode:
-        return GymnasiumEpisode(self, self.maker(), scenario, draws=False).start()
+        return GymnasiumEpisode(self, scenario, draws=False)
 
     def start_shown(self, scenario: Reset, engine: str = "fast") -> GymnasiumEpisode:
-        return GymnasiumEpisode(self, self.maker(), scenario, draws=True).start()
+        return GymnasiumEpisode(self, scenario, draws=True)
 
-    def compiled_engine(self, scenarios: Sequence[Reset]) -> Callable[[Network], list[Outcome]]:
-        maker = self.maker()
-        return lambda network: [
-            GymnasiumEpisode(self, maker, scenario, draws=False).play(network)
-            for scenario in scenarios
-        ]
+    def compiled_engine(self, scenarios: Sequence[Reset]) -> QuickEngine:
+        return QuickEngine(self, scenarios)
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary:
         scores = [outcome.score for outcome in outcomes]

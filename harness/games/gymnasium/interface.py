@@ -70,7 +70,16 @@ def flattener(space: "Space[Any]") -> Callable[[Any], Any] | None:
 
     if isinstance(space, spaces.Box) and len(space.shape) == 1:
         return None
+    if isinstance(space, spaces.Dict) and all(map(_is_one_number, space.values())):
+        keys = list(space)  # the library takes longer over these than a small game's whole step
+        return lambda observation: [observation[key] for key in keys]
     return partial(spaces.flatten, space)
+
+
+def _is_one_number(space: "Space[Any]") -> bool:
+    from gymnasium import spaces
+
+    return isinstance(space, spaces.Box) and space.shape == ()
 
 
 def _observation_names(space: "Space[Any]") -> list[str]:

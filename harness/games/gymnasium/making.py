@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from copy import deepcopy
-from functools import partial
+from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from harness.core.randomness import Randomness
+from harness.core.randomness import Randomness, borrowed_generators
 from harness.errors import InputError, import_extra, unknown
 from harness.games.offscreen import offscreen, ple_patch
 from harness.usercode.code import UserCode
@@ -62,9 +62,9 @@ class Maker:
         gymnasium = import_extra("gymnasium", "gym")
         options = deepcopy(dict(self.options))
         steps = options.pop("max_episode_steps", None)
+        if draws and self._takes_render_mode:
+            options["render_mode"] = "rgb_array"
         with self.reporting("as it was made"), warnings.catch_warnings(action="ignore"):
-            if draws:
-                options["render_mode"] = "rgb_array"
             if self.name.startswith(PLE_PREFIX):
                 made = self._of_ple(options)
             elif self.code:
@@ -82,11 +82,14 @@ class Maker:
         return self.make(draws).env
 
     @contextmanager
-    def scope(self, randomness: Randomness) -> Iterator[None]:
-        """Lends the environment the global generators, and makes its own modules importable."""
+    def scope(self, randomness: Randomness | None) -> Iterator[None]:
+        """Lends the environment the global generators, and makes its own modules importable.
+
+        They go on from `randomness`. Without that, the caller seeds them for each episode.
+        """
         with ExitStack() as stack:
             if not self.is_known:
-                stack.enter_context(randomness.owned())
+                stack.enter_context(randomness.owned() if randomness else borrowed_generators())
             if self.code:
                 stack.enter_context(self.code.modules.active())
             yield
@@ -108,6 +111,13 @@ class Maker:
             raise
         except (Exception, SystemExit) as error:
             raise InputError(f"{self.name} raised {described(error)} {when}") from error
+
+    @cached_property
+    def _takes_render_mode(self) -> bool:
+        """One that does not may simply draw whenever it is asked to."""
+        parameters = inspect.signature(type(self.take(draws=False).unwrapped)).parameters
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+        return takes_any or "render_mode" in parameters
 
     def _of_ple(self, options: Mapping[str, Any]) -> Made:
         game = self.name.removeprefix(PLE_PREFIX).removesuffix("-v0")
@@ -131,11 +141,6 @@ class Maker:
             classes = inspect.getmembers(module, inspect.isclass)
             own = [key for key, each in classes if issubclass(each, gymnasium.Env)]
             raise InputError(f"{file}: {unknown('subclass of gymnasium.Env', name, own)}")
-        parameters = inspect.signature(kind).parameters.values()
-        if not any(
-            each.name == "render_mode" or each.kind is each.VAR_KEYWORD for each in parameters
-        ):
-            options.pop("render_mode", None)  # it may simply draw whenever it is asked to
         return Made(kind(**options))
 
     def _registered(self, gymnasium: Any, name: str, options: Mapping[str, Any]) -> Made:
@@ -145,4 +150,6 @@ class Maker:
             raise InputError(f"{self.name}: {error}") from None
         spec = gymnasium.spec(env.unwrapped.spec.id)
         self.is_known = type(env.unwrapped).__module__.startswith("gymnasium.")
+        if isinstance(env, gymnasium.wrappers.OrderEnforcing):  # it only takes time
+            env = env.env
         return Made(env, spec.max_episode_steps, spec.reward_threshold)

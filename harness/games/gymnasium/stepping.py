@@ -1,12 +1,14 @@
 """One episode of an environment, whatever chooses its actions."""
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from harness.core.tape import Floats
 from harness.errors import InputError
+from harness.games.gymnasium.deciding import NOT_A_NUMBER
 from harness.games.gymnasium.interface import flattener
 from harness.games.gymnasium.making import Maker
 from harness.usercode.functions import described
@@ -46,27 +48,49 @@ class Stepper:
                     f"but {observation.size} are expected"
                 )
             observation[:] = seen
+        self._require_numbers()
 
     def step(self, action: Any) -> None:
-        """Plays one step. This is the inner loop of training, so it does as little as it can."""
+        """Plays one step."""
+        self.play(lambda: 0, lambda _: action, until=self.frames + 1)
+
+    def play(self, choose: Callable[[], int], action_of: Callable[[int], Any], until: int) -> None:
+        """Plays until the episode ends, has so many frames, or `choose` says `NOT_A_NUMBER`.
+
+        This is the inner loop of training, so it keeps all that it needs in local names.
+        """
+        step = self._step
+        flatten = self._flatten
+        observation = self.observation
+        score = self.score
+        frames = self.frames
+        terminated = truncated = False
         try:
-            seen, reward, self.terminated, truncated, _ = self._step(action)
-            self.observation[:] = self._flatten(seen) if self._flatten else seen
-            self.score += float(reward)
+            while frames < until and not (terminated or truncated):
+                choice = choose()
+                if choice == NOT_A_NUMBER:
+                    break
+                seen, reward, terminated, truncated, _ = step(action_of(choice))
+                observation[...] = flatten(seen) if flatten else seen
+                score += float(reward)
+                frames += 1
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            raise InputError(
-                f"{self.name} raised {described(error)} in step {self.frames + 1} "
-                f"from seed {self.seed}"
-            ) from error
-        self.frames += 1
-        self.over = self.terminated or truncated or self.frames == self.limit
+            where = f"in step {frames + 1} from seed {self.seed}"
+            raise InputError(f"{self.name} raised {described(error)} {where}") from error
+        self.score = score
+        self.frames = frames
+        self.terminated = bool(terminated)
+        self.over = bool(terminated or truncated or frames == self.limit)
+        self._require_numbers()
 
-    def require_numbers(self) -> None:
+    def _require_numbers(self) -> None:
         """Refuses an observation that has NaN in it, or a return that is not finite."""
-        where = f"by step {self.frames} from seed {self.seed}"
         if not math.isfinite(self.score):
-            raise InputError(f"{self.name} gave a reward of {self.score} {where}; give a number")
-        if np.isnan(self.observation).any():
-            raise InputError(f"{self.name} gave NaN in an observation {where}; give numbers")
+            problem = f"a reward of {self.score}"
+        elif any(map(math.isnan, self.observation.tolist())):
+            problem = "NaN in an observation"
+        else:
+            return
+        raise InputError(f"{self.name} gave {problem} by step {self.frames} from seed {self.seed}")

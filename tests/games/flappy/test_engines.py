@@ -3,10 +3,11 @@ import sys
 import pytest
 
 from harness import InputError, evaluate
-from harness.games.flappy import fitness, ple
+from harness.games.flappy import fitness
 from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.game import Flappy
 from harness.games.flappy.sensors import SENSORS
+from harness.games.offscreen import ple_patch
 from harness.optimisers.genomes import network_of
 from tests.support import (
     cli,
@@ -127,7 +128,7 @@ def test_a_missing_ple_is_explained(monkeypatch):
     monkeypatch.delenv("PLE_PATH", raising=False)
     monkeypatch.setitem(sys.modules, "ple", None)
     with pytest.raises(InputError, match=r"github\.com/ntasfi.*PLE_PATH"):
-        ple.environment.__wrapped__()
+        ple_patch.__wrapped__("flappy_bird")
     monkeypatch.setenv("PLE_PATH", "nowhere")
     with pytest.raises(InputError, match="not a checkout"):
-        ple.environment.__wrapped__()
+        ple_patch.__wrapped__("flappy_bird")

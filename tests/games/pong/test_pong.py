@@ -97,8 +97,8 @@ def test_compiled_play_equals_frame_by_frame_play(predicts):
 def test_the_compiled_trajectory_equals_the_stepped_one(frames, scenery):
     quick, stepped = (FOLLOWER.game.start(Match(seed=0, boost=20)) for _ in range(2))
     art = FOLLOWER.game.art()
-    rows = Art.trajectory(art, stepped, FOLLOWER.policy, frames, scenery)
-    assert art.trajectory(quick, FOLLOWER.policy, frames, scenery).tolist() == rows
+    rows = Art.trajectory(art, FOLLOWER.game, stepped, FOLLOWER.policy, frames, scenery)
+    assert art.trajectory(FOLLOWER.game, quick, FOLLOWER.policy, frames, scenery).tolist() == rows
     assert (quick.outcome(), quick.over) == (stepped.outcome(), frames > 40)
 
 
@@ -159,4 +159,4 @@ def test_a_person_takes_the_opponents_paddle(monkeypatch):
 def test_no_code_outside_its_package_knows_pong():
     sources = Path(harness.__file__).parent.rglob("*.py")
     knowing = {path.parent.name for path in sources if re.search("(?i)pong", path.read_text())}
-    assert knowing == {"pong"}
+    assert knowing == {"pong", "gymnasium"}  # which names PLE's own Pong

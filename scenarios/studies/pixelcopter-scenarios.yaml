@@ -1,0 +1,9 @@
+# The question of Cordeiro et al., on another game: are three short, fixed scenarios enough?
+experiment: pixelcopter
+seeds: 20
+measure: unseen_score
+arms:
+  - name: three fixed
+    set:
+      scenarios: [{seed: 1, steps: 150}, {seed: 2, steps: 150}, {seed: 3, steps: 150}]
+  - name: three random

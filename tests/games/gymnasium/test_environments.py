@@ -1,0 +1,196 @@
+import random
+
+import gymnasium
+import neat
+import numpy as np
+import pytest
+from neat.export import export_network_json
+
+from harness import Champion, InputError, Task, ablate, evaluate, play, prove, train, watch
+from harness.config.fitting import NEAT_CONFIGS
+from harness.games.gymnasium.episode import Reset
+from harness.games.gymnasium.making import PLE_GAMES
+from tests.support import command, experiment, network_from, results_of, write
+
+SMALL = {"pop_size": 8, "validation_draws": 1, "scenarios": [{"steps": 30}, {"steps": 30}]}
+
+
+def small(env="CartPole-v1", settings=(), **options):
+    settings = {**SMALL, "env": env, **dict(settings)}
+    return train("gymnasium", settings=settings, **{"seed": 0, "generations": 3, **options})
+
+
+def ini_with(**values):
+    lines = (NEAT_CONFIGS / "gymnasium.ini").read_text().splitlines()
+    keys = [line.partition("=")[0].strip() for line in lines]
+    changed = [
+        f"{key} = {values[key]}" if key in values else line
+        for key, line in zip(keys, lines, strict=True)
+    ]
+    return str(write("mine.ini", "\n".join(changed)))
+
+
+SIGMOID = {"activation_default": "sigmoid", "activation_options": "sigmoid"}
+CASES = [
+    ("CartPole-v1", {}, lambda out: int(out[0] >= 0)),
+    ("CartPole-v1", SIGMOID, lambda out: int(out[0] >= 0.5)),
+    ("CartPole-v1", {"num_outputs": 2}, np.argmax),
+    ("Acrobot-v1", {}, np.argmax),
+    ("FrozenLake-v1", {}, lambda out: int(np.argmax(out))),
+    ("Pendulum-v1", {}, lambda out: np.float32(2 * np.array(out))),
+    ("Pendulum-v1", SIGMOID, lambda out: np.float32(4 * np.array(out) - 2)),
+    ("Pendulum-v1", {"feed_forward": False}, lambda out: np.float32(2 * np.array(out))),
+]
+
+
+@pytest.mark.parametrize(("name", "settings", "action_of"), CASES)
+def test_it_plays_as_the_usual_script_does(name, settings, action_of):
+    champion = Champion.load(small(name, settings).run_dir)
+    env = gymnasium.make(name)
+    network = champion.to_network()
+    observation, _ = env.reset(seed=5)
+    rewards = []
+    over = False
+    while not over:
+        outputs = network.activate(
+            gymnasium.spaces.flatten(env.observation_space, observation).tolist()
+        )
+        observation, reward, *ends, _ = env.step(action_of(outputs))
+        rewards.append(reward)
+        over = any(ends)
+    engine = champion.game.engine([Reset(seed=5)])
+    [quick] = engine(champion.policy)
+    assert (quick.score, quick.frames) == (pytest.approx(sum(rewards), rel=1e-4), len(rewards))
+    assert engine(champion.policy.__call__) == [quick]  # step by step
+    assert len(quick.trace) == quick.frames
+
+
+def test_the_ini_follows_the_environment_unless_it_was_named():
+    ini = experiment("gymnasium", env="Acrobot-v1").ini
+    assert (ini["num_inputs"], ini["num_outputs"]) == (6, 3)
+    assert experiment("gymnasium", neat_config=ini_with(num_outputs=2)).game.one_output is False
+    with pytest.raises(InputError, match="--set num_inputs=6"):
+        experiment("gymnasium", env="Acrobot-v1", neat_config=ini_with())
+    with pytest.raises(InputError, match=r"Acrobot-v1 takes 3.*--set num_outputs=3"):
+        experiment("gymnasium", env="Acrobot-v1", neat_config=ini_with(num_inputs=6))
+
+
+def test_a_policy_sees_only_the_formulas():
+    seen = []
+    task = Task("gymnasium", settings={"sensors": ["0", "10 * obs_2"], "scenarios": [{"seed": 1}]})
+    [outcome] = task.play(lambda values: (seen.append(values), [0, 1])[1])
+    assert seen == [[0, 10 * angle] for angle in outcome.trace.obs_2]
+
+
+def test_a_blinded_arm_does_worse_and_scores_need_not_be_whole():
+    grid = {"sensors": [["obs_2", "obs_3"], ["0"]], "pop_size": 10, "generations": 2}
+    study = ablate("cartpole", grid=grid, test={"steps": 100}, measure="unseen_score", seeds=2)
+    seeing, blind = (arm.measures["unseen_score"].value for arm in study.arms)
+    assert blind < 12 < 50 < seeing
+
+
+def test_passing_is_the_reward_threshold_or_solved_at_or_nothing():
+    assert experiment("cartpole").game.pass_mark == 475
+    assert small(settings={"solved_at": 9}).solved_generation == 1
+    options = ["--set", "env=Pendulum-v1", "--set", "pop_size=4", "--set", "generations=1"]
+    for words in (
+        ["train", "gymnasium"],
+        ["ablate", "gymnasium", "--set", "elitism=1,2", "--seeds", 1],
+    ):
+        result = command(*words, *options, "--set", "validation_draws=1")
+        assert result.returncode == 0, result.stderr
+        assert "solved" not in result.stdout.lower()
+    with pytest.raises(InputError, match="nothing counts as passing"):
+        small("Pendulum-v1", {"stop_when_passing": 2})
+
+
+def test_an_episode_ends_at_the_limit():
+    champion = small("Pendulum-v1", {"env_options.max_episode_steps": 7}).best
+    assert evaluate(champion, episodes=1).episodes[0].frames == 7
+    assert evaluate(champion, episodes=1, steps=300).episodes[0].frames == 300
+
+
+def test_all_arms_are_tested_with_the_first_ones_options():
+    grid = {"env": "Pendulum-v1", "env_options.max_episode_steps": [5, 9], "generations": 1}
+    study = ablate("gymnasium", grid=grid | {"pop_size": 4}, seeds=1)
+    assert [row["unseen_mean_steps"] for row in study.rows] == [5, 5]
+    with pytest.raises(InputError, match="different games"):
+        ablate("gymnasium", grid={"env": ["CartPole-v1", "Acrobot-v1"]})
+    with pytest.raises(InputError, match="play CartPole-v1"):
+        ablate("gymnasium", test={"env": "CartPole-v0"})
+
+
+@pytest.mark.parametrize("optimiser", ["neat", "random", "cma"])
+def test_it_resumes_exactly(optimiser):
+    small("Pendulum-v1", {"optimiser": optimiser}, generations=4, out="whole")
+    small("Pendulum-v1", {"optimiser": optimiser}, generations=2, out="steps")
+    train(out="steps", resume=True, generations=4)
+    assert results_of("steps") == results_of("whole")
+
+
+def test_a_run_starts_from_a_run_a_champion_or_an_export():
+    run = small("Pendulum-v1", SIGMOID, out="run")
+    export_network_json(run.best.to_network(), "net.json")
+    wiring = {"game": "gymnasium", "env": "Pendulum-v1"}
+    assert evaluate("net.json", settings=wiring).episodes == evaluate("run").episodes
+    for name, start, keys in (
+        (None, "run", {}),
+        (None, run.champion, {}),
+        ("gymnasium", "net.json", wiring),
+    ):
+        again = train(name, from_=start, settings=SMALL | keys, generations=1)
+        assert again.best.game == run.best.game
+    with pytest.raises(InputError, match="plays Pendulum-v1"):
+        train("cartpole", from_="run")
+
+
+def test_a_task_serves_ones_own_loop():
+    task = Task("gymnasium", settings={"scenarios": [{"steps": 20}], "one_output": True}, seed=0)
+    config = experiment("gymnasium", pop_size=10).setup().config
+    assert neat.Population(config, seed=0).run(task.eval_genomes, 2).fitness == 20
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"env": "CartPol-v1"}, "Did you mean: `CartPole`"),
+        ({"env_options.colour": 1}, "unexpected keyword argument 'colour'"),
+        ({"env_options.render_mode": "human"}, "render_mode is chosen for you"),
+        ({"env": "nowhere:Game-v0"}, "No module named 'nowhere'"),
+        ({"env": "game.py"}, "name the class too"),
+        ({"env": "PLE/MonsterKong-v0"}, "PLE/MonsterKong-v0 .* no state"),
+        ({"env": "Acrobot-v1", "threshold": 0.5}, "threshold: .* no effect"),
+        ({"env": "Acrobot-v1", "one_output": True}, "for two choices"),
+        ({"sensors": ["obs_4"]}, "unknown sensor 'obs_4'"),
+        ({"engine": "ple"}, "unknown engine"),
+        ({"counterexamples": {}}, "prove does not apply"),
+    ],
+)
+def test_what_cannot_work_is_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        train("gymnasium", settings=settings)
+
+
+def test_proving_and_playing_are_refused_in_a_sentence():
+    champion = small().best
+    with pytest.raises(InputError, match="prove does not apply: CartPole-v1"):
+        prove(champion)
+    with pytest.raises(InputError, match="no seat for a person"):
+        play(champion)
+
+
+@pytest.mark.parametrize("name", PLE_GAMES)
+def test_ples_games_play_repeat_and_draw(name, real_ple):
+    game = experiment("gymnasium", env=f"PLE/{name}-v0").game
+    generator = random.Random(0)
+    outputs = len(game.output_names)
+    links = [((-1, output), generator.gauss(0, 1), True) for output in range(outputs)]
+    nodes = [(output, generator.gauss(0, 9), 1.0, "sin", "sum") for output in range(outputs)]
+    network = network_from(len(game.sensors), outputs, nodes, links)
+    first, other, again = game.engine([Reset(seed=seed, steps=80) for seed in (1, 2, 1)])(network)
+    assert (first.trace == again.trace).all()
+    assert first.trace.tobytes() != other.trace.tobytes()
+    episode = game.start_shown(Reset(seed=1))
+    game.play_frame(episode, network)
+    assert episode.env.render().std() > 0
+    watch(Champion(game, network), frames=2)

@@ -1,0 +1,178 @@
+import json
+import random
+import shlex
+import shutil
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness import InputError, ablate, evaluate, report, train, tune, watch
+from harness.usercode import trust
+from harness.workers import Workers
+from tests.support import DOCS, cli, command, results_of, run_page, write
+
+WALK = Path(__file__).with_name("walk.py").read_text()
+SMALL = {"pop_size": 8, "validation_draws": 1, "scenarios": [{"steps": 20}]}
+SHORT = {"env_options.max_episode_steps": 20}
+
+
+@pytest.fixture(autouse=True)
+def _the_game():
+    write("lab/walk.py", WALK)
+
+
+def walk(settings=(), **options):
+    settings = {**SMALL, **SHORT, "env": "lab/walk.py:Walk", **dict(settings)}
+    return train("gymnasium", settings=settings, **{"seed": 0, "generations": 3, **options})
+
+
+def become_someone_else():
+    trust._in_this_process.clear()
+    shutil.rmtree(".data")
+
+
+@pytest.mark.parametrize("options", [{}, {"actions": "box"}, {"fault": "leak"}])
+def test_the_global_generators_repeat_and_are_left_alone(options):
+    settings = {f"env_options.{key}": value for key, value in options.items()}
+    random.seed(1)
+    np.random.seed(1)
+    before = (random.getstate(), np.random.get_state()[1].tobytes())
+    run = walk(settings, generations=4, out="whole")
+    assert (random.getstate(), np.random.get_state()[1].tobytes()) == before
+    assert run.sensors == ["goal", "my_place"]
+    walk(settings, generations=2, out="steps")
+    train(out="steps", resume=True, generations=4)
+    assert results_of("steps") == results_of("whole")
+    stepped = evaluate("whole", policy=run.best.policy.__call__, episodes=2)
+    assert stepped.episodes == evaluate("whole", episodes=2).episodes
+
+
+def test_a_box_is_reached_from_end_to_end():
+    champion = walk({"env_options.actions": "box"}).best
+    for output, move in ((-1, -3), (0, -1), (7, 1)):
+        [outcome] = evaluate(champion, policy=lambda _, output=output: output, episodes=1).episodes
+        assert outcome.trace.my_place[1] == move
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"env_options.fault": "clock"}, "does not repeat from its seed"),
+        ({"env_options.fault": "raise"}, r"KeyError: 'oops' \(walk.py, line \d+\) in step 250"),
+        ({"env_options.fault": "nan place"}, "NaN in an observation by step 250"),
+        ({"env_options.fault": "nan reward"}, "a reward of nan"),
+        ({"env_options.actions": "binary"}, r"its actions are MultiBinary\(2\)"),
+        ({"env": "lab/walk.py:Wolk"}, "choose from: Walk"),
+    ],
+)
+def test_a_faulty_game_gets_one_message(settings, message):
+    with pytest.raises(InputError, match=message):
+        walk({"scenarios": [{"steps": 260}], **settings}, out="run")
+    assert not Path("run/run.json").exists()
+
+
+def test_the_users_own_champion_plays_the_game_as_it_was():
+    scores = evaluate(walk(out="run").best).episodes
+    write("lab/walk.py", WALK.replace("reward = -abs", "reward = +abs"))
+    assert json.loads(cli("evaluate", "--json").stdout)["mean_score"] < 0  # in a new process
+    assert evaluate("run").episodes == scores
+    assert evaluate("run", env="lab/walk.py:Walk").mean_score > 0
+    with pytest.raises(InputError, match="the game's code, or a file that it reads, has changed"):
+        walk(out="run", resume=True)
+
+
+@pytest.mark.parametrize("env", ["walk.py:Walk", "walk:Walk-v0"])
+def test_someone_elses_folder_imports_nothing_until_its_game_is_named(env):
+    marking = "\nopen('ran', 'w').close()\ngymnasium.register('Walk-v0', Walk)"
+    write("walk.py", WALK + marking)
+    walk({"env": env}, out="theirs")
+    become_someone_else()
+    Path("ran").unlink()
+    for call in (
+        lambda: evaluate("theirs"),
+        lambda: watch("theirs", frames=1),
+        lambda: train(out="theirs", resume=True),
+        lambda: train(from_="theirs"),
+        lambda: train(from_="theirs/champion.json"),
+    ):
+        with pytest.raises(InputError, match="code that you have not named"):
+            call()
+    assert "code that you have not named" in report("theirs").read_text()
+    assert not Path("ran").exists()
+    evaluate("theirs", env=env.replace("walk.py", "theirs/walk.py"))
+    assert "<video" in report("theirs").read_text()
+    assert train(out="theirs", resume=True, generations=4).generations == 4
+
+
+@pytest.mark.parametrize("env", ["walk.py:Box", "this:Walk-v0"])
+def test_a_trusted_digest_serves_no_other_name(env):
+    path = walk().champion
+    write(path, path.read_text().replace("walk.py:Walk", env))
+    with pytest.raises(InputError, match="code that you have not named"):
+        evaluate(path)
+
+
+def test_its_modules_and_data_are_saved_and_must_not_change():
+    write("lab/speed.txt", "1")
+    reading = "from pathlib import Path\nSPEED = Path(__file__).with_name('speed.txt').read_text()"
+    write("lab/helper.py", reading)
+    write("lab/walk.py", "import helper\n" + WALK)
+    walk(out="run")
+    write("lab/speed.txt", "2")
+    with pytest.raises(InputError, match="has changed"):
+        walk(out="run", resume=True)
+    shutil.rmtree("lab")
+    train("run/experiment.yaml", out="again")
+    assert results_of("again") == results_of("run")
+
+
+def test_any_number_of_jobs_gives_one_history(workers, monkeypatch):
+    shares = []
+    call = Workers.call
+
+    def noting(self, function, *arguments):
+        answer = call(self, function, *arguments)
+        shares.append(function.__name__)
+        return answer
+
+    def wait_for_a_worker(*_):
+        while not shares:
+            time.sleep(0.05)
+
+    def traced(outcome):
+        return outcome.score + outcome.trace.goal[0]
+
+    options = {"settings": {"pop_size": 40, "scenarios": [{"steps": 200}]}, "generations": 4}
+    walk(out="one", **options)
+    monkeypatch.setattr(Workers, "call", noting)
+    walk(out="three", jobs=3, on_generation=wait_for_a_worker, **options)
+    assert "_play" in shares
+    assert results_of("three") == results_of("one")
+    shares.clear()
+    small = {"fitness": traced, "save": False, "settings": {"pop_size": 60}}
+    assert walk(jobs=2, on_generation=wait_for_a_worker, **small).history == walk(**small).history
+
+
+def test_a_study_and_a_tuning_carry_the_game_to_their_workers(workers, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(Path("another machine").absolute()))
+    fixed = {"env": "lab/walk.py:Walk", "pop_size": 6, "generations": 2, **SHORT}
+    study = ablate("gymnasium", grid=fixed | {"optimiser": ["neat", "cma"]}, seeds=1, jobs=1)
+    assert [row["unseen_mean_score"] < 0 for row in study.rows] == [True, True]
+    options = {"space": fixed | {"elitism": "1..3"}, "trials": 1, "seeds": "9..9", "confirm": 1}
+    found = tune("gymnasium", jobs=1, **options)
+    assert (found.tuner.objective, found.record.failures) == ("score", [])
+    with pytest.raises(InputError, match="--objective score"):
+        tune("gymnasium", objective="networks", **options)
+
+
+def test_the_docs_game_reaches_the_window_and_an_ablation():
+    run_page("your-own-game.md")
+    lines = (DOCS / "your-own-game.md").read_text().splitlines()
+    training, ablating = (shlex.split(line)[1:] for line in lines if " slalom.yaml " in line)
+    trained = command(*training, "--set", "pop_size=30", "--generations", 3)
+    assert "best fitness 27.0000, solved" in trained.stdout, trained.stderr
+    assert command("watch", "--frames", 3).returncode == 0
+    ablated = command(*ablating, "--seeds", 1, "--set", "generations=1", "--test", "episodes=2")
+    assert "The arms differ in sensors" in ablated.stdout, ablated.stderr
