@@ -71,18 +71,28 @@ allow_interrupt: Callable[[], None] = intrinsic(_check_signals)  # for long comp
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """A damaged cache or a full disk costs a compilation, not the command."""
+    """A damaged cache or a full disk costs a compilation, not the command.
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """With the constants as they are now, so that patched ones get an entry of their own."""
-        package, _, _ = self._py_func.__module__.rpartition(".")
-        constants = []
-        for name in (self._py_func.__module__, f"{package}.rules"):
-            members = vars(sys.modules[name]) if name in sys.modules else {}
-            constants += [value for value in members.values() if isinstance(value, int | float)]
-        return super()._index_key(signature, codegen), tuple(constants)
+    Compiled code has its constants built in. So if anyone has patched one, it is not used at all.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        package, _, _ = function.__module__.rpartition(".")
+        self.constants = [
+            (sys.modules[module], name, value)
+            for module in (function.__module__, f"{package}.rules")
+            if module in sys.modules
+            for name, value in vars(sys.modules[module]).items()
+            if isinstance(value, int | float)
+        ]
+
+    def is_patched(self) -> bool:
+        return any(getattr(module, name) != value for module, name, value in self.constants)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        if self.is_patched():
+            return None
         with suppress(Exception):
             # numba would first import all that compiling needs, which takes most of a second.
             rtsys.initialize(context)
@@ -92,6 +102,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, *arguments: Any) -> None:
+        if self.is_patched():
+            return
         with suppress(Exception):
             super().save_overload(*arguments)
 

@@ -21,7 +21,6 @@ _SILENT = {
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
     "SDL_AUDIODRIVER": "dummy",
     "SDL_NO_SIGNAL_HANDLERS": "1",
-    "SDL_VIDEODRIVER": "dummy",
 }
 _screens: deque[Any] = deque(maxlen=1)  # the last that was asked for
 
@@ -29,32 +28,40 @@ _screens: deque[Any] = deque(maxlen=1)  # the last that was asked for
 @contextmanager
 def offscreen() -> Iterator[None]:
     """Meanwhile, code that asks pygame for a window gets a plain surface."""
-    with patch.dict(os.environ, _SILENT):
-        import pygame
+    # These stay set. SDL's audio thread reads the environment as it starts, and crashes if that
+    # is being changed.
+    for name, value in _SILENT.items():
+        os.environ.setdefault(name, value)
+    import pygame
 
-        if not pygame.display.get_surface():  # pictures cannot be converted without one
+    if not pygame.display.get_surface():  # pictures cannot be converted without one
+        with patch.dict(os.environ, SDL_VIDEODRIVER="dummy"):
             pygame.display.init()
-            pygame.display.set_mode((1, 1))
+        pygame.display.set_mode((1, 1))
+    with patch.multiple(
+        pygame.display,
+        set_mode=_new_screen,
+        get_surface=_last_screen,
+        set_caption=_ignore,
+        flip=_ignore,
+        update=_ignore,
+    ):
+        yield
 
-        def set_mode(size: tuple[int, int], *_: object, **__: object) -> pygame.Surface:
-            _screens.append(pygame.Surface(size, depth=32))
-            return get_surface()
 
-        def get_surface() -> Any:
-            return _screens[0] if _screens else None
+def _new_screen(size: tuple[int, int], *_: object, **__: object) -> Any:
+    import pygame
 
-        def ignore(*_: object) -> None:
-            pass
+    _screens.append(pygame.Surface(size, depth=32))
+    return _last_screen()
 
-        with patch.multiple(
-            pygame.display,
-            set_mode=set_mode,
-            get_surface=get_surface,
-            set_caption=ignore,
-            flip=ignore,
-            update=ignore,
-        ):
-            yield
+
+def _last_screen() -> Any:
+    return _screens[0] if _screens else None
+
+
+def _ignore(*_: object) -> None:
+    pass
 
 
 @cache

@@ -45,15 +45,15 @@ def usual_episode(env, network, seed, actions):
     return total
 
 
-def steps_a_second(name, options):
-    """On the tenth generation of a run, whose networks have one output a choice."""
+def steps_a_second(name, options, generations):
+    """On the last generation of a run, whose networks have one output a choice."""
     settings = {"env": name, "env_options": options, "one_output": False}
     seen = []
     run = harness.train(
         "gymnasium",
         settings=settings,
         seed=0,
-        generations=10,
+        generations=generations,
         save=False,
         on_generation=lambda generation, _: seen.append(generation),
     )
@@ -82,7 +82,8 @@ def steps_a_second(name, options):
     our_steps = sum(outcome.frames for each in networks for outcome in play(each))
     ours = our_steps / our_time
     print(
-        f"{name}: {ours:,.0f} steps a second, {ours / (their_steps / usual_time):.2f} times the "
+        f"{name}, generation {generations}: {ours:,.0f} steps a second, "
+        f"{ours / (their_steps / usual_time):.2f} times the "
         f"usual script's, in {their_steps / bare_time / ours:.2f} times the bare environment's "
         f"time ({our_steps:,} steps against {their_steps:,})"
     )
@@ -116,6 +117,7 @@ def on_two_cores(generations=20):
 
 if __name__ == "__main__":
     for name, options in GAMES.items():
-        steps_a_second(name, options)
+        for generations in (10, 40):
+            steps_a_second(name, options, generations)
     if "--steps" not in sys.argv:
         on_two_cores()

@@ -121,7 +121,7 @@ def test_one_seed_gives_the_same_bytes_on_both_engines(real_ple, name, generatio
 def test_ple_starts_without_chatter(real_ple):
     quick_run("run")
     result = cli("evaluate", "run", "--engine", "ple", "--gaps", "25", "--json")
-    assert (result.stderr, result.stdout[:1]) == ("", "{")
+    assert (result.returncode, result.stderr, result.stdout[:1]) == (0, "", "{")
 
 
 def test_a_missing_ple_is_explained(monkeypatch):
