@@ -16,6 +16,8 @@ def experiment_files(
 ) -> dict[str, str | bytes]:
     """Each file's contents by its name. The YAML file comes last, as it needs the others."""
     data = experiment.as_data()
+    for key in experiment.game.found_keys:
+        del data[key]
     files: dict[str, str | bytes] = dict(source_files(experiment.code.sources))
     for name, content in experiment.game.own_files().items():
         if files.setdefault(name, content) != content:

@@ -116,6 +116,7 @@ class Game(Settings):
     passing: ClassVar[str | None] = "playing to the end"
     network_keys: ClassVar[Sequence[str]] = ("sensors",)  # how a network is wired in
     defining_keys: ClassVar[Sequence[str]] = ()  # that say which game it is, where `name` does not
+    found_keys: ClassVar[Sequence[str]] = ()  # that `create` fills in, and only a champion stores
     quiet_keys: ClassVar[Sequence[str]] = ()  # stored only if they are not at their defaults
 
     sensors: Annotated[Sensors, Field(max_length=MAX_SENSORS)]

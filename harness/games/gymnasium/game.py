@@ -26,7 +26,6 @@ from harness.usercode.trust import NamedCode
 
 # The activations whose values lie between 0 and 1. The others are taken to lie between -1 and 1.
 _UNSIGNED = ("sigmoid", "gauss", "hat", "relu", "softplus", "abs", "square", "exp")
-_FOUND_KEYS = ("env_digest", "interface")
 
 
 class _Naming(Settings):
@@ -74,6 +73,7 @@ class Gymnasium(Game, _Naming):
     scenario_noun = "episodes"
     shipped_sensors: ClassVar[Mapping[str, str]] = {}
     defining_keys = ("env", "env_options", "env_digest")
+    found_keys = ("interface",)
     network_keys = ("sensors", "one_output", "threshold", "output_range")
 
     sensors: Annotated[Sensors, Field(min_length=1, max_length=MAX_OBSERVATIONS)]
@@ -86,6 +86,8 @@ class Gymnasium(Game, _Naming):
     @classmethod
     def create(cls, keys: Mapping[str, Any], named: Mapping[str, Path], source: object) -> Self:
         """Tries the environment out to find its interface, which gives the default sensors."""
+        if "interface" in named:
+            raise InputError(f"{source}: interface is read from the environment; remove it")
         given = {key: keys[key] for key in _Naming.key_names() if key in keys}
         naming = validate(_Naming, given, source)
         digest = naming.env_digest if naming.names_code else None
@@ -151,7 +153,8 @@ class Gymnasium(Game, _Naming):
 
     @property
     def world(self) -> dict[str, object]:
-        return {key: value for key, value in super().world.items() if key not in _FOUND_KEYS}
+        unseen = ("env_digest", "interface")
+        return {key: value for key, value in super().world.items() if key not in unseen}
 
     @property
     def _has_two_choices(self) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from harness.core.randomness import Randomness, borrowed_generators
+from harness.core.randomness import Randomness, borrowed_generators, seed_generators
 from harness.errors import InputError, import_extra, unknown
 from harness.games.offscreen import offscreen, ple_patch
 from harness.usercode.code import UserCode
@@ -115,7 +115,9 @@ class Maker:
     @cached_property
     def _takes_render_mode(self) -> bool:
         """One that does not may simply draw whenever it is asked to."""
-        parameters = inspect.signature(type(self.take(draws=False).unwrapped)).parameters
+        env = self.take(draws=False)
+        is_registered = ".py:" not in self.name
+        parameters = inspect.signature(type(env.unwrapped if is_registered else env)).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
         return takes_any or "render_mode" in parameters
 
@@ -133,6 +135,8 @@ class Maker:
     def _of_module(self, gymnasium: Any, options: dict[str, Any]) -> Made:
         assert self.module
         module = import_module(self.module)
+        if not self.is_known:  # or the first instance would follow on from what the import drew
+            seed_generators(0)
         file, _, name = self.name.partition(":")
         if not file.endswith(".py"):
             return self._registered(gymnasium, name, options)

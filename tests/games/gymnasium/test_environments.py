@@ -162,6 +162,7 @@ def test_a_task_serves_ones_own_loop():
         ({"env": "Acrobot-v1", "threshold": 0.5}, "threshold: .* no effect"),
         ({"env": "Acrobot-v1", "one_output": True}, "for two choices"),
         ({"sensors": ["obs_4"]}, "unknown sensor 'obs_4'"),
+        ({"interface.steps": 5}, "interface is read from the environment"),
         ({"engine": "ple"}, "unknown engine"),
         ({"counterexamples": {}}, "prove does not apply"),
     ],

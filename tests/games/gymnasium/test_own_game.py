@@ -49,6 +49,28 @@ def test_the_global_generators_repeat_and_are_left_alone(options):
     assert stepped.episodes == evaluate("whole", episodes=2).episodes
 
 
+def test_chance_that_is_drawn_as_a_game_is_imported_and_made_repeats_too():
+    drawing = WALK.replace("self.resets = 0", "self.resets = 0; self.shift = random.random()")
+    drawing = drawing.replace("self.place = 0.0", "self.place = self.shift")
+    write("lab/walk.py", drawing + "\nSTAR = random.random()")
+    assert walk().generations == 3
+
+
+def test_a_wrapper_around_a_registered_environment_is_a_game():
+    wrapper = (
+        "import gymnasium\n"
+        "class Cheap(gymnasium.RewardWrapper):\n"
+        "    def __init__(self):\n"
+        "        super().__init__(gymnasium.make('CartPole-v1', render_mode='rgb_array'))\n"
+        "    def reward(self, reward):\n"
+        "        return reward / 2\n"
+    )
+    run = walk({"env": f"{write('cheap.py', wrapper)}:Cheap"})
+    [outcome] = evaluate(run.best, episodes=1).episodes
+    assert outcome.score == outcome.frames / 2
+    watch(run.best, frames=1)
+
+
 def test_a_box_is_reached_from_end_to_end():
     champion = walk({"env_options.actions": "box"}).best
     for output, move in ((-1, -3), (0, -1), (7, 1)):
