@@ -10,6 +10,8 @@ import pytest
 
 from harness import Champion, InputError, ablate, evaluate, prove, train
 from harness.games.flappy.flight import Flight
+from harness.games.flappy.rules import NOTHING, start, step
+from harness.games.flappy.search import Cells, cell_of, state_in
 from tests.support import DATA, cli_json, command, network_from, reference, results_of
 
 PHYSICS = [(1, 6), (2, 9), (2, 14), (3, 18), (10, 30), (4, 2)]
@@ -65,6 +67,22 @@ def test_verdicts_agree_with_play():
             margin = 5 * np.std(scores) / np.sqrt(len(scores)) + 0.05
             assert abs(played.mean_score - proof.expected_score) <= margin
     assert {(True, "mortal"), (True, "immortal")} <= verdicts
+
+
+@pytest.mark.parametrize(("gravity", "flap_power"), PHYSICS)
+def test_the_provers_grid_has_a_cell_for_every_state_of_play(gravity, flap_power):
+    course = next(birds(gravity, flap_power)).game.layout
+    grid = Cells.of(course)
+    generator = random.Random(0)
+    for _ in range(100):
+        state = start(course, (60, 60, 60))
+        chance = generator.random() / 2
+        while state.hit == NOTHING:
+            cell = cell_of(state, grid)
+            again = state_in(cell, grid, state, 60)
+            assert 0 <= cell < grid.total
+            assert (again.y, again.velocity, again.thrusting) == state[:3]
+            state = step(state, generator.random() < chance, course, 60)
 
 
 def test_every_arm_is_tested_with_the_first_ones_physics():
