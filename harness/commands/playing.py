@@ -22,7 +22,7 @@ from harness.files.writing import output_file, replacing
 from harness.games import bundled_champions
 from harness.runs import locations
 from harness.runs.champion import Champion
-from harness.views.text.words import number
+from harness.views.text.words import counted, number
 from harness.views.window.courses import Courses, unseen_courses
 
 RECORDED_FRAMES = 300
@@ -65,7 +65,7 @@ def evaluate(
     summary = game.summarise(outcomes)
     may_be_misread = not policy and isinstance(player, Network) and not summary["mean_score"]
     notes = _hints(chosen, holdout) if may_be_misread else []
-    return Evaluation(game, outcomes, summary, notes)
+    return Evaluation(game, outcomes, summary, [*game.notes(), *notes])
 
 
 def _hints(champion: Champion, holdout: Holdout) -> list[str]:
@@ -229,5 +229,6 @@ def _open(
     game = type(game).create(game.model_dump(), dict.fromkeys(given, HERE), game.title)
     if len(game.output_names) != len(champion.game.output_names):
         theirs = abridged(champion.game.output_names)
-        raise InputError(f"this network's outputs are: {theirs}. Those options need others")
+        needed = counted(len(game.output_names), "output")
+        raise InputError(f"those options need a network with {needed}; this one's are: {theirs}")
     return replace(champion, game=game), scenario

@@ -37,7 +37,7 @@ class Run(RunResult):
     @property
     def notes(self) -> list[str]:
         """What the user did not ask for, and should know."""
-        notes = list(self.experiment.notes)
+        notes = [*self.experiment.notes, *self.experiment.game.notes()]
         start = self.experiment.start
         if start:
             notes.append(f"It started from {start.origin}, with: {', '.join(self.sensors)}.")

@@ -204,6 +204,10 @@ class Game(Settings):
         """The keys that the others leave nothing to do, each with the reason."""
         return {}
 
+    def notes(self) -> list[str]:
+        """What a user who has just played it might not expect."""
+        return []
+
     def own_files(self) -> dict[str, bytes]:
         """Any of the user's files that the game consists of, which are saved with a run."""
         return {}
@@ -312,6 +316,7 @@ class Game(Settings):
             raise InputError(f"this network plays {self.title}, wired to: {', '.join(self.labels)}")
         own = set(self.key_names()) - {"sensors"}
         valid = own | set(self.scenario_type.key_names()) - {"weight"}
+        valid -= set(self.found_keys)
         invalid = [key for key in rest if key not in valid]
         if invalid:
             raise InputError(f"options for {self.name}: {unknown('option', invalid[0], valid)}")

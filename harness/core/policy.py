@@ -28,7 +28,10 @@ def checked_policy(policy: Policy, outputs: Sequence[str]) -> Policy:
         result = policy(values)
         answer = np.ravel(result)
         if len(answer) != len(outputs) or answer.dtype.kind not in "biuf":
-            raise InputError(f"the policy returned {result!r}; give {abridged(outputs)}")
+            raise InputError(
+                f"the policy returned {result!r}; give a number for each output, as a network "
+                f"does: {abridged(outputs)}"
+            )
         return list(map(float, answer))
 
     vars(play)["reset"] = lambda: reset(policy)

@@ -38,15 +38,47 @@ def offscreen() -> Iterator[None]:
         with patch.dict(os.environ, SDL_VIDEODRIVER="dummy"):
             pygame.display.init()
         pygame.display.set_mode((1, 1))
-    with patch.multiple(
-        pygame.display,
-        set_mode=_new_screen,
-        get_surface=_last_screen,
-        set_caption=_ignore,
-        flip=_ignore,
-        update=_ignore,
+    with (
+        patch.multiple(
+            pygame.display,
+            set_mode=_new_screen,
+            get_surface=_last_screen,
+            set_caption=_ignore,
+            flip=_ignore,
+            update=_ignore,
+        ),
+        _opening_in_python(),
     ):
         yield
+
+
+@contextmanager
+def _opening_in_python() -> Iterator[None]:
+    """pygame opens pictures, fonts and sounds from C. Opening them here lets a run note them."""
+    import pygame
+
+    def noting(kind: type) -> type:
+        def __init__(self: Any, *arguments: Any, **keywords: Any) -> None:
+            _touch(*arguments)
+            kind.__init__(self, *arguments, **keywords)  # type: ignore[misc]
+
+        return type(kind.__name__, (kind,), {"__init__": __init__})
+
+    def load(*arguments: Any, load: Any = pygame.image.load, **keywords: Any) -> Any:
+        _touch(*arguments)
+        return load(*arguments, **keywords)
+
+    with (
+        patch.object(pygame.image, "load", load),
+        patch.object(pygame.font, "Font", noting(pygame.font.Font)),
+        patch.object(pygame.mixer, "Sound", noting(pygame.mixer.Sound)),
+    ):
+        yield
+
+
+def _touch(file: object = None, *_: object) -> None:
+    if isinstance(file, str | os.PathLike) and Path(file).is_file():
+        Path(file).open("rb").close()
 
 
 def _new_screen(size: tuple[int, int], *_: object, **__: object) -> Any:

@@ -109,7 +109,8 @@ class RunWriter:
         before = read_run(self.folder)
         remedy = "choose another --out"
         if self.experiment.optimiser.room_for_start(self.experiment.pop_size):
-            remedy = f"start a new run from its population with --from {quoted(self.folder)}"
+            option = f"--from {quoted(self.folder)}"
+            remedy = f"start a new run from its population: keep your changes, and add {option}"
         require_unchanged(self.folder, differences(before.settings, self.info.settings), remedy)
         self.code.reads.require_same(before.files_read, self.folder)
         resumed = resume(self.folder, self.experiment, self.trainer)

@@ -97,7 +97,10 @@ def tune(
     usual = range(100) if used.start >= 100 else range(used.stop, used.stop + 100)
     fresh = usual if confirm is None else seed_range(confirm, "--confirm")
     if _overlap(used, fresh):
-        raise InputError("--confirm must share no seed with --seeds, or it confirms nothing")
+        raise InputError(
+            "--confirm must share no seed with --seeds, or it confirms nothing; give a range, "
+            f"such as {used.stop}..{used.stop + len(fresh) - 1}"
+        )
     searched = read_space(experiment, space or {})
     original = prepared(searched.experiment({}))
     objective = objective or ("networks" if original.game.passing else "score")

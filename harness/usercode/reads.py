@@ -36,6 +36,7 @@ class Reads:
         self.homes = {f"<{role}>/": home for role, home in homes.items()}
         self.on_loading = on_loading
         self.digests = dict(on_loading)
+        self.runs_at_home = False  # if so, a relative path is one in its folder too
         self._written: set[str] = set()
         self._changed: str | None = None
         self._digest_of_version = lru_cache(_digest_of_version)
@@ -98,6 +99,8 @@ class Reads:
         return Path(name)
 
     def _name(self, path: Path) -> str:
+        if self.runs_at_home:
+            path = path.absolute()
         for prefix, home in self.homes.items():
             if path.is_relative_to(home):
                 return prefix + path.relative_to(home).as_posix()

@@ -78,7 +78,7 @@ def _frame(episode: GymnasiumEpisode) -> NDArray[np.uint8]:
         frame = episode.env.render()
     if not isinstance(frame, np.ndarray) or frame.ndim != 3 or frame.shape[-1] < 3:
         raise InputError(
-            f"{maker.name} cannot be shown: with render_mode 'rgb_array', its render must return "
-            "an array of rows, columns and colours"
+            f"{maker.name} cannot be shown: it needs a render that returns an array of rows, "
+            "columns and colours, as pygame.surfarray.array3d(screen).swapaxes(0, 1) is"
         )
     return frame[:, :, :3].astype(np.uint8, copy=False)

@@ -1,6 +1,8 @@
 """Tries an environment out before anything depends on it, and finds its interface."""
 
+import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +15,7 @@ from harness.files.reading import read_bytes
 from harness.games.gymnasium.interface import Interface, interface_of
 from harness.games.gymnasium.making import Maker
 from harness.games.gymnasium.stepping import Stepper
+from harness.games.offscreen import offscreen
 from harness.usercode.code import Gathered
 from harness.usercode.modules import Source, module_name_of
 from harness.usercode.places import imported_users_modules
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from gymnasium import Env
 
 TRIAL_STEPS = 200
+RETRIAL_NETWORKS = 128
 
 
 def name_code(given: str, options: Mapping[str, Any], folder: Path) -> NamedCode:
@@ -39,10 +43,19 @@ def name_code(given: str, options: Mapping[str, Any], folder: Path) -> NamedCode
     code = maker.code
     assert code
     with code.modules.hiding(imported_users_modules()):
-        _trial(maker, maker.make().env, seed=0)  # it may read its files only once it plays
+        # It may read its files only once it plays, or draws.
+        env = maker.make().env
+        with offscreen():
+            _trial(maker, env, seed=0)
+            with (
+                maker.scope(Randomness(0)),
+                suppress(Exception),
+                warnings.catch_warnings(action="ignore"),
+            ):
+                maker.noting_reads(env.render)
     with code.modules.active():
         code.modules.add_later_imports([])
-    return NamedCode(given, module, home, code.gathered())
+    return NamedCode(given, module, home, code.gathered(), code.reads.copies())
 
 
 def discover(maker: Maker) -> Interface:
@@ -64,6 +77,22 @@ def discover(maker: Maker) -> Interface:
     _trial(maker, made.env, seed=1)
     is_reusable = _trial(maker, made.env, seed=0) == first
     return interface.model_copy(update={"reusable": is_reusable})
+
+
+def require_still_repeating(maker: Maker) -> None:
+    """Now and then, tries a user's game out again, as what it keeps may change only late."""
+    maker.networks += 1
+    is_due = maker.networks % RETRIAL_NETWORKS == 0 or maker.networks in (1, 2, 4, 8, 16, 32, 64)
+    if not is_due or not (maker.named and maker.named.gathered.sources):
+        return
+    env = maker.idle[-1] if maker.idle else maker.make().env
+    answers = _trial(maker, env, seed=0)
+    maker.first_trial = maker.first_trial or answers
+    if answers != maker.first_trial:
+        raise InputError(
+            f"{maker.name} no longer repeats from its seed. It keeps something from earlier "
+            "episodes, such as a speed in a global variable; set that back in reset"
+        )
 
 
 def _trial(maker: Maker, env: "Env[Any, Any]", seed: int) -> bytes:

@@ -13,6 +13,7 @@ from harness.core.network import Network
 from harness.core.randomness import Randomness, seed_generators
 from harness.core.tape import Floats
 from harness.games.gymnasium.deciding import decide, respond, scaled_action
+from harness.games.gymnasium.discovery import require_still_repeating
 from harness.games.gymnasium.interface import MAX_STEPS
 from harness.games.gymnasium.making import Maker
 from harness.games.gymnasium.stepping import Stepper
@@ -104,6 +105,7 @@ class QuickEngine:
         self.rule = game.action_rule()
 
     def __call__(self, network: Network) -> list[Outcome]:
+        require_still_repeating(self.maker)
         with self.maker.scope(None):
             return [
                 self.maker.noting_reads(partial(self._play, network, scenario))

@@ -21,7 +21,6 @@ from harness.games.gymnasium.interface import MAX_OBSERVATIONS, Interface
 from harness.games.gymnasium.making import Maker
 from harness.schema import Settings, validate
 from harness.usercode import trust
-from harness.usercode.modules import source_files
 from harness.usercode.trust import NamedCode
 
 # The activations whose values lie between 0 and 1. The others are taken to lie between -1 and 1.
@@ -49,7 +48,8 @@ class _Naming(Settings):
 
     def maker(self) -> Maker:
         """What makes the environment. Code that the user has never named is refused."""
-        return _maker(self.env, json.dumps(self.env_options), self.trusted_code())
+        code = self.trusted_code()
+        return _maker(self.env, json.dumps(self.env_options), code and code.placed())
 
     def trusted_code(self) -> NamedCode | None:
         if not self.names_code:
@@ -204,8 +204,18 @@ class Gymnasium(Game, _Naming):
         return choice_rule(len(self.output_names))
 
     def own_files(self) -> dict[str, bytes]:
-        code = self.maker().code
-        return {**source_files(code.modules.sources), **code.reads.copies()} if code else {}
+        code = self.trusted_code()
+        return code.files if code else {}
+
+    def notes(self) -> list[str]:
+        code = self.trusted_code()
+        if not code or not code.has_been_edited():
+            return []
+        env = code.home / self.env if ".py:" in self.env else self.env
+        return [
+            "Your game has been edited, and this played it as it was before. For the edited one, "
+            f"add --set {quoted(f'env={env}')}"
+        ]
 
     def start(self, scenario: Reset, engine: str = "fast") -> GymnasiumEpisode:
         return GymnasiumEpisode(self, scenario, draws=False)

@@ -39,6 +39,9 @@ def interface_of(env: "Env[Any, Any]", steps: int | None, threshold: float | Non
     """Reads an environment's spaces. One that we do not take raises ValueError."""
     from gymnasium import spaces
 
+    for name in ("observation_space", "action_space"):
+        if not isinstance(getattr(env, name, None), spaces.Space):
+            raise ValueError(f"it has no {name}; set that to one of gymnasium.spaces")
     space = env.action_space
     limits = {}
     if isinstance(space, spaces.Discrete):
@@ -53,11 +56,11 @@ def interface_of(env: "Env[Any, Any]", steps: int | None, threshold: float | Non
     if count > MAX_ACTIONS:
         raise ValueError(f"it has {count:,} actions, over the limit of {MAX_ACTIONS:,}")
     actions = [str(name) for name in getattr(env.unwrapped, "action_names", ())]
-    if len(actions) != count:
-        actions = [f"action {index}" for index in range(count)]
+    if actions and len(actions) != count:
+        raise ValueError(f"it has {count} actions, but {len(actions)} action_names")
     data = {
         "observations": _observation_names(env.observation_space),
-        "actions": actions,
+        "actions": actions or [f"action {index}" for index in range(count)],
         "steps": steps or DEFAULT_STEPS,
         "reward_threshold": threshold,
     }

@@ -3,7 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from copy import deepcopy
 from functools import cached_property, partial
 from importlib import import_module
@@ -14,7 +14,7 @@ from harness.errors import InputError, import_extra, unknown
 from harness.games.offscreen import offscreen, ple_patch
 from harness.usercode.code import UserCode
 from harness.usercode.functions import described
-from harness.usercode.trust import NamedCode
+from harness.usercode.trust import ROLE, NamedCode
 
 if TYPE_CHECKING:
     from gymnasium import Env
@@ -52,8 +52,12 @@ class Maker:
     def __init__(self, name: str, options: Mapping[str, Any], code: NamedCode | None) -> None:
         self.name = name
         self.options = options
-        self.module = code.module if code else None
-        self.code = UserCode(code.gathered, {"env": code.home}, seed=0) if code else None
+        self.named = code
+        self.code = UserCode(code.gathered, {ROLE: code.home}, seed=0) if code else None
+        if self.code:
+            self.code.reads.runs_at_home = True
+        self.networks = 0  # that have played it
+        self.first_trial: bytes | None = None  # with which later ones are compared
         self.idle: list[Env[Any, Any]] = []  # none of which draws
         self.is_known = False  # to leave the global generators alone; found as one is made
 
@@ -83,15 +87,16 @@ class Maker:
 
     @contextmanager
     def scope(self, randomness: Randomness | None) -> Iterator[None]:
-        """Lends the environment the global generators, and makes its own modules importable.
+        """Gives the environment its own modules and folder, and lends it the global generators.
 
-        They go on from `randomness`. Without that, the caller seeds them for each episode.
+        Those go on from `randomness`. Without that, the caller seeds them for each episode.
         """
         with ExitStack() as stack:
             if not self.is_known:
                 stack.enter_context(randomness.owned() if randomness else borrowed_generators())
-            if self.code:
+            if self.code and self.named:
                 stack.enter_context(self.code.modules.active())
+                stack.enter_context(chdir(self.named.home))
             yield
 
     def noting_reads(self, call: Callable[[], Returned]) -> Returned:
@@ -133,8 +138,8 @@ class Maker:
             return Made(ple_patch("ple_games").PleGame(game, **options))
 
     def _of_module(self, gymnasium: Any, options: dict[str, Any]) -> Made:
-        assert self.module
-        module = import_module(self.module)
+        assert self.named
+        module = import_module(self.named.module)
         if not self.is_known:  # or the first instance would follow on from what the import drew
             seed_generators(0)
         file, _, name = self.name.partition(":")

@@ -37,7 +37,7 @@ class Stepper:
         self._step = env.step
         self._flatten = flattener(env.observation_space)
         with maker.reporting(f"as it was reset with seed {seed}"):
-            answer = env.reset(seed=seed % 2**32)  # many pass it on to NumPy, which takes no more
+            answer = _reset(env, seed)
             if not (isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], dict)):
                 raise InputError(f"{self.name}: reset must return an observation and a dictionary")
             seen, _ = answer
@@ -45,7 +45,7 @@ class Stepper:
             if np.shape(seen) != observation.shape:
                 raise InputError(
                     f"{self.name} gave an observation of {np.size(seen)} numbers, "
-                    f"but {observation.size} are expected"
+                    f"but its observation_space has {observation.size}"
                 )
             observation[:] = seen
         self._require_numbers()
@@ -78,6 +78,12 @@ class Stepper:
             raise
         except (Exception, SystemExit) as error:
             where = f"in step {frames + 1} from seed {self.seed}"
+            if _is_ours(error):
+                raise InputError(
+                    f"{self.name}: step must return an observation that fits its "
+                    "observation_space, a number as the reward, terminated, truncated and a "
+                    f"dictionary. It did not {where} ({error})"
+                ) from None
             raise InputError(f"{self.name} raised {described(error)} {where}") from error
         self.score = score
         self.frames = frames
@@ -94,3 +100,17 @@ class Stepper:
         else:
             return
         raise InputError(f"{self.name} gave {problem} by step {self.frames} from seed {self.seed}")
+
+
+def _reset(env: "Env[Any, Any]", seed: int) -> Any:
+    try:
+        return env.reset(seed=seed % 2**32)  # many pass it on to NumPy, which takes no more
+    except TypeError as error:
+        if _is_ours(error):
+            raise TypeError("write it as reset(self, seed=None, options=None)") from None
+        raise
+
+
+def _is_ours(error: BaseException) -> bool:
+    """Whether it was raised in the very function that caught it, and so not by the environment."""
+    return error.__traceback__ is not None and error.__traceback__.tb_next is None

@@ -65,7 +65,10 @@ def champion_table(
         test,
         "A champion's score is its mean over a test's episodes, and the table gives the median.",
     ]
-    if any(each.measure.needs_proof and any(each.values[0]) for each in of_champions):
+    proved = [
+        value for each in of_champions if each.measure.needs_proof for value in each.values[0]
+    ]
+    if any(value and value > 0 for value in proved):
         notes.append("The expected score is exact, by proof, and has no cap.")
     if any(cells.NO_VALUE in column for column in columns.values()):
         notes.append(f"{cells.NO_VALUE}: these champions cannot be proved, or have no such value.")

@@ -146,7 +146,7 @@ def test_two_outputs_train_and_repeat_from_their_own_file():
     assert Champion.load("run").policy.outputs == 2
     train("run/experiment.yaml", out="again")
     assert results_of("again") == results_of("run")
-    with pytest.raises(InputError, match="Those options need others"):
+    with pytest.raises(InputError, match="need a network with 1 output;"):
         evaluate(run.best, flaps_on="low")
 
 

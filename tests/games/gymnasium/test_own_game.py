@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from harness import InputError, ablate, evaluate, report, train, tune, watch
 from harness.usercode import trust
@@ -148,6 +149,59 @@ def test_its_modules_and_data_are_saved_and_must_not_change():
     shutil.rmtree("lab")
     train("run/experiment.yaml", out="again")
     assert results_of("again") == results_of("run")
+
+
+def test_a_game_with_pictures_and_levels_travels_and_outlives_its_edits():
+    loading = (
+        "import json, pygame\npygame.init()\npygame.display.set_mode((9, 9))\n"
+        "WIDTH = pygame.image.load('art/bird.png').convert_alpha().get_width()\n"
+        "START = json.load(open('level.json'))\n"
+    )
+    write("lab/walk.py", loading + WALK.replace("self.place = 0.0", "self.place = WIDTH + START"))
+    write("lab/level.json", "10")
+    Path("lab/art").mkdir()
+    Image.new("RGB", (3, 1)).save("lab/art/bird.png")
+
+    def start(**options):
+        result = evaluate("run", episodes=1, **options)
+        return result.episodes[0].trace.my_place[0], len(result.notes)
+
+    walk(out="run")
+    assert start() == (13, 0)
+    Image.new("RGB", (5, 1)).save("lab/art/bird.png")
+    assert (start(), start(env="lab/walk.py:Walk")) == ((13, 1), (15, 0))
+    assert "has been edited" in train(from_="run", generations=1).notes[0]
+    shutil.rmtree("lab")
+    assert start() == (13, 0)
+    become_someone_else()
+    assert start(env="run/walk.py:Walk") == (13, 0)
+
+
+def test_a_global_that_changes_late_in_an_episode_is_found():
+    leaking = WALK.replace("self.place = 0.0", "self.place = len(LONG_GAMES)")
+    leaking = leaking.replace(
+        "if self.steps == 250:", "if self.steps == 250 and not LONG_GAMES.append(1):"
+    )
+    write("lab/walk.py", "LONG_GAMES = []\n" + leaking)
+    with pytest.raises(InputError, match="no longer repeats"):
+        walk({"scenarios": [{"steps": 260}]})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("reward, False, False, {}", "reward, False, {}", "step must return an observation"),
+        ("self.observe(), reward,", "self.observe(), None,", "a number as the reward"),
+        ("self, seed=None, options=None", "self", r"reset\(self, seed=None"),
+        ("self.observe(), {}", "self.observe()", "reset must return"),
+        ("self.action_space =", "self.actions =", "it has no action_space"),
+        ("self.fault = fault", "self.fault = fault; self.action_names = 'ab'", "2 action_names"),
+    ],
+)
+def test_a_wrappers_usual_mistakes_are_named(old, new, message):
+    write("lab/walk.py", WALK.replace(old, new))
+    with pytest.raises(InputError, match=message):
+        walk()
 
 
 def test_any_number_of_jobs_gives_one_history(workers, monkeypatch):
