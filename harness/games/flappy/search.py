@@ -18,7 +18,7 @@ from harness.core.network import Network
 from harness.core.tape import Floats, Ints, run_tape
 from harness.games.flappy.deciding import flaps, outputs_for
 from harness.games.flappy.rules import (
-    HEIGHT,
+    GROUND,
     NOTHING,
     Course,
     State,
@@ -38,37 +38,33 @@ class Cells(NamedTuple):
     """Numbers each y, velocity and thrust that a live bird can have on one course."""
 
     rise: int  # the most that it can in a frame, and so overshoot the ceiling by
-    motions: int  # pairs of a velocity and a thrust
+    bits: int  # the lowest so many hold its velocity and thrust; a division would be slower
     total: int
 
     @classmethod
     def of(cls, course: Course) -> "Cells":
         lowest, highest = velocities(course)
-        motions = 2 * (highest - lowest + 1)
-        return cls(-lowest, motions, (HEIGHT - lowest) * motions)
+        bits = (highest - lowest).bit_length() + 1
+        heights = int(GROUND) + highest - lowest
+        return cls(-lowest, bits, heights << bits)
 
 
 @shared
 def cell_of(state: State, grid: Cells) -> int:
     """The bird's y, velocity and thrust as one number."""
     motion = (state.velocity + grid.rise) * 2 + state.thrusting
-    return (state.y + grid.rise) * grid.motions + motion
+    return ((state.y + grid.rise) << grid.bits) + motion
 
 
 @shared
 def state_in(cell: int, grid: Cells, phase: State, top: int) -> State:
     """The state of a bird in this cell, among the pipes of `phase`, which all have this top."""
-    height = _height(cell, grid)
-    motion = cell - height * grid.motions
+    height = cell >> grid.bits
+    motion = cell - (height << grid.bits)
     y = height - grid.rise
     velocity = motion // 2 - grid.rise
     tops = (top, top, top)
     return State(y, velocity, cell % 2 == 1, phase.flap_pending, phase.xs, tops, 0, 0, 0, NOTHING)
-
-
-@shared
-def _height(cell: Any, grid: Cells) -> int:
-    return np.intp(np.uint32(cell) // np.uint32(grid.motions))  # type: ignore[return-value]
 
 
 @cache
@@ -189,7 +185,7 @@ def _note_moves(moves: Ints, exits: Ints, first: int) -> None:
 @shared
 def _view(cell: Any, grid: Cells, by_height: bool) -> Any:
     """What the sensors can tell of a cell: all of it, or only the height."""
-    return np.uint32(_height(cell, grid) if by_height else cell)
+    return np.uint32(cell >> grid.bits if by_height else cell)
 
 
 @compiled

@@ -83,7 +83,7 @@ def require_still_repeating(maker: Maker) -> None:
     """Now and then, tries a user's game out again, as what it keeps may change only late."""
     maker.networks += 1
     is_due = maker.networks % RETRIAL_NETWORKS == 0 or maker.networks in (1, 2, 4, 8, 16, 32, 64)
-    if not is_due or not (maker.named and maker.named.gathered.sources):
+    if not is_due or not maker.is_users:
         return
     env = maker.idle[-1] if maker.idle else maker.make().env
     answers = _trial(maker, env, seed=0)

@@ -56,6 +56,7 @@ class Maker:
         self.code = UserCode(code.gathered, {ROLE: code.home}, seed=0) if code else None
         if self.code:
             self.code.reads.runs_at_home = True
+        self.is_users = bool(code and code.gathered.sources)  # and not an installed library's
         self.networks = 0  # that have played it
         self.first_trial: bytes | None = None  # with which later ones are compared
         self.idle: list[Env[Any, Any]] = []  # none of which draws
@@ -94,7 +95,8 @@ class Maker:
         with ExitStack() as stack:
             if not self.is_known:
                 stack.enter_context(randomness.owned() if randomness else borrowed_generators())
-            if self.code and self.named:
+            # Until it has been made, its module may turn out to be the user's.
+            if self.code and self.named and (self.is_users or randomness):
                 stack.enter_context(self.code.modules.active())
                 stack.enter_context(chdir(self.named.home))
             yield
