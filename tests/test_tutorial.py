@@ -12,7 +12,7 @@ from tests.support import DATA, DOCS, command, rows
 
 
 def test_the_tutorials_fitness():
-    task = Task("tutorial")
+    task = Task("tutorial", seed=0)
     for policy, crash in (
         (lambda _: 0, -1),
         (lambda seen: seen[1] > 0 and seen[2] < seen[1] - 30, 0),

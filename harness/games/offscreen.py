@@ -25,6 +25,17 @@ _SILENT = {
 _screens: deque[Any] = deque(maxlen=1)  # the last that was asked for
 
 
+def require_video_mode() -> None:
+    """A game cannot convert pictures without one, and there is none after our window has closed."""
+    import pygame
+
+    # Inside `offscreen`, there is one already, and the question would reach our own stand-in.
+    if pygame.display.get_surface is not _last_screen and not pygame.display.get_surface():
+        with patch.dict(os.environ, SDL_VIDEODRIVER="dummy"):
+            pygame.display.init()
+        pygame.display.set_mode((1, 1))
+
+
 @contextmanager
 def offscreen() -> Iterator[None]:
     """Meanwhile, code that asks pygame for a window gets a plain surface."""
@@ -34,10 +45,7 @@ def offscreen() -> Iterator[None]:
         os.environ.setdefault(name, value)
     import pygame
 
-    if not pygame.display.get_surface():  # pictures cannot be converted without one
-        with patch.dict(os.environ, SDL_VIDEODRIVER="dummy"):
-            pygame.display.init()
-        pygame.display.set_mode((1, 1))
+    require_video_mode()
     with (
         patch.multiple(
             pygame.display,

@@ -274,3 +274,15 @@ def test_firefox_opens_and_plays_the_page():
         status = send("ExecuteAsyncScript", script=PLAY_ON, args=[])["value"]
     assert status.startswith("Generation 2")
     assert status.endswith("of 20 birds alive")
+
+
+def test_another_games_page_plays_the_champions_episode(browser):
+    settings = {"env": "Pendulum-v1", "env_options.max_episode_steps": 5, "pop_size": 4}
+    path = report(train("gymnasium", settings=settings, seed=0, generations=1).run_dir)
+    page = browser.new_page()
+    page.goto(path.absolute().as_uri())
+    page.evaluate("document.querySelector('video').play()")
+    page.wait_for_function("() => document.querySelector('video').currentTime > 0")
+    text = page.inner_text("main")
+    assert "Cut after 5 steps" in text
+    assert "solved" not in text

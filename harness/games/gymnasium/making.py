@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from harness.core.randomness import Randomness, borrowed_generators, seed_generators
 from harness.errors import InputError, import_extra, unknown
-from harness.games.offscreen import offscreen, ple_patch
+from harness.games.offscreen import offscreen, ple_patch, require_video_mode
 from harness.usercode.code import UserCode
 from harness.usercode.functions import described
 from harness.usercode.trust import ROLE, NamedCode
@@ -97,6 +97,7 @@ class Maker:
                 stack.enter_context(randomness.owned() if randomness else borrowed_generators())
             # Until it has been made, its module may turn out to be the user's.
             if self.code and self.named and (self.is_users or randomness):
+                require_video_mode()
                 stack.enter_context(self.code.modules.active())
                 stack.enter_context(chdir(self.named.home))
             yield

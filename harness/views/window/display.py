@@ -29,6 +29,7 @@ class Window:
     def __init__(self) -> None:
         self.speed = 0
         self.paused = False
+        self.is_open = False
         self.closed = False
         self.frames = 0
         self.windowed: tuple[int, int] | None = None  # its size before it filled the screen
@@ -58,9 +59,10 @@ class Window:
 
     def _screen(self, natural: tuple[int, int]) -> pygame.Surface:
         """The window's surface. The first call opens it, at its natural size if that fits."""
-        screen = pygame.display.get_surface()
-        if screen:
+        screen = pygame.display.get_surface()  # a game may have had to make one before us
+        if screen and self.is_open:
             return screen
+        self.is_open = True
         desktop = pygame.Rect((0, 0), pygame.display.get_desktop_sizes()[0])
         wanted = pygame.Rect((0, 0), natural)
         size = natural if desktop.contains(wanted) else wanted.fit(desktop).size

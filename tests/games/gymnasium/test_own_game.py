@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pygame
 import pytest
 from PIL import Image
 
@@ -175,6 +176,20 @@ def test_a_game_with_pictures_and_levels_travels_and_outlives_its_edits():
     assert start() == (13, 0)
     become_someone_else()
     assert start(env="run/walk.py:Walk") == (13, 0)
+
+
+def test_training_is_watched_in_a_whole_window_and_goes_on_after_it(monkeypatch):
+    converting = "self.steps = 0; pygame.Surface((2, 2)).convert_alpha()"
+    write("lab/walk.py", "import pygame\n" + WALK.replace("self.steps = 0", converting))
+    sizes = []
+
+    def look_and_close():
+        sizes.append(pygame.display.get_surface().get_size())
+        pygame.event.post(pygame.event.Event(pygame.QUIT))
+
+    monkeypatch.setattr(pygame.display, "flip", look_and_close)
+    assert walk(watch=True).history == walk().history
+    assert min(sizes[0]) > 300
 
 
 def test_a_global_that_changes_late_in_an_episode_is_found():
