@@ -104,7 +104,7 @@ def _read_start(draft: Draft, game: Game, room: int, follows_start: bool) -> Sta
         source = draft.folders["from"] / Path(str(source)).expanduser()
     # An exported network may not say how it is wired. Then it is as the named experiment has it.
     keys = game.as_data()
-    given = {key: keys[key] for key in game.network_keys if key in keys and draft.is_given(key)}
+    given = game.model_dump(mode="json", include=set(filter(draft.is_given, game.network_keys)))
     known = {key: keys[key] for key in ("game", *game.defining_keys) if key in keys}
     start = read_start(source, room, given, defaults=known if follows_start else keys)
     may_differ = follows_start or any(map(draft.is_given, game.defining_keys))

@@ -1,6 +1,6 @@
 # The question of Cordeiro et al., on another game: are three short, fixed scenarios enough?
 experiment: pixelcopter
-seeds: 20
+seeds: 100..149
 measure: unseen_score
 arms:
   - name: three fixed
