@@ -87,7 +87,9 @@ def test_going_on_redoes_only_what_is_unfinished_and_refuses_other_settings():
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in STUDIES.glob("*.yaml")))
-def test_a_shipped_studys_arms_all_differ(name):
+def test_a_shipped_studys_arms_all_differ(name, request):
+    if name.startswith("pixelcopter"):
+        request.getfixturevalue("real_ple")
     arms = design_ablation([name]).arms
     assert len({str(identity(arm.experiment)) for arm in arms}) == len(arms) > 1
 
