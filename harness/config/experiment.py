@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -100,9 +101,8 @@ class Experiment:
 
     def setup(self, reporters: Sequence[object] = ()) -> Setup:
         """What its optimiser is built from."""
-        config = neat_config(self.ini) if self.ini else None
         start = self.start.networks if self.start else ()
-        return Setup(self.game, self.seed, config, start, reporters)
+        return Setup(self.game, self.seed, partial(neat_config, self.ini), start, reporters)
 
     def as_data(self) -> dict[str, Any]:
         """Its keys, as a run's experiment.yaml has them."""

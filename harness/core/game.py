@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from statistics import median
 from typing import Annotated, Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -333,6 +334,16 @@ class Game(Settings):
         return {"game": self.name, **self.model_dump(mode="json", exclude_none=True, exclude=quiet)}
 
 
+def score_spread(outcomes: Outcomes) -> Summary:
+    """The median, the lowest and the highest score, for a game's `summarise`."""
+    scores = [outcome.score for outcome in outcomes]
+    return {
+        "median_score": median(scores),
+        "lowest_score": min(scores),
+        "highest_score": max(scores),
+    }
+
+
 @lru_cache(256)
 def _program(game: Game) -> Program:
     names: dict[str, str | float] = {**game.shipped_sensors, **game.constants}
@@ -359,11 +370,12 @@ class Traced:
         """A row a frame: the quantities that the policy saw, then the `score` after its move."""
         game, scenario, policy = self.source
         episode = game.start(scenario)
+        sensors = game.program
         rows = []
         reset(policy)
         while not episode.over:
             seen = tuple(episode.quantities())
-            game.play_frame(episode, policy)
+            _play_frame(episode, policy, sensors)
             rows.append((*seen, episode.score))
         score = "score_so_far" if "score" in game.quantities else "score"
         return np.rec.array(rows, [(name, float) for name in (*game.quantities, score)])

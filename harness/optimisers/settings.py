@@ -1,8 +1,10 @@
 """What an optimiser says about itself, so that nothing else has to know which one it is."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
 
 import neat
 
@@ -12,14 +14,20 @@ from harness.core.optimiser import Optimiser
 from harness.schema import Settings
 
 
-class Setup(NamedTuple):
+@dataclass(frozen=True)
+class Setup:
     """The parts of an experiment from which an optimiser is built."""
 
     game: Game
     seed: int
-    config: neat.Config  # the INI file as neat-python reads it, or None if none is required
+    make_config: Callable[[], neat.Config]
     start: Sequence[Network] = ()  # the networks that `--from` gave
     reporters: Sequence[object] = ()
+
+    @cached_property
+    def config(self) -> neat.Config:
+        """The INI file as neat-python reads it. That goes by the disk, so it waits until asked."""
+        return self.make_config()
 
 
 class OptimiserSettings(Settings):

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from statistics import median
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from harness.core.art import Art
 from harness.core.extras import Baseline
-from harness.core.game import Game, Outcome, Scenario, Summary
+from harness.core.game import Game, Outcome, Scenario, Summary, score_spread
 from harness.core.policy import Policy
 from harness.core.proof import Progress, Proof
 from harness.errors import InputError, unknown
@@ -158,12 +157,9 @@ class Flappy(Game):
         return FlappyEnv(self.sensors, pixels, rewards, MAX_PIPES, **layout)
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary:
-        scores = [outcome.score for outcome in outcomes]
         return {
             **super().summarise(outcomes),
-            "median_score": median(scores),
-            "lowest_score": min(scores),
-            "highest_score": max(scores),
+            **score_spread(outcomes),
             "deaths": sum(not outcome.passed for outcome in outcomes),
         }
 

@@ -4,13 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, JsonValue, model_validator
 
 from harness.core.art import Art
-from harness.core.game import Game, Sensors, Summary
+from harness.core.game import Game, Sensors, Summary, score_spread
 from harness.core.tape import Floats
 from harness.errors import InputError
 from harness.files.shell import quoted
@@ -23,7 +23,7 @@ from harness.schema import Settings, validate
 from harness.usercode import trust
 from harness.usercode.trust import NamedCode
 
-# The activations whose values lie between 0 and 1. The others are taken to lie between -1 and 1.
+# The activations that are never negative. Their range is taken as 0 to 1, and others' as -1 to 1.
 _UNSIGNED = ("sigmoid", "gauss", "hat", "relu", "softplus", "abs", "square", "exp")
 
 
@@ -227,11 +227,8 @@ class Gymnasium(Game, _Naming):
         return QuickEngine(self, scenarios)
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary:
-        scores = [outcome.score for outcome in outcomes]
         summary = super().summarise(outcomes) | {
-            "median_score": median(scores),
-            "lowest_score": min(scores),
-            "highest_score": max(scores),
+            **score_spread(outcomes),
             "mean_steps": fmean(outcome.frames for outcome in outcomes),
         }
         if self.passing:
