@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 from harness.errors import InputError, RunError
 
 if TYPE_CHECKING:
+    from harness.commands.exporting import export
     from harness.commands.playing import evaluate, play, prove, watch
     from harness.commands.reporting import report
+    from harness.commands.starting import init, shipped
     from harness.commands.studies import ablate, compare, reproduce
     from harness.commands.task import Task
     from harness.commands.training import train
@@ -22,10 +24,13 @@ __all__ = [
     "ablate",
     "compare",
     "evaluate",
+    "export",
+    "init",
     "play",
     "prove",
     "report",
     "reproduce",
+    "shipped",
     "train",
     "tune",
     "watch",
@@ -38,10 +43,13 @@ _HOMES = {
     "ablate": "harness.commands.studies",
     "compare": "harness.commands.studies",
     "evaluate": "harness.commands.playing",
+    "export": "harness.commands.exporting",
+    "init": "harness.commands.starting",
     "play": "harness.commands.playing",
     "prove": "harness.commands.playing",
     "report": "harness.commands.reporting",
     "reproduce": "harness.commands.studies",
+    "shipped": "harness.commands.starting",
     "train": "harness.commands.training",
     "tune": "harness.tuning.command",
     "watch": "harness.commands.playing",

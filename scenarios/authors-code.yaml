@@ -1,4 +1,5 @@
-# What the authors' program ran, where that differs from their text.
+# The paper as its authors' program ran it.
+# Only what differs from their text is here.
 extends: paper
 breeding: 0.92 # the version of neat-python that they ran
 sensors: [bird_y, gap_bottom, half_opening]

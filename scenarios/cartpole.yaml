@@ -1,4 +1,5 @@
-# Gymnasium's CartPole. A return of 475 passes.
+# Gymnasium's CartPole.
+# A return of 475 passes.
 extends: gymnasium
 env: CartPole-v1
 stop_when_passing: 10

@@ -1,4 +1,4 @@
-# DQN on a picture small enough to learn from on a laptop.
+# DQN on a picture small enough for a laptop.
 extends: dqn-state
 sensors: []
 scenarios:

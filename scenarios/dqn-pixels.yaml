@@ -1,3 +1,4 @@
+# DQN on a picture of the screen, at Li's size.
 # The network, rewards and discount of Li, "Deep Reinforcement Learning for 2D Flappy Bird Game",
 # for its 300,000 updates. The paper gives none of the other values.
 extends: dqn-state

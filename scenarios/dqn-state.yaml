@@ -1,4 +1,4 @@
-# DQN on the same sensors as `immortal`.
+# DQN on the same sensors as immortal.
 game: flappy
 course: authors
 sensors: [offset, speed, distance, thrusting, gap_height]

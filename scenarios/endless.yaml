@@ -1,3 +1,4 @@
+# A new random course each generation.
 # The experiment of the article "Evolving neural networks to play Flappy Bird".
 game: flappy
 course: authors

@@ -1,4 +1,5 @@
-# Any Gymnasium environment: give it with --set env=ID, PLE/Game-v0 or my_game.py:Class.
+# Any Gymnasium environment, or your own game.
+# Give it with --set env=ID, PLE/Game-v0 or my_game.py:Class.
 game: gymnasium
 env: CartPole-v1
 scenarios: [{}, {}, {}] # three episodes, from seeds that are drawn anew each generation

@@ -1,4 +1,5 @@
-# The same on PLE's own spacing, where the longest climbs and dives leave a few pixels to spare.
+# immortal, on PLE's own closer pipes.
+# There, the longest climbs and dives leave a few pixels to spare.
 extends: immortal
 course: stock
 sensors: # with these two ramps, a perceptron can time its last flap so as to leave a pipe falling

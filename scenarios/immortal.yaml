@@ -1,3 +1,4 @@
+# Adds deadly pipes until a proof finds no more.
 # The paper's method carried to its end: whenever a genome passes every scenario, add a sequence
 # of pipes that kills it. The run stops when the search proves that there is none.
 extends: paper

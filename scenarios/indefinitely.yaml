@@ -1,4 +1,5 @@
-# The paper's method, with three changes that make its title true. Nothing here uses the prover.
+# Three changes that make the paper's title true.
+# Nothing here uses the prover.
 extends: paper
 sensors: # the large factor makes any weight on thrusting decisive
   - offset

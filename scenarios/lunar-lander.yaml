@@ -1,4 +1,5 @@
-# Gymnasium's LunarLander, which needs the box2d extra. A return of 200 passes.
+# Gymnasium's LunarLander. Needs the box2d extra.
+# A return of 200 passes.
 extends: gymnasium
 env: LunarLander-v3
 scenarios: # cut short, since a lander that hovers teaches little

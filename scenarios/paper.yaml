@@ -1,4 +1,5 @@
-# Cordeiro et al. 2019, as its text describes it, on the course that its authors played.
+# Cordeiro et al. 2019, as its text describes it.
+# The course is the one that its authors played.
 game: flappy
 course: authors
 sensors: [bird_y, gap_bottom, gap_centre]

@@ -1,4 +1,5 @@
-# PLE's Pixelcopter, which needs the real PLE. Its screen is 48 pixels high.
+# PLE's Pixelcopter. Needs the real PLE.
+# Its screen is 48 pixels high.
 extends: gymnasium
 env: PLE/Pixelcopter-v0
 sensors:
@@ -8,6 +9,7 @@ sensors:
     formula: >-
       max(0, 1 - next_gate_dist_to_player / 24)
       * min(1, max(-1, (player_y - (next_gate_block_top + next_gate_block_bottom) / 2) / 2))
+num_inputs: 3
 scenarios: [{steps: 150}, {steps: 150}, {steps: 150}]
 generations: 40
 validation_draws: 4

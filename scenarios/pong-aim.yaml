@@ -1,3 +1,4 @@
+# Pong: fast rallies, with a sensor for the aim.
 # An attack on difficulty 10. That opponent misses only after a hundred hits or more, so these
 # short rallies start at the speeds that a match takes minutes to reach. `aim` is where the ball
 # would arrive if there were no walls; the network has to work out the bounces.

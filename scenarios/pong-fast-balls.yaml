@@ -1,4 +1,5 @@
-# The same attack with the paper's five inputs alone.
+# Pong: fast rallies, with the plain five inputs.
+# It is the attack of pong-aim, with the Pong paper's inputs alone.
 extends: pong-aim
 sensors: [paddle_y, ball_x, ball_y, ball_vx, ball_vy]
 scenarios: # slow balls too, or the network learns only the 45-degree paths of fast ones

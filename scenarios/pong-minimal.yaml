@@ -1,3 +1,4 @@
+# Pong: a few short fixed serves.
 # Pong in the manner of Cordeiro et al.: a few short fixed scenarios, and a term for how near a
 # miss was. Each is one serve, which the network must return three times.
 extends: pong-trial-1
@@ -9,3 +10,5 @@ scenarios:
   - {serve: [9, 12], weight: 6, <<: *rally}
 fitness: {function: "harness.games.pong.fitness:minimal", returns: 3, gamma: 0.08}
 generations: 100
+validation_draws: 5
+unused: [validation_draws] # nothing is drawn at random, unless you change the scenarios

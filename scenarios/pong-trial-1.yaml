@@ -1,4 +1,5 @@
-# The Pong paper's first trial: fitness is the share of balls returned.
+# Pong trial 1: fitness is the share of balls returned.
+# The trials are those of the Pong paper.
 game: pong
 sensors: [paddle_y, ball_x, ball_y, ball_vx, ball_vy]
 ball: 60

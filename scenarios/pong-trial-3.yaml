@@ -1,3 +1,3 @@
-# Trial 3 adds the points scored.
+# Pong trial 3: adds the points scored.
 extends: pong-trial-2
 fitness: harness.games.pong.fitness:trial_3

@@ -1,4 +1,5 @@
-# Trial 4 adds two outputs, and a reward for predicting the ball with them.
+# Pong trial 4: adds a reward for predicting.
+# Two more outputs make the prediction.
 extends: pong-trial-3
 predicts: true
 fitness: harness.games.pong.fitness:trial_4

@@ -1,3 +1,3 @@
-# Trial 6 adds a charge for staying at a wall.
+# Pong trial 6: adds a charge for staying at a wall.
 extends: pong-trial-5
 fitness: harness.games.pong.fitness:trial_6

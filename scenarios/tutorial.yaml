@@ -1,4 +1,5 @@
-# The set-up that most Flappy Bird tutorials share, for the three-input INI files written for them.
+# The set-up that most tutorials share.
+# It suits the three-input INI files that were written for them.
 game: flappy
 course: authors
 sensors:

@@ -1,3 +1,4 @@
+import base64
 import csv
 import gzip
 import io
@@ -6,16 +7,19 @@ import random
 import re
 import subprocess
 import sys
+import zlib
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
 from harness.cli import main
-from harness.config.fitting import NEAT_CONFIGS
 from harness.config.ini import neat_config as load_config
 from harness.config.layers import Layer
 from harness.config.loading import load_experiment
+from harness.config.shipped import NEAT_CONFIGS
 from harness.core.network import Network
+from harness.core.tape import ACTIVATIONS, AGGREGATIONS
+from harness.optimisers.genomes import network_of
 from harness.optimisers.neat.population import Population
 from harness.runs.champion import Champion
 from harness.training.building import prepared
@@ -123,3 +127,26 @@ def run_page(name):
 def network_from(inputs, outputs, nodes, connections, recurrent=False):
     """A network from plain tuples."""
     return Network.from_data([inputs, outputs, nodes, connections, recurrent])
+
+
+def recording_in(page):
+    """The data from which a page draws its replay."""
+    [packed] = re.findall('<script id="recording".*?>(.*?)</script>', Path(page).read_text())
+    return json.loads(zlib.decompress(base64.b64decode(packed)))
+
+
+def random_networks(seed, inputs, outputs, recurrent, **settings):
+    """Thirty of every shape, with every activation and aggregation that neat-python has."""
+    keys = {
+        "feed_forward": not recurrent,
+        "activation_default": "random",
+        "activation_options": ACTIVATIONS,
+        "aggregation_default": "random",
+        "aggregation_options": AGGREGATIONS,
+        "response_init_stdev": 0.5,
+        "response_min_value": -2,
+        "num_inputs": inputs,
+        "num_outputs": outputs,
+    }
+    config = load_config({**experiment().ini, **keys, **settings})
+    return [network_of(genome, config) for genome in mutated_genomes(config, seed, 15)]

@@ -17,7 +17,7 @@ import typer
 import harness
 from harness import InputError, Task, ablate, evaluate, prove, train
 from harness.cli.app import app
-from harness.config.fitting import NEAT_CONFIGS
+from harness.config.shipped import NEAT_CONFIGS
 from tests.support import neat_config, reference, results_of, rows, run_page, write
 
 
@@ -128,7 +128,7 @@ def test_a_run_needs_no_folder_and_no_figures():
 def test_every_option_of_a_command_is_a_keyword_of_its_call():
     for name, command in typer.main.get_command(app).commands.items():
         options = {each.name for each in command.params} - {"as_json", "assignments"}
-        parameters = inspect.signature(getattr(harness, name)).parameters
+        parameters = inspect.signature(getattr(harness, name.replace("list", "shipped"))).parameters
         of_the_game = (
             {"course", "level", "gaps", "pipes", "tops"} if "options" in parameters else set()
         )

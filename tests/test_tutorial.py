@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import Task, evaluate
-from harness.config.fitting import NEAT_CONFIGS
+from harness.config.shipped import NEAT_CONFIGS
 from harness.views.window.display import Window
 from tests.support import DATA, DOCS, command, rows
 

@@ -7,7 +7,7 @@ import os
 import sys
 
 from harness.cli.app import app
-from harness.cli.terminal import INTERRUPTED
+from harness.cli.terminal import INTERRUPTED, fitted
 from harness.errors import InputError, RunError
 
 
@@ -28,5 +28,5 @@ def main() -> None:
         if isinstance(error, OSError) and not error.filename:  # printing failed
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries again as it exits
             sys.exit(f"error: cannot write the output: {error.strerror or error}")
-        print(f"error: {error}", file=sys.stderr)
+        print(fitted(f"error: {error}", sys.stderr), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

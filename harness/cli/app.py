@@ -1,15 +1,16 @@
 """The sub-commands. Their names, options and `--json` keys are public."""
 
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 import harness
 from harness.cli import options
 from harness.cli.terminal import progress_bar, show, show_study
 from harness.files.shell import command
 from harness.files.table import TextTable
-from harness.views.text.words import number
 
 if TYPE_CHECKING:
     from harness.core.results import Generation
@@ -24,6 +25,23 @@ app = Typer(
 _RERUN = "run the same command again"
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"flappy-neat {version('flappy-neat')}")
+        raise Exit
+
+
+@app.callback()
+def _general(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """The options that stand before any sub-command."""
+
+
 @app.command()
 def reproduce(
     seeds: Annotated[str, Option(metavar="N or A..B", help="Seeds 0 to N-1, or A to B.")] = "20",
@@ -35,7 +53,7 @@ def reproduce(
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run the experiment of Cordeiro and others (2019) and check its claims."""
+    """Rerun the paper of Cordeiro and others, and check its claims."""
     with progress_bar("runs", _RERUN) as update:
         result = harness.reproduce(
             seeds=seeds, breeding=breeding, jobs=jobs, engine=engine, out=out, progress=update
@@ -47,6 +65,30 @@ def reproduce(
         f"Watch the champion: {command('watch', result.folder)}",
         f"Make the title true, with the paper's own method: {command('train', 'indefinitely')}",
     )
+
+
+@app.command("list")
+def list_shipped(as_json: options.Json = False) -> None:
+    """List the experiments, studies and INI files that are shipped."""
+    files = harness.shipped()
+    data = {}
+    parts: list[TextTable | str] = []
+    for kind, group in groupby(files, key=attrgetter("kind")):
+        summaries = {file.name: file.summary for file in group}
+        data[kind.plural.lower().replace(" ", "_")] = summaries
+        title = f"{kind.plural}, for '{command(kind.command, 'NAME')}':"
+        parts += [TextTable(title, [], [*summaries.items()]), ""]
+    show(as_json, data, *parts, f"To edit a copy of one: {command('init', 'NAME', 'DIR')}")
+
+
+@app.command()
+def init(
+    name: Annotated[str, Argument(help="A name that 'list' gives.")],
+    folder: Annotated[str, Argument(metavar="DIR", help="Where to write the copy.")],
+) -> None:
+    """Write a copy of a shipped file, for you to edit."""
+    copy = harness.init(name, folder)
+    show(False, {}, *(f"Wrote {path}" for path in copy.files), f"Run it: {copy.command}")
 
 
 @app.command()
@@ -91,23 +133,14 @@ def train(
             watch=watch,
             on_generation=advance,
         )
-    game = run.best.game
-    result = f"best fitness {run.best_fitness:.4f}"
-    if run.solved_generation:
-        result += f", solved in generation {run.solved_generation}"
-    elif game.passing:
-        result += ", not solved"
     show(
         as_json,
         run.as_data(),
-        f"Ended: {run.ended}.",
-        f"Seed {run.seed}: {result}.",
-        f"Champion: from generation {run.champion_generation}, {run.champion_rule}.",
-        f"Its mean score on unseen {game.scenario_noun} is {number(run.unseen_score)}.",
-        *run.notes,
-        f"Run folder:         {run.run_dir}",
+        run.table(),
+        "",
         f"Watch the champion: {command('watch', run.run_dir)}",
         f"Replay the run:     {command('report', run.run_dir)}",
+        f"Take it with you:   {command('export', run.run_dir, '--out', 'champion.py')}",
     )
 
 
@@ -136,11 +169,7 @@ def evaluate(
         pipes=pipes,
         gaps=options.numbers(gaps, "--gaps"),
     )
-    rows = [
-        [key.replace("_", " "), f"{value:,.3f}".rstrip("0").rstrip(".")]
-        for key, value in {"episodes": len(result.episodes), **result.summary}.items()
-    ]
-    show(as_json, result.as_data(), TextTable("", ["Measure", "Value"], rows), *result.notes)
+    show(as_json, result.as_data(), result.table())
 
 
 @app.command()
@@ -212,7 +241,6 @@ def prove(
 ) -> None:
     """Settle whether any sequence of pipes can kill a champion."""
     from harness.runs.locations import champion_path
-    from harness.views.text.proofs import proof_facts
 
     path = champion_path(champion)
     with progress_bar("states", _RERUN, after=2) as update:
@@ -226,19 +254,33 @@ def prove(
             level=level,
             tops=options.numbers(tops, "--tops"),
         )
-    facts = proof_facts(proof)
+    after = []
+    if heat_map and not proof.heat_map_file:
+        after.append("There is no heat map, as no pipe after the first can kill it.")
     watch = None
     if proof.defeat:
         changes = [word for each in settings or [] for word in ("--set", each)]
         if level:
             changes += ["--level", level]
         watch = command("watch", path, *changes, *proof.defeat.options)
-        facts["See it die"] = watch
+        after.append(f"See it die: {watch}")
     picture = str(proof.heat_map_file) if proof.heat_map_file else None
-    if picture or heat_map:
-        facts["Heat map"] = picture or "none, as no pipe after the first can kill it"
     data = proof.as_data() | {"heat_map": picture, "watch": watch}
-    show(as_json, data, *(f"{name + ':':<20}{value}" for name, value in facts.items()))
+    show(as_json, data, proof.table(), *after)
+
+
+@app.command()
+def export(
+    out: Annotated[str, Option(metavar="FILE", help="A .py function, or neat-python's .json.")],
+    champion: options.ChampionPath = None,
+    overwrite: options.Overwrite = False,
+    settings: options.GameSet = None,
+) -> None:
+    """Write a champion as a Python function for your own game."""
+    path = harness.export(
+        champion, out=out, overwrite=overwrite, settings=options.settings(settings)
+    )
+    print(f"Wrote {path}")
 
 
 @app.command()
@@ -285,7 +327,7 @@ def ablate(
             out=out,
             progress=update,
         )
-    show_study(as_json, study, f"See it all: {command('report', study.folder)}")
+    show_study(as_json, study)
 
 
 @app.command()

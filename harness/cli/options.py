@@ -15,7 +15,7 @@ ChampionPath = Annotated[
     ),
 ]
 ExperimentPath = Annotated[
-    str | None, Argument(help="A shipped experiment or a YAML file. Default: paper.")
+    str | None, Argument(help="A name from 'list', a YAML file or an INI file. Default: paper.")
 ]
 CourseSeed = Annotated[int | None, Option(help="Chooses the courses. Default: drawn.")]
 Engine = Annotated[str | None, Option(help="fast (the default) or ple, the real game.")]

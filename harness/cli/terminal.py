@@ -1,22 +1,24 @@
 """Progress on stderr, and results on stdout."""
 
 import json
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from typer import Exit
 
 from harness.errors import RunError, WriteError
+from harness.files.shell import command
 from harness.files.table import TextTable
+from harness.views.text.plain import fitted_table, fitted_text
 
 if TYPE_CHECKING:
     from harness.commands.study_results import StudyResult
 
 INTERRUPTED = 130
-COMMAND = ": flappy-neat "
 
 
 @contextmanager
@@ -59,15 +61,24 @@ def show(as_json: bool, data: Mapping[str, Any], *parts: TextTable | str) -> Non
         return
     for part in parts:
         if isinstance(part, str):
-            print(part)
+            print(fitted(part, sys.stdout))
         else:
-            _print_table(part)
+            print(fitted_table(part, _width(sys.stdout)))
+
+
+def fitted(text: str, stream: TextIO) -> str:
+    """A terminal would break a long line in the middle of a word."""
+    return fitted_text(text, _width(stream))
 
 
 def show_study(as_json: bool, study: "StudyResult", *next_steps: str) -> None:
     """Prints a study. If any of its runs failed, it then lists them and raises `RunError`."""
-    place = f"Tables, figures and runs are in {study.folder}"
-    show(as_json, study.as_data(), *study.record.tables, place, *next_steps)
+    conclusion, *_ = study.record.tables
+    parts: list[TextTable | str] = []
+    for table in [*study.overview(), conclusion]:  # what comes last stays on the screen
+        parts += [table, ""]
+    whole = f"Every table and figure: {command('report', study.folder)}"
+    show(as_json, study.as_data(), *parts, whole, *next_steps)
     failures = study.record.failures
     for arm, run in failures[:10]:
         print(f"failed: {arm}, seed {run.seed}: {run.error}", file=sys.stderr)
@@ -75,20 +86,6 @@ def show_study(as_json: bool, study: "StudyResult", *next_steps: str) -> None:
         raise RunError(f"{len(failures)} of the runs failed; the same command tries them again")
 
 
-def _print_table(table: TextTable) -> None:
-    from rich import box
-    from rich import table as rich_table
-    from rich.console import Console
-
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = max(console.width, 160)
-    columns = [rich_table.Column(name, overflow="fold") for name in table.header]
-    grid = rich_table.Table(*columns, title=table.title, box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in table.rows:
-        grid.add_row(*row)
-    console.print(grid if table.rows else table.title)
-    for note in table.notes:
-        console.print(note, soft_wrap=COMMAND in note)  # a command must paste as one line
-    if table.notes:
-        console.print()
+def _width(stream: TextIO) -> int:
+    """A file or a pipe has no width, and gets each sentence and each row on one line."""
+    return shutil.get_terminal_size().columns if stream.isatty() else sys.maxsize

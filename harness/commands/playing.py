@@ -8,20 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.commands.checking import checked
-from harness.commands.results import Evaluation
+from harness.commands.results import ChampionsProof, Evaluation
 from harness.config.layers import HERE, options_layer
 from harness.core.art import art_of
 from harness.core.extras import provable
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.core.network import Network
 from harness.core.policy import Policy
-from harness.core.proof import Progress, Proof
+from harness.core.proof import Progress
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, abridged, require_between
 from harness.files.writing import output_file, replacing
 from harness.games import bundled_champions
 from harness.runs import locations
 from harness.runs.champion import Champion
+from harness.views.notebook import is_in_notebook, show_recording
 from harness.views.text.words import counted, number
 from harness.views.window.courses import Courses, unseen_courses
 
@@ -54,7 +55,7 @@ def evaluate(
     Raises:
         InputError: An argument or the champion's file is wrong.
     """
-    chosen, scenario = _open(champion, options_layer(settings, **options).values)
+    chosen, scenario = open_champion(champion, options_layer(settings, **options).values)
     chosen.game.check_engine(engine)
     require_between("--episodes", episodes, 1, MAX_EPISODES)
     require_between("--seed", seed, 0, MAX_SEED)
@@ -65,7 +66,9 @@ def evaluate(
     summary = game.summarise(outcomes)
     may_be_misread = not policy and isinstance(player, Network) and not summary["mean_score"]
     notes = _hints(chosen, holdout) if may_be_misread else []
-    return Evaluation(game, outcomes, summary, [*game.notes(), *notes])
+    return Evaluation(
+        game, outcomes, summary, [*game.notes(), *notes], None if policy else chosen.rule
+    )
 
 
 def _hints(champion: Champion, holdout: Holdout) -> list[str]:
@@ -89,7 +92,7 @@ def prove(
     progress: Progress | None = None,
     settings: Mapping[str, object] | None = None,
     **options: object,
-) -> Proof:
+) -> ChampionsProof:
     """Settles whether any sequence of pipes kills it, and returns the verdict, killer and odds.
 
     Args:
@@ -102,13 +105,14 @@ def prove(
     Raises:
         InputError: An argument is wrong, or the method does not cover this champion.
     """
-    chosen, scenario = _open(champion, options_layer(settings, **options).values)
+    chosen, scenario = open_champion(champion, options_layer(settings, **options).values)
     if scenario:
         raise InputError(f"a proof covers every scenario, so it takes no {', '.join(scenario)}")
     path = None
     if isinstance(heat_map, str | Path):
         path = output_file("--heat-map", heat_map, [".png"], overwrite)
-    proof = provable(chosen.game).prove(chosen.policy, progress)
+    found = provable(chosen.game).prove(chosen.policy, progress)
+    proof = ChampionsProof(**vars(found), rule=chosen.rule)
     if not (heat_map and proof.heat_map):
         return proof
     from harness.views.figures.heat_map import heat_map_figure
@@ -133,6 +137,8 @@ def watch(
 ) -> None:
     """Shows a champion at play, until the window is closed.
 
+    A notebook that has no display gets a recording in the cell instead.
+
     Args:
         champion, seed, engine, settings, options: As for `evaluate`. The seed's default is drawn.
         record: A .gif or .mp4 to write instead of opening a window.
@@ -143,25 +149,30 @@ def watch(
         InputError: An argument is wrong, or there is no display.
         RunError: The recording cannot be written.
     """
-    from harness.views.window.display import open_window
+    from harness.views.window.display import has_screen, open_window
     from harness.views.window.solo import WATCHING_KEYS, Solo
 
     chosen, courses = _viewing(champion, seed, options_layer(settings, **options).values)
     chosen.game.check_engine(engine)
     if frames is not None:
         require_between("--frames", frames, 1, MAX_FRAMES)
-    if record is None:
+    if record is None and (not is_in_notebook() or has_screen()):
         solo = Solo(chosen, courses, engine, WATCHING_KEYS)
         with suppress(KeyboardInterrupt), open_window() as window:
             window.play(solo, frames or math.inf)
         return
-    from harness.views.window.recording import FORMATS, record_show
+    from harness.views.window.recording import FORMATS, mp4_of, record_show
 
+    is_played_once = courses.kind.is_fixed and not frames  # however long that takes
+    solo = Solo(chosen, courses.once() if is_played_once else courses, engine)
+    length = math.inf if is_played_once else frames or RECORDED_FRAMES
+    if record is None:
+        show_recording(mp4_of(solo, length), ".mp4")
+        return
     path = output_file("--record", record, [*FORMATS], overwrite)
-    if courses.kind.is_fixed and not frames:  # it is played once, however long that takes
-        record_show(Solo(chosen, courses.once(), engine), path, math.inf)
-    else:
-        record_show(Solo(chosen, courses, engine), path, frames or RECORDED_FRAMES)
+    record_show(solo, path, length)
+    if is_in_notebook():
+        show_recording(path.read_bytes(), path.suffix.lower())
 
 
 @checked
@@ -202,7 +213,7 @@ def _viewing(
 ) -> tuple[Champion, Courses]:
     """The champion to show, and the courses that it is to play."""
     place = champion or locations.recall(locations.LATEST_CHAMPION) or _bundled(given)
-    chosen, scenario = _open(place, given)
+    chosen, scenario = open_champion(place, given)
     if seed is None:
         seed = secrets.randbelow(10**6)
     require_between("--seed", seed, 0, MAX_SEED)
@@ -219,7 +230,7 @@ def _bundled(given: Mapping[str, object]) -> Champion:
     return max(map(Champion.load, bundled_champions()), key=agreement)
 
 
-def _open(
+def open_champion(
     champion: ChampionLike, given: Mapping[str, object]
 ) -> tuple[Champion, dict[str, object]]:
     """The champion in its changed game, and those of the given keys that are for a scenario."""

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from harness.commands.checking import checked
 from harness.core.art import Drawable
 from harness.core.extras import provable
 from harness.core.game import Scenario
 from harness.core.holdout import Holdout
+from harness.core.network import Network
+from harness.core.policy import Policy
 from harness.core.proof import NoProofError, Proof
 from harness.errors import InputError, WriteError
 from harness.files.writing import output_file, write_file
@@ -22,6 +23,7 @@ from harness.runs.locations import slug
 from harness.studies.record import read_study
 from harness.views.figures.run import run_figures
 from harness.views.figures.style import save_figures
+from harness.views.notebook import is_in_notebook, show_page
 from harness.views.page.document import Film, run_page, study_page
 from harness.views.page.replay import Replay
 
@@ -31,7 +33,7 @@ ADDED = -1  # the key of a champion that no saved flock has
 
 @checked
 def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = False) -> Path:
-    """Writes one HTML page for a run or a study, and returns its path.
+    """Writes one HTML page for a run or a study, and returns its path. A notebook shows it too.
 
     Args:
         run: The folder.
@@ -48,7 +50,10 @@ def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = 
         path = output_file("--out", out, (".html", ".htm"), overwrite)
     if TUNING.is_in(folder):
         folder = _result_of_tuning(folder)
-    write_file(path, _study(folder) if STUDY.is_in(folder) else _run(folder))
+    page = _study(folder) if STUDY.is_in(folder) else _run(folder)
+    write_file(path, page)
+    if is_in_notebook():
+        show_page(page)
     return path
 
 
@@ -90,13 +95,14 @@ def _study(folder: Path) -> str:
     return study_page(study, pictures, proof, replay)
 
 
-def _proof(champion: Champion) -> Proof | None:
-    with suppress(NoProofError):
+def _proof(champion: Champion) -> Proof | NoProofError:
+    try:
         return provable(champion.game).prove(champion.policy)
-    return None
+    except NoProofError as refusal:
+        return refusal
 
 
-def _replay(run: Path, champion: Champion, proof: Proof | None) -> Replay | None:
+def _replay(run: Path, champion: Champion, proof: Proof | NoProofError) -> Replay | None:
     """Each generation's flock, with the champion among those of its own generation."""
     game = champion.game
     if not isinstance(game, Drawable) or game.art().draws_itself:
@@ -105,20 +111,26 @@ def _replay(run: Path, champion: Champion, proof: Proof | None) -> Replay | None
     if not flocks:  # it keeps none, so its champion plays an unseen scenario
         flocks = [_alone(champion, Holdout(game, episodes=1).scenarios()[:1])]
     born = champion.origin.get("generation", 0)
+    policy = _as_kept(champion.policy)
     key = ADDED
     for index, flock in enumerate(flocks):
         if flock.generation != born:
             continue
-        keys = [each.key for each in flock.players if each.policy == champion.policy]
+        keys = [each.key for each in flock.players if each.policy == policy]
         if keys:
             key = keys[0]
         else:  # it was not among the fittest
             added = _alone(champion, flock.scenarios).players
             flocks[index] = flock._replace(players=[*flock.players, *added])
     killer = None
-    if proof and proof.defeat:
+    if isinstance(proof, Proof) and proof.defeat:
         killer = _alone(champion, game.unseen(proof.defeat.scenario))
     return Replay(flocks, key, born, killer)
+
+
+def _as_kept(policy: Policy) -> Policy:
+    """As a flock has it."""
+    return policy.pruned() if isinstance(policy, Network) else policy
 
 
 def _film(champion: Champion) -> Film | None:
@@ -127,15 +139,12 @@ def _film(champion: Champion) -> Film | None:
     if not isinstance(game, Drawable) or not game.art().draws_itself:
         return None
     from harness.views.window.courses import unseen_courses
-    from harness.views.window.recording import record_show
+    from harness.views.window.recording import mp4_of
     from harness.views.window.solo import Solo
 
     try:
         solo = Solo(champion, unseen_courses(game, {}, seed=0).once(), "fast")
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "episode.mp4")
-            record_show(solo, path, FILM_FRAMES)
-            video = path.read_bytes()
+        video = mp4_of(solo, FILM_FRAMES)
     except InputError as error:
         return Film(None, f"There is no picture of it: {error}")
     if solo.episode.over:
@@ -147,6 +156,6 @@ def _alone(champion: Champion, scenarios: Sequence[Scenario]) -> Flock:
     """A flock of the champion only."""
     outcomes = champion.game.engine(scenarios)(champion.policy)
     results = [Result(each.score, each.frames) for each in outcomes]
-    player = Player(ADDED, champion.policy, 0, results)
+    player = Player(ADDED, _as_kept(champion.policy), champion.origin.get("fitness", 0), results)
     born = champion.origin.get("generation", 0)
     return Flock(born, champion.game, scenarios, [player], len(scenarios))

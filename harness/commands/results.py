@@ -1,29 +1,33 @@
 """What the public calls return: a layer's records, joined to their views."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from harness.core.game import Game, Outcome, Summary
+from harness.core.proof import Proof
 from harness.core.results import Stop
 from harness.files.shell import command
-from harness.files.table import TextTable
+from harness.files.table import TextTable, facts_table
 from harness.files.writing import json_data
 from harness.training.running import RunResult
-from harness.views.text.tables import as_html
+from harness.views.notebook import cell_html
+from harness.views.text.proofs import proof_facts
+from harness.views.text.words import capitalised, number
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from harness.views.figures.style import Pictures
 
 
 class Run(RunResult):
     """A finished run. `history` has a record for each generation, and `best` is the champion."""
 
-    def figures(self) -> dict[str, "Figure"]:
+    def figures(self) -> "Pictures":
         """Fitness, score, speciation and topology, by those names, where the run has them."""
         from harness.views.figures.run import run_figures
+        from harness.views.figures.style import Pictures
 
-        return run_figures(self.history, self.best)
+        return Pictures(run_figures(self.history, self.best))
 
     @property
     def rows(self) -> list[dict[str, object]]:
@@ -31,8 +35,22 @@ class Run(RunResult):
         return [record._asdict() for record in self.history]
 
     def _repr_html_(self) -> str:
-        rows = [[key.replace("_", " "), str(value)] for key, value in self.as_data().items()]
-        return as_html(TextTable(self.experiment.name, [], rows))
+        return cell_html(self.table())
+
+    def table(self) -> TextTable:
+        """The result for a reader."""
+        game = self.best.game
+        solved = f"in generation {self.solved_generation}" if self.solved_generation else "no"
+        facts = {
+            "Ended": self.ended,
+            "Best fitness": f"{self.best_fitness:.4f}",
+            "Solved": solved if game.passing else None,
+            "Champion": f"from generation {self.champion_generation}, {self.champion_rule}",
+            "Its rule": self.best.rule,
+            "Its score": f"a mean of {number(self.unseen_score)} on unseen {game.scenario_noun}",
+            "Run folder": self.run_dir,
+        }
+        return facts_table(f"{self.experiment.name}, seed {self.seed}", facts, self.notes)
 
     @property
     def notes(self) -> list[str]:
@@ -66,6 +84,7 @@ class Run(RunResult):
             "ended": self.ended,
             "champion_generation": self.champion_generation,
             "champion_rule": self.champion_rule,
+            "rule": self.best.rule,
             "unseen_score": self.unseen_score,
             "sensors": self.sensors,
             "peak_population": self.peak_population,
@@ -78,20 +97,51 @@ class Run(RunResult):
 class Evaluation:
     """What `evaluate` returns: each episode's outcome, and the game's summary of them."""
 
-    game: Game
-    episodes: Sequence[Outcome]
+    game: Game = field(repr=False)
+    episodes: Sequence[Outcome] = field(repr=False)
     summary: Summary
     notes: Sequence[str] = ()
+    rule: str | None = None  # the champion's, unless another policy played in its place
 
     @property
     def mean_score(self) -> float:
         return self.summary["mean_score"]
+
+    def table(self) -> TextTable:
+        """The result for a reader."""
+        facts = {
+            capitalised(key.replace("_", " ")): f"{value:,.3f}".rstrip("0").rstrip(".")
+            for key, value in {"episodes": len(self.episodes), **self.summary}.items()
+        }
+        return facts_table("", {**facts, "Its rule": self.rule}, self.notes)
+
+    def _repr_html_(self) -> str:
+        return cell_html(self.table())
 
     def as_data(self) -> dict[str, Any]:
         """As `--json` prints it."""
         return {
             **self.game.as_data(),
             **self.summary,
+            "rule": self.rule,
             "episodes": json_data(self.episodes),
             "notes": list(self.notes),
         }
+
+
+@dataclass(frozen=True)
+class ChampionsProof(Proof):
+    """What `prove` returns: a proof, with the rule of the champion that it is about."""
+
+    rule: str = ""
+
+    def table(self) -> TextTable:
+        """The result for a reader."""
+        facts = {**proof_facts(self), "Its rule": self.rule, "Heat map": self.heat_map_file}
+        return facts_table("", facts)
+
+    def _repr_html_(self) -> str:
+        return cell_html(self.table())
+
+    def as_data(self) -> dict[str, object]:
+        return {**super().as_data(), "rule": self.rule}

@@ -3,8 +3,6 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from harness.commands.repeating import Call
 from harness.errors import InputError, unknown
 from harness.files.table import TextTable
@@ -22,13 +20,14 @@ from harness.studies.study import Study, tidy_rows
 from harness.views.figures.curves import arm_figures, seed_figures
 from harness.views.figures.effects import effect_figures
 from harness.views.figures.run import run_figures
-from harness.views.figures.style import remove_figures, save_figures
+from harness.views.figures.style import Pictures, remove_figures, save_figures
+from harness.views.notebook import cell_html
 from harness.views.text import conclusions, reproduction
 from harness.views.text.arm_tables import champion_table, solving_table
 from harness.views.text.comparison import comparison_table
-from harness.views.text.effect_tables import main_tables, secondary_tables
+from harness.views.text.effect_tables import SECONDARY_TITLE, main_tables, secondary_tables
 from harness.views.text.latex import as_latex
-from harness.views.text.tables import as_html, as_markdown
+from harness.views.text.tables import as_markdown
 from harness.views.text.words import listed
 
 _CLOCKS = {"generations": measures.GENERATIONS, "networks": measures.NETWORKS}
@@ -52,17 +51,22 @@ class StudyResult(ABC):
     def tables(self) -> list[TextTable]:
         """What it found, for a reader. The conclusion comes first."""
 
+    def overview(self) -> list[TextTable]:
+        """The tables that a terminal shows before the conclusion."""
+        _, *others = self.record.tables
+        return [table for table in others if table.title != SECONDARY_TITLE]
+
     @property
     def rows(self) -> list[dict[str, object]]:
         """As in runs.csv, ready for `pandas.DataFrame`."""
         return tidy_rows(self.study)
 
-    def figures(self, axis: str | None = None) -> dict[str, Figure]:
+    def figures(self, axis: str | None = None) -> Pictures:
         """Curves are by "networks" where generations differ in size, or else by "generations"."""
         clock = self._clock(axis)
         same_fitness = measures.is_shared(measures.BEST_FITNESS, self.study.design.arms)
         solves = can_solve(self.study.design.arms)
-        return arm_figures(curves(self.results, clock), clock, same_fitness, solves)
+        return Pictures(arm_figures(curves(self.results, clock), clock, same_fitness, solves))
 
     def _clock(self, axis: str | None) -> Measure:
         if axis and axis not in _CLOCKS:
@@ -70,7 +74,7 @@ class StudyResult(ABC):
         return _CLOCKS[axis] if axis else measures.clock(self.study.design.arms)
 
     def _repr_html_(self) -> str:
-        return "".join(map(as_html, self.tables()))
+        return cell_html(*self.tables())
 
     def as_data(self) -> dict[str, Any]:
         return {"out": str(self.folder), **self.conclusions()}
@@ -133,10 +137,10 @@ class Ablation(StudyResult):
         first = self.results[0].arm.seeds.start
         return self.call.with_seeds(range(first, first + seeds), self.folder)
 
-    def figures(self, axis: str | None = None) -> dict[str, Figure]:
+    def figures(self, axis: str | None = None) -> Pictures:
         effects = effect_figures(self.analysis)
         first = {"differences": effects.pop("differences")} if "differences" in effects else {}
-        return first | super().figures(axis) | effects
+        return Pictures(first | super().figures(axis) | effects)
 
 
 class Comparison(StudyResult):
@@ -185,6 +189,7 @@ class Reproduction(StudyResult):
         self.found = conclude_reproduction(study)
         self.claims: list[dict[str, Any]] = json_data(self.found.claims)
         self.champion = self.folder / CHAMPION_FILE
+        self.best = Champion.load(self.found.run_dir)
         self.best_run = self.found.run_dir
 
     def conclusions(self) -> dict[str, Any]:
@@ -198,19 +203,24 @@ class Reproduction(StudyResult):
     def tables(self) -> list[TextTable]:
         conclusion = reproduction.conclusion(self.found)
         notes = [*conclusions.failures(self.results), *conclusion.notes]
+        notes.append(f"The champion, from seed {self.found.seed}, {self.best.rule}.")
         return [conclusion._replace(notes=notes), reproduction.claims_table(self.found)]
 
-    def figures(self, axis: str | None = None) -> dict[str, Figure]:
+    def overview(self) -> list[TextTable]:
+        return [reproduction.verdicts_table(self.found)]
+
+    def figures(self, axis: str | None = None) -> Pictures:
         clock = self._clock(axis)
         drawn = self.found.figures_dir
         own = run_figures(read_history(drawn), Champion.load(drawn))
         [across_seeds] = curves(self.results, clock)
-        return own | seed_figures(across_seeds, clock)
+        return Pictures(own | seed_figures(across_seeds, clock))
 
     def as_data(self) -> dict[str, Any]:
         return {
             "out": str(self.folder),
             "champion": str(self.champion),
+            "rule": self.best.rule,
             "champion_seed": self.found.seed,
             "champion_mean_score": self.found.mean_score,
             "champion_median_score": self.found.median_score,
@@ -242,6 +252,6 @@ class Reproduction(StudyResult):
         return reproduction.train_command(self.found, seed)
 
     def save(self) -> None:
-        Champion.load(self.best_run).save(self.champion)
+        self.best.save(self.champion)
         super().save()
         locations.remember(locations.LATEST_CHAMPION, self.folder)

@@ -11,7 +11,8 @@ from typing import Any
 from harness.commands.checking import checked
 from harness.config.experiment import Experiment
 from harness.config.layers import options_layer, top_key
-from harness.config.loading import DEFAULT_EXPERIMENT, load_experiment
+from harness.config.loading import load_experiment
+from harness.config.shipped import DEFAULT_EXPERIMENT
 from harness.core.curriculum import Curriculum
 from harness.core.game import Outcome, Scenario
 from harness.core.policy import Policy

@@ -8,7 +8,7 @@ from harness.commands.checking import checked
 from harness.commands.results import Run
 from harness.config.experiment import EXPERIMENT_FILE, Experiment
 from harness.config.idle import refuse_idle_settings
-from harness.config.layers import Author, ExperimentFile, Layer, options_layer
+from harness.config.layers import Author, ExperimentFile, Layer, is_ini_argument, options_layer
 from harness.config.loading import load_experiment
 from harness.core.seeds import fresh_seed
 from harness.core.trainer import Observer
@@ -47,7 +47,8 @@ def train(
     """Runs one experiment, and returns its history and champion.
 
     Args:
-        experiment: A shipped name or a YAML file. The default is "paper".
+        experiment: A shipped name or a YAML file. The default is "paper", which is also what runs
+            an INI file that is given here.
         neat_config: A neat-python INI file.
         fitness: A function of one outcome, or its name as "file.py:function".
         from_: A champion or a run to start from. A run's settings are then the default.
@@ -67,6 +68,9 @@ def train(
     """
     if not save and (out or resume):
         raise InputError("save=False makes no folder, so it takes neither out nor resume")
+    if is_ini_argument(experiment, neat_config or (settings or {}).get("neat_config")):
+        neat_config = experiment
+        experiment = None
     given = {"neat_config": neat_config, "fitness": fitness, "from": from_}
     options = options_layer(settings, seed=seed, generations=generations, engine=engine, **given)
     folder = Path(out) if out else None

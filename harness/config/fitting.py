@@ -8,14 +8,13 @@ from harness.config.draft import Draft
 from harness.config.ini import ini_source, load_ini
 from harness.config.ini_schema import RANDOM
 from harness.config.layers import Author, Layer
+from harness.config.shipped import NEAT_CONFIGS
 from harness.core.game import Game
 from harness.errors import InputError, abridged
-from harness.files.reading import shipped
+from harness.files.reading import missing_file
 from harness.optimisers.settings import OptimiserSettings
 from harness.runs.champion import Champion
 from harness.runs.start import Start, read_start
-
-NEAT_CONFIGS = shipped("neat_configs")
 
 
 class Fitted(NamedTuple):
@@ -95,7 +94,11 @@ def _ini_path(draft: Draft) -> Path:
     name = str(draft.values["neat_config"])
     path = draft.folders["neat_config"] / Path(name).expanduser()
     ours = {each.name: each for each in NEAT_CONFIGS.glob("*.ini")}
-    return path if path.exists() else ours.get(name, path)
+    if path.exists():
+        return path
+    if name in ours:
+        return ours[name]
+    raise InputError(missing_file(path, ours))
 
 
 def _read_start(draft: Draft, game: Game, room: int, follows_start: bool) -> Start:
@@ -137,10 +140,7 @@ def _require_same_shape(ini: Mapping[str, Any], game: Game, path: Path) -> None:
         )
     outputs = len(game.output_names)
     if ini["num_outputs"] != outputs:
-        remedies = [f"--set num_outputs={outputs}"]
-        for key, example in game.unguessable_keys(ini["num_outputs"]).items():
-            if key not in game.unguessable_keys(outputs) and example != "...":
-                remedies.append(f"--set {key}={example}")
+        remedies = [f"--set num_outputs={outputs}", *game.options_for_outputs(ini["num_outputs"])]
         raise InputError(
             f"{path}: num_outputs is {ini['num_outputs']}, but {game.title} takes {outputs} "
             f"({abridged(game.output_names)}); use {', or '.join(remedies)}"

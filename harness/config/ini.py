@@ -32,6 +32,13 @@ def load_ini(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
+def is_ini(path: Path) -> bool:
+    """Whether it is named or written as one. Many have another suffix, or none."""
+    if path.suffix.lower() == ".ini":
+        return True
+    return path.is_file() and bool(re.search(rb"(?im)^[^\w#]*\[NEAT\]", read_bytes(path)))
+
+
 def ini_source(path: Path, changes: Mapping[str, Any]) -> str:
     """How a refusal names the file."""
     return f"{path} with your changes" if changes else str(path)

@@ -3,17 +3,18 @@
 A later layer wins. `draft.py` piles them up, and records who set each key.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.config.ini import ini_key
+from harness.config.ini import ini_key, is_ini
+from harness.config.shipped import SCENARIOS, shipped_files, shipped_names
 from harness.errors import InputError, unknown
-from harness.files.reading import plain, read_yaml, shipped
+from harness.files.reading import plain, read_yaml
+from harness.files.shell import command
 from harness.runs import upgrades
 
-SCENARIOS = shipped("scenarios")
 HERE = Path()
 FUNCTION_KEYS = ("fitness", "combine")
 
@@ -48,20 +49,36 @@ class ExperimentFile(NamedTuple):
     author: Author
 
 
-def shipped_names(folder: Path) -> list[str]:
-    """The bare names by which the YAML files in one of our folders can be given."""
-    return [path.stem for path in folder.glob("*.yaml")]
-
-
 def find_yaml(name: str | Path, kind: str, ours: Path, folder: Path = HERE) -> Path:
     """A file in `ours` by its bare name, or else the user's, relative to `folder`."""
     names = shipped_names(ours)
     if str(name) in names:
         return ours / f"{name}.yaml"
     path = folder / Path(name).expanduser()
+    if is_ini(path):
+        raise InputError(f"{name} is an INI file, not a YAML {kind}; give it as neat_config")
     if not path.suffix and not path.exists():
-        raise InputError(unknown(kind, str(name), names))
+        raise InputError(unknown_name(kind, str(name), names))
     return path
+
+
+def unknown_name(kind: str, name: str, valid: Iterable[str]) -> str:
+    """Refuses a bare name. It may be that of a shipped file which another command takes."""
+    other = shipped_files().get(name)
+    if other:
+        return f"{name} is {other.kind.noun}; run: {command(other.kind.command, name)}"
+    return unknown(kind, name, valid)
+
+
+def is_ini_argument(experiment: str | Path | None, other_ini: object) -> bool:
+    """Whether an INI file stands in an experiment's place, so that the default is to run it."""
+    if not experiment or str(experiment) in shipped_names(SCENARIOS):
+        return False
+    if not is_ini(Path(experiment).expanduser()):
+        return False
+    if other_ini:
+        raise InputError(f"{experiment} and {other_ini} are both INI files; keep one")
+    return True
 
 
 def find_experiment(name: str | Path, folder: Path = HERE) -> ExperimentFile:

@@ -18,14 +18,8 @@ from harness.config.draft import Draft
 from harness.config.experiment import MAX_GENERATIONS, ROLES, Experiment, Plan
 from harness.config.fitting import Fitted, fit
 from harness.config.ini_schema import SECTION_OF
-from harness.config.layers import (
-    SCENARIOS,
-    ExperimentFile,
-    Layer,
-    file_layers,
-    find_experiment,
-    shipped_names,
-)
+from harness.config.layers import ExperimentFile, Layer, file_layers, find_experiment
+from harness.config.shipped import DEFAULT_EXPERIMENT, SCENARIOS, shipped_names
 from harness.core.game import Game, Scenario
 from harness.errors import InputError, RunError, blaming, unknown
 from harness.files.reading import printable
@@ -36,7 +30,6 @@ from harness.runs.start import game_name_of
 from harness.schema import refuse_unknown_keys, validate
 from harness.usercode.functions import Function
 
-DEFAULT_EXPERIMENT = "paper"
 MAX_SCENARIOS = 1000
 # The keys that are not plain values, and so not in the plan.
 _BUILT_KEYS = ("name", "scenarios", "goal", "fitness", "combine", "from", "neat_config")

@@ -14,6 +14,7 @@ from typing import (
     runtime_checkable,
 )
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from harness.core.game import Episode, Game
@@ -48,6 +49,8 @@ class Art(ABC, Generic[Played]):
     # A person races the policy on an equal course by `tap`, or opposes it by `steer`.
     person: ClassVar[Literal["races", "opposes"] | None] = None
     score_noun: ClassVar[str]
+    ringed: ClassVar[Sequence[int]] = (0,)  # which of its `pieces` mark a followed player
+    how_to_read: ClassVar[str] = ""  # what the replay page should say of the picture
     keys_for_people: ClassVar[Sequence[tuple[str, str]]] = ()
     caption: str
     sprites: Mapping[str, Sequence["Image"]]  # each one's poses, at twice their size in the game
@@ -63,6 +66,10 @@ class Art(ABC, Generic[Played]):
     @abstractmethod
     def ending(self, episode: Played) -> str:
         """Why the episode is over, in a sentence."""
+
+    def shown_frame(self, episode: Played) -> int:
+        """Which frame `scenery` and `pieces` show. After a crash, it is the one that hit."""
+        return episode.frames
 
     def scores(self, episode: Played) -> Sequence[float]:
         """As the scoreboard shows them, from left to right."""
@@ -110,6 +117,15 @@ def trajectory_row(scores: Sequence[float], sprites: Sequence[Sprite]) -> list[f
     for sprite in sprites:
         row += (sprite.x, sprite.y, sprite.tilt, sprite.pose)
     return row
+
+
+def trajectory_table(scores: Sequence[Any], sprites: Sequence[Sprite]) -> ArrayLike:
+    """A whole trajectory, from scores and sprites whose numbers are arrays over the frames."""
+    columns = trajectory_row(scores, sprites)
+    table = np.empty((len(scores[0]), len(columns)))
+    for index, column in enumerate(columns):
+        table[:, index] = column
+    return table
 
 
 @runtime_checkable

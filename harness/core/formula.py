@@ -6,11 +6,9 @@ the constants.
 """
 
 import ast
-import math
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -233,33 +231,3 @@ class _Compiler:
     def _new_slot(self, start: float) -> int:
         self.start.append(start)
         return len(self.start) - 1
-
-
-class Limits(NamedTuple):
-    """The lowest and the highest that a value can be."""
-
-    low: float
-    high: float
-
-
-def bounds(program: Program, quantities: Sequence[tuple[float, float]]) -> list[Limits]:
-    """Limits that each sensor cannot pass, given those of the quantities."""
-    slots = [Limits(value, value) for value in program.start.tolist()]
-    slots[: len(quantities)] = map(Limits._make, quantities)
-    sensors = []
-    for operation, target, left, right in program.rows.tolist():
-        if operation == OUTPUT:
-            sensors.append(slots[left])
-        else:
-            slots[target] = _limits_of(operation, slots[left], slots[right])
-    return sensors
-
-
-def _limits_of(operation: int, a: Limits, b: Limits) -> Limits:
-    corners = [apply(operation, *corner) for corner in product(a, b)]
-    may_divide_by_zero = operation == DIVIDE and b.low <= 0 <= b.high
-    if may_divide_by_zero or any(map(math.isnan, corners)):
-        return Limits(-math.inf, math.inf)
-    if operation == ABS and a.low < 0 < a.high:
-        return Limits(0, max(corners))
-    return Limits(min(corners), max(corners))

@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Protocol, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
+from harness.core.decision import Amounts, Decision
 from harness.core.formula import Program, compile_formulas, written_out
 from harness.core.network import Network
 from harness.core.pixels import PixelNetwork
@@ -112,6 +113,7 @@ class Game(Settings):
     scenario_type: ClassVar[type[Scenario]]
     quantities: ClassVar[Sequence[str]]  # what formulas read, besides the `constants`
     shipped_sensors: ClassVar[Mapping[str, str]]  # formulas by name
+    quantity_notes: ClassVar[Mapping[str, str]] = {}  # what each means, for an exported function
     scenario_noun: ClassVar[str] = "courses"
     # How a scenario is passed, for a reader. With None, none can be, and so nothing is solved.
     passing: ClassVar[str | None] = "playing to the end"
@@ -193,9 +195,22 @@ class Game(Settings):
         """As `start`, for an episode that a window is to show."""
         return self.start(scenario, engine)
 
+    def decision(self) -> Decision:
+        """How its episodes read the outputs, for the champion's rule and for `export`."""
+        return Amounts(["{output}"] * len(self.output_names), "gives the game its outputs")
+
     def wiring_for(self, outputs: int, activation: str) -> dict[str, Any]:
         """Keys that suit networks with so many outputs and this activation, for any left unset."""
         return {}
+
+    def options_for_outputs(self, outputs: int) -> list[str]:
+        """Any options with which it would take so many outputs, for a refusal to offer."""
+        present = self.unguessable_keys(len(self.output_names))
+        return [
+            f"--set {key}={example}"
+            for key, example in self.unguessable_keys(outputs).items()
+            if key not in present and example != "..."
+        ]
 
     def other_wirings(self) -> Sequence[Mapping[str, object]]:
         """Changes that the owner of a network may have meant, if it scores nothing as it is."""

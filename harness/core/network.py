@@ -139,6 +139,13 @@ class Network:
         """How many there are that can affect an output."""
         return sum(len(self.wiring.incoming[node]) for node in self.wiring.order)
 
+    def pruned(self) -> "Network":
+        """The same policy, with only the nodes and connections that can affect an output."""
+        live = self.wiring.slots
+        nodes = [node for node in self.nodes if node.id in live]
+        links = [link for link in self.connections if link.enabled and link.target in live]
+        return Network(self.inputs, self.outputs, nodes, links, self.recurrent)
+
     @property
     def work(self) -> int:
         """What a frame costs, in connections. A median compares every pair of its inputs."""

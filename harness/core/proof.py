@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -18,6 +18,7 @@ class NoProofError(InputError):
 
     def __init__(self, reason: str) -> None:
         super().__init__(f"prove does not apply: {reason}. 'evaluate' samples instead")
+        self.reason = reason
 
 
 class HeatMap(NamedTuple):
@@ -56,9 +57,10 @@ class Proof:
     assumptions: Mapping[str, object]
     states: int
     killer: list[int] | None = None  # a shortest fatal sequence
-    defeat: Defeat | None = None
-    odds: Odds | None = None
+    defeat: Defeat | None = field(default=None, repr=False)
+    odds: Odds | None = field(default=None, repr=False)
     heat_map_file: Path | None = None
+    conditions: str = field(default="", repr=False)  # the assumptions, in words
 
     @property
     def verdict(self) -> str:

@@ -28,7 +28,7 @@ class Selection(ABC):
 class Fittest(Selection):
     """The paper's rule, but for putting a solver before any network that is not one."""
 
-    description = "the first with the highest fitness, solvers first"
+    description = "the earliest with the highest fitness"
 
     def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
         for each in _fittest_and_solver(ranked):
@@ -51,7 +51,7 @@ class LatestFittest(Selection):
 class FittestOnDraws(Selection):
     """For random scenarios, where the fitness of two generations cannot be compared."""
 
-    description = "the best on validation {} of each generation's fittest, solvers first"
+    description = "the best on validation {} of each generation's fittest"
 
     def __init__(self, training: Scorer, draws: Sequence[Scenario]) -> None:
         self.scorer = Scorer(training.game, training.fitness, engine=training.engine)
@@ -90,7 +90,7 @@ class ProvedOrBest(Selection):
 class BestOnValidation(Selection):
     """Among networks that training cannot tell apart, the one that does best in a long game."""
 
-    description = "the best score on validation {} among the fittest, solvers first"
+    description = "the best score on validation {} among the fittest"
     # How many of a generation are tried. Between these two, it is all that tie for first place.
     AT_LEAST = 3
     AT_MOST = 50

@@ -4,6 +4,8 @@ import csv
 import json
 import re
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,7 +19,7 @@ MAX_NESTING = 20
 MAX_YAML_VALUES = 50_000
 
 
-def shipped(folder: str) -> Path:
+def shipped_folder(folder: str) -> Path:
     """Finds `scenarios`, `neat_configs` or `patches`: inside a wheel's package, or beside it."""
     package = Path(__file__).parents[1]
     return package / folder if (package / folder).exists() else package.parent / folder
@@ -28,11 +30,23 @@ def read_bytes(path: Path, limit: int = MAX_SETTINGS_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError(missing_file(path)) from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
     if len(content) > limit:
         raise InputError(f"{path} is larger than the limit of {limit // 1024:,} KiB")
     return content
+
+
+def missing_file(path: Path, other_names: Iterable[str] = ()) -> str:
+    """A refusal that offers the nearest name, of those in its folder and these others."""
+    names = {name: name for name in other_names}
+    with suppress(OSError):
+        names |= {each.name: str(each) for each in path.parent.iterdir()}
+    nearest = get_close_matches(path.name, names, n=1, cutoff=0.75)
+    remedy = f"did you mean {names[nearest[0]]}?" if nearest else "check the path"
+    return f"cannot read {path}: there is no such file; {remedy}"
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A table of text, as study.json stores it and every view shows it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -11,3 +11,9 @@ class TextTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+
+
+def facts_table(title: str, facts: Mapping[str, object], notes: Sequence[str] = ()) -> TextTable:
+    """A row for each name and its value. One that is None is left out."""
+    rows = [[name, str(value)] for name, value in facts.items() if value is not None]
+    return TextTable(title, [], rows, notes)

@@ -13,7 +13,7 @@ from typing import Any
 from unittest.mock import patch
 
 from harness.errors import InputError
-from harness.files.reading import shipped
+from harness.files.reading import shipped_folder
 from harness.quiet import quietly
 
 PLE_HOME_PAGE = "https://github.com/ntasfi/PyGame-Learning-Environment"
@@ -113,7 +113,7 @@ def ple_patch(name: str) -> ModuleType:
         if not (folder / "ple" / "ple.py").is_file():
             raise InputError(f"PLE_PATH is {checkout}, which is not a checkout of {PLE_HOME_PAGE}")
         sys.path.insert(0, str(folder))
-    spec = spec_from_file_location(f"{name}_patch", shipped("patches") / f"{name}.py")
+    spec = spec_from_file_location(f"{name}_patch", shipped_folder("patches") / f"{name}.py")
     assert spec
     assert spec.loader
     module = module_from_spec(spec)

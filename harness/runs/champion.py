@@ -12,18 +12,22 @@ from harness.core.game import Game
 from harness.core.network import Connection, Network, Node, input_id
 from harness.core.pixels import PixelNetwork
 from harness.core.policy import Policy
+from harness.core.rule import rule_of
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.errors import InputError
 from harness.files.reading import pop_format, read_bytes, read_json
+from harness.files.shell import quoted
 from harness.files.writing import write_json
 from harness.games import split_game
 from harness.optimisers.genomes import genome_of, neat_network_of
-from harness.runs.exported import HOW_TO_EXPORT, from_exported, is_exported
+from harness.runs.exported import from_exported, how_to_export, is_exported
 from harness.schema import Settings, one_of, validate
 
 FORMAT = 1
 CHAMPION_FILE = "champion.json"
-PICKLES = (b"\x80", b"\x1f\x8b", b"ccopy", b"(c", b"(dp", b"(lp")  # how they begin
+# How such files begin. neat-python's checkpoint is a compressed pickle.
+PICKLES = (b"\x80", b"ccopy", b"(c", b"(dp", b"(lp")
+COMPRESSED = b"\x1f\x8b"
 MAX_BYTES = 16 * 1024 * 1024
 
 
@@ -74,6 +78,14 @@ class Champion:
     policy: Policy
     origin: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def rule(self) -> str:
+        """What it does, in words that can follow "it". For a perceptron, one inequality."""
+        return rule_of(self.game, self.policy)
+
+    def __repr__(self) -> str:
+        return f"<A champion of {self.game.title}, which {self.rule}>"
+
     def save(self, path: str | Path) -> None:
         """Writes it as champion.json, replacing any file at `path`.
 
@@ -95,13 +107,14 @@ class Champion:
 
     def to_genome(self, config: object = None) -> Any:
         """A neat-python genome. With the `config` of a population, it can breed there."""
-        return genome_of(self._network(), config)
+        return genome_of(self.network(), config)
 
     def to_network(self) -> Any:
         """A neat-python `FeedForwardNetwork` or `RecurrentNetwork`."""
-        return neat_network_of(self._network())
+        return neat_network_of(self.network())
 
-    def _network(self) -> Network:
+    def network(self) -> Network:
+        """Its policy, if that is made of neat-python's nodes. If not, it raises `InputError`."""
         if not isinstance(self.policy, Network):
             raise InputError("this champion is not a network of neat-python's own nodes")
         return self.policy
@@ -122,7 +135,7 @@ class Champion:
         Raises:
             InputError: The file is none of those, or an export lacks its settings.
         """
-        path = Path(path, CHAMPION_FILE) if Path(path).is_dir() else Path(path)
+        path = _champion_in(Path(path)) if Path(path).is_dir() else Path(path)
         data = _read(path, settings or {}, defaults or {})
         if "pixels" in data:
             game, rest = split_game(data, _PixelsFile.key_names(), path)
@@ -135,18 +148,41 @@ class Champion:
         return cls(game, network, contents.origin)
 
 
+def _champion_in(folder: Path) -> Path:
+    """A folder's own champion. A study has none, but each of its runs has one."""
+    if not (folder / CHAMPION_FILE).exists():
+        for runs in ("*", "*/seed-*", "*/*/seed-*"):  # in an arm, a study or a tuning
+            first = min(folder.glob(f"{runs}/{CHAMPION_FILE}"), default=None)
+            if first:
+                raise InputError(
+                    f"{folder} holds runs, and each has its own champion. "
+                    f"Name one of them, such as {quoted(first.parent)}"
+                )
+        raise InputError(f"{folder} has no {CHAMPION_FILE}; name a run's folder, or the file")
+    return folder / CHAMPION_FILE
+
+
 def _read(
     path: Path, settings: Mapping[str, object], defaults: Mapping[str, object]
 ) -> dict[str, Any]:
     """The keys of a champion, from our own file or from an export."""
-    if read_bytes(path, MAX_BYTES).startswith(PICKLES):
+    content = read_bytes(path, MAX_BYTES)
+    never = "Loading it would run its author's code, so we never do."
+    if content.startswith(COMPRESSED):
         raise InputError(
-            f"{path} is a pickle, or a checkpoint made of one. Loading it would run its author's "
-            f"code, so we never do. {HOW_TO_EXPORT}"
+            f"{path} looks like a checkpoint of neat-python, which is a compressed pickle. "
+            f"{never} {how_to_export(checkpoint=path)}"
         )
+    if content.startswith(PICKLES):
+        raise InputError(f"{path} is a pickle. {never} {how_to_export(pickled=path)}")
     data = read_json(path, MAX_BYTES)
     if is_exported(data):
         return from_exported(data, path, settings, defaults)
+    if not data.keys() & {"format", "sensors"}:
+        raise InputError(
+            f"{path} is neither a champion.json nor a network that neat-python exported. "
+            f"{how_to_export()}"
+        )
     pop_format(data, path, FORMAT)
     return data
 

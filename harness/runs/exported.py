@@ -4,19 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from neat.export import export_network_json
 from pydantic import BaseModel
 
 from harness.core.game import Game
-from harness.core.network import input_id
-from harness.errors import InputError
+from harness.core.network import Network, input_id
+from harness.errors import InputError, abridged
 from harness.games import game_type
+from harness.optimisers.genomes import neat_network_of
 from harness.schema import validate
 
-HOW_TO_EXPORT = """In your own script, with its config, export it as JSON:
-    winner = pickle.load(open("winner.pkl", "rb"))
-    network = neat.nn.FeedForwardNetwork.create(winner, config)  # if it is a genome
-    from neat.export import export_network_json
-    export_network_json(network, "winner.json")"""
+MAX_NAMES = 20  # that a refusal lists
 
 
 class _NodeFunction(BaseModel):
@@ -44,9 +42,35 @@ class _Export(BaseModel):
     metadata: dict[str, Any] = {}
 
 
+def how_to_export(pickled: Path | None = None, checkpoint: Path | None = None) -> str:
+    """Lines for the user's own script, which get its winner from one of these files if need be."""
+    lines = ["from neat.export import export_network_json"]
+    if pickled:
+        lines.append(f'winner = pickle.load(open({str(pickled)!r}, "rb"))')
+    if checkpoint:  # its genomes are saved before they have played
+        lines += [
+            f"population = neat.Checkpointer.restore_checkpoint({str(checkpoint)!r})",
+            "winner = population.run(eval_genomes, 1)",
+        ]
+    lines += [
+        "network = neat.nn.FeedForwardNetwork.create(winner, config)",
+        'export_network_json(network, "winner.json")',
+    ]
+    return "\n    ".join(
+        ["In your own script, with its config, export the winning genome:", *lines]
+    )
+
+
 def is_exported(data: Mapping[str, Any]) -> bool:
     """Whether a JSON file is neat-python's, and not a champion.json."""
     return "network_type" in data or "format_version" in data
+
+
+def exported_text(network: Network, game: Game) -> str:
+    """neat-python's own JSON, with every key of the game in its metadata."""
+    keys = game.model_dump(mode="json", exclude=set(game.found_keys), exclude_none=True)
+    text: str = export_network_json(neat_network_of(network), metadata={"game": game.name, **keys})
+    return text + "\n"
 
 
 def from_exported(
@@ -120,14 +144,23 @@ def _wired_game(
             f"{path} is a network from neat-python, with {inputs} inputs, and does not say how it "
             f"plays; add {' and '.join(missing)}"
         )
-    keys = {key: given[key] for key in (*kind.network_keys, *kind.defining_keys) if key in given}
+    keys = {key: export.metadata[key] for key in kind.key_names() if key in export.metadata}
+    keys |= {key: given[key] for key in (*kind.network_keys, *kind.defining_keys) if key in given}
     game = kind.create(keys, dict.fromkeys(settings, Path()), path)
     activation = next((node.activation.name for node in export.nodes if node.id == 0), "")
     wiring = game.wiring_for(outputs, activation)
     game = game.changed({key: value for key, value in wiring.items() if key not in given})
-    if len(game.sensors) != inputs or len(game.output_names) != outputs:
+    if len(game.sensors) != inputs:
+        names = [*dict.fromkeys([*game.quantities, *game.shipped_sensors])]
         raise InputError(
-            f"{path} has {inputs} inputs and {outputs} outputs, but there are {len(game.sensors)} "
-            f"sensors, and {game.title} takes: {', '.join(game.output_names)}"
+            f"{path}: its inputs number {inputs}, but the sensors number {len(game.sensors)} "
+            f"({abridged(game.labels)}). Say what each input is, in order, with "
+            f"--set 'sensors=[...]'. A sensor is a formula of these: {', '.join(names[:MAX_NAMES])}"
+        )
+    if len(game.output_names) != outputs:
+        remedy = " or ".join(game.options_for_outputs(outputs)) or "the game that it was made for"
+        raise InputError(
+            f"{path}: its outputs number {outputs}, but {game.title} takes "
+            f"{len(game.output_names)} ({abridged(game.output_names)}); use {remedy}"
         )
     return game

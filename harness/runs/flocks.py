@@ -1,4 +1,7 @@
-"""flocks.jsonl.gz: each generation's fittest networks, kept so that it can be replayed."""
+"""flocks.jsonl.gz: each generation's fittest networks, kept so that it can be replayed.
+
+Only their working parts are kept. Late in a long run, nineteen genes in twenty have no effect.
+"""
 
 import gzip
 import json
@@ -71,7 +74,7 @@ class FlockLog:
             "generation": generation.record.generation,
             "fitness": {each.key: each.fitness for each in top},
             "networks": {
-                each.key: cast(Network, each.policy).as_data()
+                each.key: cast(Network, each.policy).pruned().as_data()
                 for each in top
                 if each.key not in known
             },
@@ -124,7 +127,7 @@ def _player(key: str, line: Mapping[str, Any], before: Mapping[str, Player]) -> 
     results = line["results"].get(key)
     return Player(
         key=int(key),
-        policy=Network.from_data(network) if network else before[key].policy,
+        policy=Network.from_data(network).pruned() if network else before[key].policy,
         fitness=line["fitness"][key],
         results=list(map(Result._make, results)) if results else before[key].results,
     )

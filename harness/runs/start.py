@@ -115,8 +115,9 @@ def game_name_of(source: object) -> str:
     if isinstance(source, Champion):
         return source.game.name
     if isinstance(source, str):
-        with suppress(InputError):
-            return str(read_json(Path(source).expanduser(), MAX_BYTES).get("game", ""))
+        with suppress(InputError, AttributeError):
+            data = read_json(Path(source).expanduser(), MAX_BYTES)
+            return str(data.get("metadata", data).get("game", ""))  # an export's is in there
     return ""
 
 

@@ -9,10 +9,17 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from harness.config.idle import self_defeating_settings
-from harness.config.layers import HERE, SCENARIOS, Layer, find_experiment, shipped_names, top_key
-from harness.config.loading import DEFAULT_EXPERIMENT
+from harness.config.layers import HERE, Layer, find_experiment, top_key, unknown_name
 from harness.config.sharing import Sharer, load_sharer, unused_by_all
-from harness.errors import InputError, require_between, unknown
+from harness.config.shipped import (
+    DEFAULT_EXPERIMENT,
+    SCENARIOS,
+    STUDIES,
+    STUDY,
+    shipped_files,
+    shipped_names,
+)
+from harness.errors import InputError, require_between
 from harness.files.reading import plain, printable, read_yaml
 from harness.schema import Settings, validate
 from harness.studies.design import (
@@ -31,7 +38,6 @@ from harness.studies.design import (
 from harness.studies.measures import ablation_measures, require_usable
 from harness.studies.testing import blank_summary, holdout_of, on_own_game, swept_tests
 
-STUDIES = SCENARIOS / "studies"
 DEFAULT_SEEDS = 50
 DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's experiment
 
@@ -234,7 +240,8 @@ def _entry(file: str) -> ArmEntry:
     if _is_yaml(file) or file in shipped_names(SCENARIOS):
         return ArmEntry(experiment=file)
     if not Path(file).suffix and not Path(file).exists():
-        raise InputError(
-            unknown("study or file", file, shipped_names(STUDIES) + shipped_names(SCENARIOS))
-        )
+        known = shipped_files()
+        if file in known and known[file].kind is STUDY:
+            raise InputError(f"{file} is a whole study, so it cannot be an arm; give it alone")
+        raise InputError(unknown_name("study or file", file, known))
     return ArmEntry(neat_config=file)

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from pydantic import Field
 
 from harness.config.idle import idle_settings, self_defeating_settings
-from harness.config.layers import SCENARIOS, Layer, find_experiment, find_yaml
+from harness.config.layers import Layer, find_experiment, find_yaml
 from harness.config.loading import load_experiment
+from harness.config.shipped import COMPARISONS
 from harness.core.extras import HasBaselines
 from harness.core.game import Game
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES
@@ -33,8 +34,6 @@ from harness.studies.design import (
 from harness.studies.measures import UNSEEN_SCORE, Measure, require_usable, summary_measure
 from harness.studies.study import ArmResult
 from harness.studies.testing import Test, blank_summary, holdout_of, new_test
-
-COMPARISONS = SCENARIOS / "comparisons"
 
 
 class SeededArmEntry(ArmEntry):

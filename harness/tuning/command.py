@@ -10,6 +10,7 @@ from harness.commands.repeating import Call
 from harness.commands.studies import run_design
 from harness.commands.study_results import Ablation
 from harness.config.identity import identity
+from harness.config.layers import is_ini_argument
 from harness.core.proof import Progress
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, import_extra, require_between, unknown
@@ -79,7 +80,7 @@ def tune(
     """Searches for better settings, and returns how the best compare with the original.
 
     Args:
-        experiment: A shipped name or a YAML file. The default is "paper".
+        experiment: As for `train`.
         space: For each key, a range such as "1..18", a list of choices, or one fixed value.
         objective: "networks" played until solving, or the champion's validation "score". The
             default is the first, unless nothing counts as solving the game.
@@ -101,6 +102,9 @@ def tune(
             "--confirm must share no seed with --seeds, or it confirms nothing; give a range, "
             f"such as {used.stop}..{used.stop + len(fresh) - 1}"
         )
+    if is_ini_argument(experiment, (space or {}).get("neat_config")):
+        space = {**(space or {}), "neat_config": experiment}
+        experiment = None
     searched = read_space(experiment, space or {})
     original = prepared(searched.experiment({}))
     objective = objective or ("networks" if original.game.passing else "score")

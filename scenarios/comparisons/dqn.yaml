@@ -1,3 +1,4 @@
+# NEAT and DQN on the same unseen courses.
 title: NEAT and DQN on the same unseen courses
 arms: # all train on random heights or the paper's scenarios, and none on easy or medium
   - {experiment: paper, seeds: 20}

@@ -1,3 +1,4 @@
+# Pong recipes with a smaller ball and paddles.
 title: Pong recipes with a smaller ball and paddles
 arms:
   - {experiment: pong-trial-5, seeds: 10}

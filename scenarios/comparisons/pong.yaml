@@ -1,3 +1,4 @@
+# Pong recipes on the same unseen serves.
 title: Pong recipes on the same unseen serves
 arms:
   - {experiment: pong-trial-1, seeds: 10}

@@ -1,3 +1,4 @@
+# Do 18 elites, and a growing topology, help?
 # The paper argues for 18 elites in 30, and for letting the topology grow.
 seeds: 100
 arms:

@@ -1,3 +1,4 @@
+# Do the paper's fitness terms and weights help?
 # The paper argues that ΔY, and weighting the harder scenarios, both speed convergence.
 seeds: 100
 arms:

@@ -1,4 +1,5 @@
-# What each of the changes from `paper` contributes: every arm takes one back.
+# What does each change in indefinitely give?
+# Every arm takes back one of its changes from `paper`.
 experiment: indefinitely
 seeds: 100
 measure: immortal_rate

@@ -1,4 +1,5 @@
-# Is NEAT needed? Each optimiser may play the same number of networks.
+# Is NEAT needed to find an immortal bird?
+# Each optimiser may play the same number of networks.
 experiment: immortal
 seeds: 100
 set: {networks: 6000}

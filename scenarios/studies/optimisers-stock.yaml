@@ -1,4 +1,5 @@
-# Is NEAT needed? Each optimiser may play the same number of networks.
+# Is NEAT needed on PLE's own closer pipes?
+# Each optimiser may play the same number of networks.
 experiment: immortal-stock
 seeds: 500
 set: {networks: 30000}

@@ -1,4 +1,5 @@
-# The question of Cordeiro et al., on another game: are three short, fixed scenarios enough?
+# Are three fixed scenarios enough in Pixelcopter?
+# It is the question of Cordeiro et al., on another game.
 experiment: pixelcopter
 seeds: 100..149
 measure: unseen_score

@@ -1,4 +1,5 @@
-# The paper argues that 30 genomes are enough. Elites stay at 60% of the population.
+# Are 30 genomes enough?
+# The paper argues that they are. Elites stay at 60% of the population.
 seeds: 100
 arms:
   - name: 30 genomes

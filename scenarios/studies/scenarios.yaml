@@ -1,3 +1,4 @@
+# Do three fixed scenarios stand for the game?
 # The paper argues that three fixed scenarios stand for the whole game, and that the middle one
 # speeds convergence. Whatever an arm trains on, it is solved when it passes the paper's three.
 seeds: 100

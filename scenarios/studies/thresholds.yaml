@@ -1,3 +1,4 @@
+# How many species does each threshold give?
 # The replay article reports over 40 species at 0.5, a handful at 1.2 and one at 3.0.
 experiment: endless
 seeds: 20

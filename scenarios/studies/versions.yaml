@@ -1,4 +1,5 @@
-# The paper's text against its authors' code, and against PLE's own pipe spacing.
+# Do the paper's text and its authors' code agree?
+# The third arm is the text on PLE's own pipe spacing.
 seeds: 100
 arms:
   - experiment: paper

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -31,7 +32,7 @@ def test_a_print_in_a_fitness_function_does_not_spoil_the_json():
 
 def test_a_run_says_why_it_ended_and_quotes_its_commands():
     output = command("train", "--generations", 1, "--out", "my [red] run").stdout
-    assert "Ended: ran all 1 generations" in output
+    assert re.search("Ended +ran all 1 generations", output)
     assert "flappy-neat watch 'my [red] run'" in output
 
 

@@ -6,8 +6,8 @@ import neat
 import pytest
 
 from harness import InputError, ablate, train
-from harness.config.fitting import NEAT_CONFIGS
 from harness.config.ini_schema import SECTION_OF
+from harness.config.shipped import NEAT_CONFIGS
 from tests.support import (
     DATA,
     PAPER_INI,

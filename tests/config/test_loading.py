@@ -1,8 +1,8 @@
 import pytest
 
 from harness import InputError, train
-from harness.config.layers import SCENARIOS
 from harness.config.loading import load_experiment
+from harness.config.shipped import SCENARIOS
 from harness.config.writing import experiment_files
 from tests.support import PAPER_INI, experiment, write
 

@@ -91,7 +91,7 @@ def test_a_converted_champion_breeds_in_a_stock_population():
         ('"custom": false', '"custom": true', WIRING, "custom activation 'tanh'"),
         ('"1.0"', '"2.0"', WIRING, "format_version"),
         ("", "", {}, r"--set sensors=\.\.\. and --set threshold"),
-        ("", "", WIRING | {"sensors": SENSORS[:2]}, "3 inputs.*2 sensors"),
+        ("", "", WIRING | {"sensors": SENSORS[:2]}, "inputs number 3.*sensors number 2"),
     ],
 )
 def test_an_export_that_cannot_play_is_refused_by_name(old, new, settings, message):
@@ -107,7 +107,7 @@ def test_a_pickle_is_named_and_never_loaded(protocol):
         if protocol == "checkpoint"
         else pickle.dumps(genome, protocol)
     )
-    with pytest.raises(InputError, match=r"(?s)is a pickle.*export_network_json"):
+    with pytest.raises(InputError, match=r"(?s)pickle\. .*export_network_json"):
         evaluate(write("winner", content))
 
 

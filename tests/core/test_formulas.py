@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import Champion, InputError, Task, evaluate, prove, train
-from harness.core.formula import bounds
+from harness.core.formula_analysis import bounds
 from harness.games.flappy.flight import Flight
 from harness.games.flappy.game import Flappy
 from harness.games.flappy.sensors import QUANTITIES, SENSORS

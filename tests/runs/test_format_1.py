@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import ablate, evaluate, report, train
-from tests.support import DATA, rows
+from tests.support import DATA, recording_in, rows
 
 
 def copy(name):
@@ -21,8 +21,7 @@ def test_a_run_opens_and_goes_on_as_an_unbroken_one(name, options):
     run = copy(name)
     before = rows(run / "history.csv")
     assert evaluate(run, gaps=[25, 185, 25]).episodes[0].frames > 0
-    _, generations = report(run).read_text().split('"generations":[')
-    assert generations.count('"number":') == len(before)
+    assert len(recording_in(report(run))["generations"]) == len(before)
     train(run / "experiment.yaml", generations=7, out="whole")
     train(out=run, resume=True, generations=7, **options)
     after = [{key: row[key] for key in before[0]} for row in rows(run / "history.csv")]

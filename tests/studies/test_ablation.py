@@ -6,7 +6,8 @@ import pytest
 
 from harness import InputError, ablate, evaluate, prove, report, train
 from harness.config.identity import identity
-from harness.studies.ablation import STUDIES, design_ablation
+from harness.config.shipped import STUDIES
+from harness.studies.ablation import design_ablation
 from tests.support import PAPER_INI, cli_json, command, quick_run, results_of, rows, write
 
 SHORT = {"generations": [4]}

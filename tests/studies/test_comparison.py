@@ -6,9 +6,10 @@ import pytest
 from harness import InputError, Task, compare, evaluate
 from harness.config.layers import Layer
 from harness.config.loading import load_experiment
+from harness.config.shipped import COMPARISONS
 from harness.files.reading import read_yaml
 from harness.games.flappy.baselines import Metronome
-from harness.studies.comparison import COMPARISONS, ComparisonFile
+from harness.studies.comparison import ComparisonFile
 from tests.support import write
 
 PLAN = """

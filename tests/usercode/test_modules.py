@@ -132,4 +132,4 @@ def test_train_says_where_the_champion_is_from_and_how_it_does_on_unseen_courses
     said = command("train", "endless", "--seed", 0, "--generations", 3, "--out", "run").stdout
     origin = json.loads(Path("run/champion.json").read_text())["origin"]
     assert f"from generation {origin['generation']}, the best on validation courses" in said
-    assert f"unseen courses is {evaluate('run', pipes=1000).mean_score:,.0f}" in said
+    assert f"a mean of {evaluate('run', pipes=1000).mean_score:,.0f} on unseen courses" in said

@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 import socket
 import subprocess
 import time
@@ -8,45 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from harness import Champion, RunError, evaluate, prove, report, reproduce, train
 from harness.runs.flocks import read_flocks
 from harness.views.page import replay
-from tests.support import quick_run, write
+from tests.support import quick_run, recording_in, write
+from tests.views.browsing import READY, SPY, assert_fits_a_phone, find_browser, opened
 
-READY = "#replay[aria-busy=false]"
 HOSTILE = "</script><img src=x onerror=alert(1)> $title"
-# Notes where each bird-sized picture really lands on the canvas, in game pixels.
-SPY = """
-const original = CanvasRenderingContext2D.prototype.drawImage;
-CanvasRenderingContext2D.prototype.drawImage = function (picture, x, y, width, height) {
-  const { e, f } = this.getTransform(), scale = this.canvas.height / 512;
-  if (width === 44) window.lastBird = [e / scale, f / scale];
-  original.call(this, picture, x, y, width, height);
-};
-const stroke = CanvasRenderingContext2D.prototype.stroke;
-window.strokes = {};
-CanvasRenderingContext2D.prototype.stroke = function () {
-  strokes[this.strokeStyle] = (strokes[this.strokeStyle] ?? 0) + 1;
-  stroke.call(this);
-};
-"""
-
-
-def find_browser(variable, *names):
-    program = next(filter(None, map(shutil.which, (os.environ.get(variable, ""), *names))), None)
-    if not program:
-        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(f"{names[0]} is absent")
-    return program
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = find_browser("CHROMIUM", "chromium", "chromium-browser", "google-chrome")
-    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=flags)
 
 
 def test_the_page_replays_what_the_engine_played(browser):
@@ -116,7 +83,7 @@ def test_every_generations_replay_gives_the_outcomes_that_training_scored(name):
             tracks = [recording["tracks"][at] for at in scene["players"]]
             outcomes = [each.outcomes[index] for each in generation.ranked[:20]]
             assert [(each["frames"], each["lost"]) for each in tracks] == [
-                (each.frames, each.died) for each in outcomes
+                (each.frames - each.died, each.died) for each in outcomes
             ]
 
 
@@ -127,7 +94,7 @@ def test_long_episodes_are_cut_to_the_budget_and_say_so(monkeypatch):
         replay.Replay(list(read_flocks(Path("run"), Champion.load("run").game)))
     )
     longest = max(tracks["tracks"], key=lambda track: track["frames"])
-    assert longest["ending"].startswith("Only the first 300 of")
+    assert longest["cut"].startswith("Only the first 300 of")
     assert longest["ending"].endswith("In the end it cleared all 20 pipes")
 
 
@@ -136,23 +103,6 @@ def test_a_replay_that_differs_from_training_is_refused():
     champion.write_text(champion.read_text().replace('"opening": 100', '"opening": 40'))
     with pytest.raises(RunError, match="no longer plays"):
         report("run")
-
-
-def opened(browser, folder):
-    page = browser.new_page(viewport={"width": 375, "height": 667})
-    page.add_init_script(SPY)
-    page.goto(report(folder).resolve().as_uri())
-    page.wait_for_selector(READY)
-    return page
-
-
-def assert_fits_a_phone(page):
-    top, controls = (page.locator(each).bounding_box() for each in ("#canvas", ".controls"))
-    assert top["height"] > 170
-    assert controls["y"] + controls["height"] - top["y"] <= 667
-    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-    widest = "Math.max(...[...document.querySelectorAll('td, img, select, button')].map("
-    assert page.evaluate(widest + "(each) => each.getBoundingClientRect().right))") <= 375
 
 
 def test_the_marked_champion_is_the_runs_even_when_another_is_fitter(browser):
@@ -201,7 +151,7 @@ def test_a_studys_page_shows_claims_with_their_verdicts_and_plays_the_killer(bro
     page.locator("#ending", has_text="Champion: Hit the").wait_for()
     [outcome] = evaluate(study.champion, gaps=prove(study.champion).killer).episodes
     page.locator("#play", has_text="Play").wait_for()
-    assert page.inner_text("#frame-number") == str(outcome.frames)
+    assert page.inner_text("#frame-number") == str(outcome.frames - 1)
 
 
 def test_a_hopeless_run_gets_sensible_words_and_axes():
@@ -215,8 +165,9 @@ def test_a_hopeless_run_gets_sensible_words_and_axes():
     page = report("run").read_text()
     assert ("The very first pipe kills it" in page, "pairs of pipes" in page) == (True, False)
     assert 'alt="Fitness by generation, seed 3. The best starts at 0' in page
-    assert "last 6 of this generation's 7 scenarios" in page
-    assert '"label":"2: 1 random pipes"' in page
+    [generation] = recording_in("run/report.html")["generations"]
+    assert generation["note"] == "Only the last 6 of its 7 scenarios were kept."
+    assert [scene["number"] for scene in generation["scenes"]] == [2, 3, 4, 5, 6, 7]
     axes = run.figures()["fitness"].axes[0]
     assert (axes.get_xlim(), axes.get_ylim()) == ((0.5, 1.5), (-0.05, 1))
 

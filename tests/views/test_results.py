@@ -72,7 +72,7 @@ def test_figures_come_in_three_formats_and_a_run_shows_as_a_table(figures):
     assert starts == [b"\x89PNG\r", b"%PDF-", b"<?xml"]
     pdf = Path("run/topology.pdf").read_bytes()
     assert (b"/Type3" in pdf, b"/CIDFontType2" in pdf) == (False, True)
-    assert (run.rows[0]["played"], "<td>unseen score</td>" in run._repr_html_()) == (30, True)
+    assert (run.rows[0]["played"], "<td>Its score</td>" in run._repr_html_()) == (30, True)
 
 
 def test_a_range_of_seeds_extends_at_either_end_and_cannot_shrink():

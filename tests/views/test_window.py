@@ -14,6 +14,7 @@ from harness.views.window.display import SPEEDS, Window, open_window
 from harness.views.window.flock import FlockShow
 from harness.views.window.race import GRACE_FRAMES, Race
 from harness.views.window.solo import ENDING_FRAMES, Solo
+from harness.views.window.stage import Stage
 from tests.support import champion_file, cli, quick_run, reference, results_of
 
 
@@ -71,6 +72,31 @@ def test_a_death_says_what_was_hit_and_where(engine):
     assert (
         show.art.ending(show.episode) == "Hit the lower pipe at y 106 to 130; the gap was 25 to 125"
     )
+
+
+def test_the_window_stays_on_the_frame_that_hit(engine):
+    flight = Flight(gaps=(25, 25))
+    show = Solo(reference("printed"), Courses(flight, iter([flight]), ""), engine)
+    pictures = []
+    while not show.episode.over:
+        show.step()
+        stage = Stage(show.art, zoom=0.3)
+        stage.draw_episode(show.episode)
+        pictures.append(stage.as_array())
+    assert (pictures[-1] == pictures[-2]).all()
+    assert (pictures[-2] != pictures[-3]).any()
+    assert show.art.pieces(show.episode)[0].y == (106 + 130) / 2
+
+
+def test_a_bird_that_only_touches_is_told_that_this_counts():
+    game = reference("printed").game
+    endings = []
+    for top in range(200, 260):
+        episode = game.start(Flight(gaps=(top,), until="behind"))
+        game.play_out(episode, lambda sensors: [sensors[0] > 280])
+        if "upper" in game.art().ending(episode):
+            endings.append((episode.last_sight.y == top, "touching" in game.art().ending(episode)))
+    assert set(endings) == {(True, True), (False, False)}
 
 
 @pytest.mark.parametrize("event", ["close", "interrupt"])

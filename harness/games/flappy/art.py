@@ -1,17 +1,24 @@
 """Our own pictures of the bird and its world. The window and the replay page both use them."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
+import numpy as np
+from numpy.typing import ArrayLike
 from PIL.Image import Image
 
-from harness.core.art import Art, Sprite
+from harness.core.art import Art, Sprite, trajectory_table
+from harness.core.game import Game
+from harness.core.network import Network
+from harness.core.policy import Policy
 from harness.games.canvas import Canvas
 from harness.games.flappy import rules
 from harness.games.flappy.episode import FlappyEpisode
+from harness.games.flappy.fast import follow
 from harness.games.flappy.flight import Flight, Outcome
-from harness.games.flappy.ple import PleEpisode
+from harness.games.flappy.ple import ShownPleEpisode
 from harness.games.flappy.rules import (
     BIRD_HEIGHT,
     BIRD_WIDTH,
@@ -21,6 +28,10 @@ from harness.games.flappy.rules import (
     PIPE_WIDTH,
     WIDTH,
 )
+from harness.games.flappy.stepping import columns_of, unflatten
+
+if TYPE_CHECKING:
+    from harness.games.flappy.game import Flappy
 
 INK = "#23304a"
 SKY = ("#7cc4e8", "#89cbea", "#98d2eb", "#a9daeb", "#bbe1e9", "#cee7e4", "#e2ecdc", "#f5eed2")
@@ -40,13 +51,18 @@ class FlappyArt(Art[FlappyEpisode]):
     score_noun = "pipes"
     scrolling = rules.PIPE_SPEED
     person = "races"
+    how_to_read = (
+        f"A bird is a box of {BIRD_WIDTH} by {BIRD_HEIGHT} pixels, and y counts down from the top "
+        "of the screen. Touching the top edge of a gap counts as a hit, and so does passing its "
+        "bottom edge by one pixel. A cross marks where another bird died."
+    )
 
     def __init__(self, course: str, opening: int) -> None:
         self.caption = f"{course} course"
         self.sprites = _sprites(opening)
 
     def own_picture(self, episode: FlappyEpisode) -> Any:
-        return episode.ple.game.screen if isinstance(episode, PleEpisode) else None
+        return episode.screen() if isinstance(episode, ShownPleEpisode) else None
 
     def tap(self, episode: FlappyEpisode, pressed: bool) -> None:
         episode.play(pressed)
@@ -67,30 +83,57 @@ class FlappyArt(Art[FlappyEpisode]):
         opening = episode.course.opening
         hit = rules.collision(y, distance + rules.BEHIND_X, top, opening)
         place = f"y {y} to {y + BIRD_HEIGHT}; the gap was {top} to {top + opening}"
-        return f"Hit {OBSTACLES[hit]} at {place}"
+        is_touching = y == {rules.UPPER_PIPE: top, rules.CEILING: 0}.get(hit)
+        reminder = "; touching an edge counts" if is_touching else ""
+        return f"Hit {OBSTACLES[hit]} at {place}{reminder}"
+
+    def shown_frame(self, episode: FlappyEpisode) -> int:
+        """The rules find a hit, and then still move everything on by a frame."""
+        return episode.frames - episode.died
 
     def scenery(self, episode: FlappyEpisode) -> list[Sprite]:
-        travelled = episode.frames * rules.PIPE_SPEED
-        return [
-            Sprite("sky", WIDTH / 2, HEIGHT / 2),
-            Sprite("hills", WIDTH - travelled // 4 % WIDTH, GROUND - 80),
-            *(Sprite("pipe", x, top + episode.course.opening / 2) for x, top in episode.pipes()),
-            Sprite("ground", WIDTH - travelled % WIDTH, GROUND + 54),
-        ]
+        frame = self.shown_frame(episode)
+        back = (episode.frames - frame) * rules.PIPE_SPEED
+        pipes = [(x + back, top) for x, top in episode.pipes()]
+        return _scenery(frame, pipes, episode.course.opening)
 
     def pieces(self, episode: FlappyEpisode) -> list[Sprite]:
-        bird = episode.sight
-        wing = _wing(bird.velocity)
-        centre_x = BIRD_X + BIRD_WIDTH / 2
-        centre_y = bird.y + BIRD_HEIGHT / 2
-        return [Sprite("bird", centre_x, centre_y, tilt=3 * bird.velocity, pose=wing)]
+        bird = episode.last_sight if episode.died else episode.sight
+        return _pieces(bird.y, bird.velocity)
+
+    def trajectory(
+        self, game: Game, episode: FlappyEpisode, policy: Policy, frames: int, scenery: bool
+    ) -> ArrayLike:
+        """In compiled code, because a run's flights come to millions of frames."""
+        if not isinstance(policy, Network):
+            return super().trajectory(game, episode, policy, frames, scenery)
+        trail, outcome = follow(cast("Flappy", game), episode.flight, policy, frames)
+        before, after = map(unflatten, trail[-2:].tolist())
+        episode.reach(before, after, outcome)
+        states = columns_of(trail)
+        if not scenery:
+            return trajectory_table([states.score], _pieces(states.y, states.velocity))
+        pipes = zip(states.xs, states.tops, strict=True)
+        sprites = _scenery(np.arange(len(trail)), pipes, episode.course.opening)
+        return trajectory_table([states.score], sprites)
 
 
-def _wing(velocity: int) -> int:
-    """The wing is down just after a flap, level as the bird rises, and up as it falls."""
-    if velocity < -5:
-        return 2
-    return 1 if velocity < 1 else 0
+# These two take the numbers of one frame, or arrays of them for many frames.
+def _scenery(frame: Any, pipes: Iterable[tuple[float, int]], opening: int) -> list[Sprite]:
+    travelled = frame * rules.PIPE_SPEED
+    return [
+        Sprite("sky", WIDTH / 2, HEIGHT / 2),
+        Sprite("hills", WIDTH - travelled // 4 % WIDTH, GROUND - 80),
+        *(Sprite("pipe", x, top + opening / 2) for x, top in pipes),
+        Sprite("ground", WIDTH - travelled % WIDTH, GROUND + 54),
+    ]
+
+
+def _pieces(y: int, velocity: int) -> list[Sprite]:
+    # The wing is up as the bird falls (0), level as it rises, and down just after a flap (2).
+    wing = 1 * (velocity < 1) + 1 * (velocity < -5)
+    centre_x = BIRD_X + BIRD_WIDTH / 2
+    return [Sprite("bird", centre_x, y + BIRD_HEIGHT / 2, tilt=3 * velocity, pose=wing)]
 
 
 @cache

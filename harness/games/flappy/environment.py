@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 from numpy.typing import NDArray
 
-from harness.core.formula import bounds
+from harness.core.formula_analysis import bounds
 from harness.core.pixels import MAX_PICTURE_SIDE
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, require_between, unknown

@@ -11,7 +11,7 @@ from harness.games.flappy.deciding import flaps
 from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.sensors import sense
 from harness.games.flappy.silhouette import silhouette
-from harness.games.flappy.stepping import Moment, Seen, advance, flatten, unflatten
+from harness.games.flappy.stepping import FLAT_SIZE, Moment, Seen, advance, flatten, unflatten
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
@@ -55,8 +55,19 @@ class FlappyEpisode:
         self.seen, self.score, self.behind, self.died = self._advance(flap)
         self.frames += 1
         self.flaps += bool(flap)
-        goal = self.goal
-        self.over = self.died or (self.score >= goal.score and self.behind >= goal.behind)
+        self.over = self.died or self.goal.is_met(self.score, self.behind)
+
+    def reach(self, before: rules.State, after: rules.State, outcome: Outcome) -> None:
+        """Takes on the last two states of a flight that was played elsewhere, and ends there."""
+        self.packed[:FLAT_SIZE] = flatten(after)
+        self.seen_before = rules.look(before)
+        self.seen = rules.look(after)
+        self.score = after.score
+        self.behind = after.behind
+        self.died = outcome.died
+        self.frames = outcome.frames
+        self.flaps = outcome.flaps
+        self.over = self.died or self.goal.is_met(self.score, self.behind)
 
     def pipes(self) -> list[tuple[float, int]]:
         """The x of each pipe's centre, and the top of its gap."""

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from harness.core.formula import Rows, sensor_count
-from harness.core.jit import allow_interrupt, compiled
+from harness.core.formula import Program, Rows, sensor_count
+from harness.core.jit import allow_interrupt, compiled, shared
 from harness.core.network import Network
 from harness.core.tape import Floats, Ints, run_tape
 from harness.games.flappy.deciding import flaps, outputs_for
 from harness.games.flappy.flight import BATCH, SPARE_TOPS, Flight, Outcome, Tops
-from harness.games.flappy.rules import NOTHING, Course, look, start, step
+from harness.games.flappy.rules import NOTHING, Course, State, look, start, step
 from harness.games.flappy.sensors import sense
 from harness.games.flappy.stepping import FLAT_SIZE, flatten, unflatten
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
 
 MAX_DRAWN = 1_000_000  # tops kept in memory at once
+NO_TRAIL = np.empty((0, FLAT_SIZE))
 # Compiled code fills in a row for each flight, and these are its columns.
 SCORE, FRAMES, HIT, PIPES, Y, GAP_TOP, OPENING, FLAPS, OVER = range(9)
 # A network at its sensors: their rows and work array, how it decides, its tape and values.
@@ -48,24 +49,15 @@ class FastEngine:
         self.goals = np.array([flight.goal for flight in short], np.int64).reshape(-1, 2)
 
     def __call__(self, network: Network) -> list[Outcome]:
-        bird = (
-            self.sensors.rows,
-            self.sensors.blank_work(),
-            self.game.rule,
-            self.game.threshold,
-            network.tape,
-            network.blank_values(),
-        )
+        bird = _bird(self.game, self.sensors, network)
         rows = np.zeros((len(self.goals), OVER + 1), np.int64)
-        _fly(rows, self.paused, self.tops, self.ends, self.goals, self.course, bird)
+        _fly(rows, self.paused, self.tops, self.ends, self.goals, self.course, bird, NO_TRAIL)
         short = iter(rows.tolist())
         flown = [
             next(short) if is_short else self._fly_long(flight, bird)
             for flight, is_short in zip(self.flights, self.is_short, strict=True)
         ]
-        return [
-            Outcome(row[SCORE], row[FRAMES], row[HIT] != NOTHING, *row[PIPES:OVER]) for row in flown
-        ]
+        return _outcomes(flown)
 
     def _fly_long(self, flight: Flight, bird: Bird) -> list[int]:
         """Feeds tops a batch at a time, which keeps memory constant."""
@@ -74,8 +66,36 @@ class FastEngine:
         ends = np.array([BATCH], np.int64)
         goals = np.array([flight.goal], np.int64)
         while not row[0, OVER]:
-            _fly(row, self.paused, source.batch(), ends, goals, self.course, bird)
+            _fly(row, self.paused, source.batch(), ends, goals, self.course, bird, NO_TRAIL)
         return [*row[0].tolist()]
+
+
+def follow(game: "Flappy", flight: Flight, network: Network, frames: int) -> tuple[Floats, Outcome]:
+    """Plays for up to so many frames, within one batch of tops. Returns every flat state too."""
+    row = np.zeros((1, OVER + 1), np.int64)
+    tops = Tops(flight, *game.top_range).batch()
+    ends = np.array([len(tops)], np.int64)
+    goals = np.array([flight.goal], np.int64)
+    trail = np.empty((frames + 1, FLAT_SIZE))
+    bird = _bird(game, game.program, network)
+    _fly(row, np.empty(FLAT_SIZE), tops, ends, goals, game.layout[:], bird, trail)
+    [outcome] = _outcomes(row.tolist())
+    return trail[: outcome.frames + 1], outcome
+
+
+def _bird(game: "Flappy", sensors: Program, network: Network) -> Bird:
+    work = sensors.blank_work()
+    return sensors.rows, work, game.rule, game.threshold, network.tape, network.blank_values()
+
+
+def _outcomes(rows: Sequence[Sequence[int]]) -> list[Outcome]:
+    return [Outcome(row[SCORE], row[FRAMES], row[HIT] != NOTHING, *row[PIPES:OVER]) for row in rows]
+
+
+@shared
+def _note(state: State, flat: Floats) -> None:
+    for index, value in enumerate(flatten(state)):
+        flat[index] = value
 
 
 @compiled
@@ -87,8 +107,12 @@ def _fly(
     goals: Ints,
     layout: tuple[float, float, int, int, int],
     bird: Bird,
+    trail: Floats,
 ) -> None:
-    """Plays each flight until it is over or out of tops. One already begun is in `paused`."""
+    """Plays each flight until it is over or out of tops. One already begun is in `paused`.
+
+    With a `trail`, it notes each frame's state there, and plays only until that is full.
+    """
     sensors, work, rule, threshold, tape, values = bird
     course = Course(*layout)
     output = sensor_count(sensors)
@@ -103,6 +127,10 @@ def _fly(
         if not frames:
             values[:] = 0.0
         while not over and state.placed - first < len(own):
+            if len(trail):
+                if frames == len(trail) - 1:
+                    break
+                _note(state, trail[frames])
             sense(look(state), sensors, work, values)
             run_tape(tape, values, 1)
             flap = flaps(rule, threshold, values[output], values[last_output])
@@ -116,5 +144,4 @@ def _fly(
         for column, count in enumerate((state.score, frames, state.hit, score, *place, flap_count)):
             rows[flight, column] = count
         rows[flight, OVER] = over
-        for index, value in enumerate(flatten(state)):
-            paused[index] = value
+        _note(state, trail[frames] if len(trail) else paused)

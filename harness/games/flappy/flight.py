@@ -20,6 +20,9 @@ class Goal(NamedTuple):
     score: int
     behind: int
 
+    def is_met(self, score: int, behind: int) -> bool:
+        return score >= self.score and behind >= self.behind
+
 
 class Flight(Scenario):
     """Either the listed `gaps` (the y of each gap's top), or so many random `pipes`."""

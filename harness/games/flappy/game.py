@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from harness.core.art import Art
+from harness.core.decision import Action, Decision, Largest, Switch
 from harness.core.extras import Baseline
 from harness.core.game import Game, Outcome, Scenario, Summary, score_spread
 from harness.core.policy import Policy
@@ -20,7 +21,7 @@ from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import FastEngine
 from harness.games.flappy.flight import MAX_PIPES, Flight
 from harness.games.flappy.rules import COURSES, GROUND, Course, usual_tops
-from harness.games.flappy.sensors import QUANTITIES, SENSORS
+from harness.games.flappy.sensors import QUANTITIES, QUANTITY_NOTES, SENSORS
 from harness.schema import one_of
 
 TEST_PIPES = 1000
@@ -36,6 +37,7 @@ OUTPUT_NAMES = {
     "first": ("flap", "rest"),
     "second": ("rest", "flap"),
 }
+ACTIONS = {"flap": Action(True, "flaps"), "rest": Action(False, "rests")}
 OPPOSITE_RULES = {"high": "low", "low": "high", "first": "second", "second": "first"}
 
 
@@ -46,6 +48,7 @@ class Flappy(Game):
     scenario_type = Flight
     quantities = QUANTITIES
     shipped_sensors = SENSORS
+    quantity_notes = QUANTITY_NOTES
     passing = "scoring every pipe without a crash"
     network_keys = ("sensors", "threshold", "flaps_on")
     quiet_keys = ("flaps_on", "gravity", "flap_power")
@@ -125,6 +128,12 @@ class Flappy(Game):
             return {"sensors": "...", "flaps_on": "second (or first: the output that means flap)"}
         return {"sensors": "...", "threshold": "..."}
 
+    def decision(self) -> Decision:
+        if self.rule >= FIRST:
+            return Largest([ACTIONS[name] for name in self.output_names])
+        comparison: Literal[">=", "<"] = ">=" if self.rule == HIGH else "<"
+        return Switch(comparison, self.threshold, ACTIONS["flap"], ACTIONS["rest"])
+
     def other_wirings(self) -> Sequence[Mapping[str, object]]:
         return [{"flaps_on": OPPOSITE_RULES[self.flaps_on]}]
 
@@ -181,6 +190,9 @@ class Flappy(Game):
 
     def start(self, scenario: Flight, engine: str = "fast") -> FlappyEpisode:
         return (ple.PleEpisode if engine == "ple" else FlappyEpisode)(self, scenario)
+
+    def start_shown(self, scenario: Flight, engine: str = "fast") -> FlappyEpisode:
+        return (ple.ShownPleEpisode if engine == "ple" else FlappyEpisode)(self, scenario)
 
     def compiled_engine(self, scenarios: Sequence[Flight]) -> FastEngine:
         return FastEngine(self, scenarios)

@@ -47,6 +47,18 @@ class PleEpisode(FlappyEpisode):
         return [(pipe.x, pipe.gap_start) for pipe in self.ple.game.pipe_group]
 
 
+class ShownPleEpisode(PleEpisode):
+    """Keeps the last frame's picture, since PLE draws a crash only after moving on from it."""
+
+    def _advance(self, flap: bool) -> Moment:
+        self.screen_before = self.ple.game.screen.copy()
+        return super()._advance(flap)
+
+    def screen(self) -> Any:
+        """PLE's own picture of this frame, or of the one that hit."""
+        return self.screen_before if self.died else self.ple.game.screen
+
+
 @cache
 def environment() -> Any:
     """The process's one PLE, with our patch. Without PLE, the error says how to get it."""

@@ -1,6 +1,8 @@
 """Verdicts from the search, and odds from its Markov chain."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +11,7 @@ from harness.core.network import Network
 from harness.core.policy import Policy
 from harness.core.proof import Defeat, NoProofError, Progress, Proof
 from harness.core.tape import Ints
+from harness.games.flappy.rules import Course, start, step
 from harness.games.flappy.search import Search
 
 if TYPE_CHECKING:
@@ -46,15 +49,37 @@ def prove(game: "Flappy", policy: Policy, progress: Progress | None) -> Proof:
     assumptions = {"course": game.course, "opening": game.opening, "tops": list(game.top_range)}
     stored = game.as_data()  # which has these two only if they have been changed
     assumptions |= {key: stored[key] for key in ("gravity", "flap_power") if key in stored}
+    proof = Proof(assumptions, len(search.origins), conditions=_conditions(game))
     killer = next(filter(None, map(search.killer, waves)), None)
     if killer is None:
-        return Proof(assumptions, len(search.origins))
+        return proof
 
     from harness.games.flappy.chain import Chain
 
     first_top, _ = game.top_range
     chain = Chain(np.concatenate([wave.successors for wave in waves]), first_top)
-    return Proof(assumptions, len(search.origins), killer, _defeat(game, killer), chain)
+    return replace(proof, killer=killer, defeat=_defeat(game, killer), odds=chain)
+
+
+def _conditions(game: "Flappy") -> str:
+    low, high = game.top_range
+    words = (
+        f"pipes {_spacing(game.layout)} pixels apart, with openings {game.opening} pixels high "
+        f"that start {low} to {high} pixels below the top of the screen"
+    )
+    if game.as_data().keys() & {"gravity", "flap_power"}:
+        words += f", a gravity of {game.gravity} and a flap power of {game.flap_power}"
+    return words
+
+
+def _spacing(course: Course) -> str:
+    """PLE puts a pipe back at a fixed place, so later ones are not as far apart as the first."""
+    state = start(course, (0, 0, 0))
+    distances = set()
+    while state.placed < 30:
+        state = step(state, False, course, 0)
+        distances |= {right - left for left, right in pairwise(state.xs)}
+    return f"{min(distances):.0f} to {max(distances):.0f}"
 
 
 def _defeat(game: "Flappy", killer: Sequence[int]) -> Defeat:

@@ -7,6 +7,15 @@ from harness.games.flappy.rules import Sight
 
 # Sight's fields, as formulas call them.
 QUANTITIES = ("bird_y", "bird_velocity", "thrusting", "pipe_distance", "gap_top", "following_top")
+QUANTITY_NOTES = {
+    "bird_y": "pixels from the top of the screen to the top of the bird, which is 24 high",
+    "bird_velocity": "pixels a frame, downward",
+    "thrusting": "1 on the frame after a flap takes effect, and otherwise 0",
+    "pipe_distance": "pixels until the next pipe is behind the bird",
+    "gap_top": "pixels from the top of the screen to the top of the next gap",
+    "following_top": "the same for the gap after the next",
+    "opening": "the height of a gap, in pixels",
+}
 SENSORS = {
     "offset": "(bird_y - gap_centre) / 50",
     "speed": "bird_velocity / 10",

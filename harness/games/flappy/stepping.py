@@ -39,6 +39,14 @@ def unflatten(flat: Any) -> State:
     return State(y, velocity, thrusting, pending, xs, tops, placed, behind, score, NOTHING)
 
 
+def columns_of(trail: Floats) -> State:
+    """Many flat states as one, in which each number is an array over the frames."""
+    y, velocity, thrusting, pending, *pipes, placed, behind, score = trail.T
+    xs: Any = pipes[:3]
+    tops: Any = pipes[3:]
+    return State(y, velocity, thrusting, pending, xs, tops, placed, behind, score, NOTHING)
+
+
 @compiled
 def advance(
     packed: Floats, flap: bool, new_top: int, sensors: Rows, work: Floats, readings: Floats

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from harness.core.decision import Amounts
 from harness.core.formula import Rows, run_program, sensor_count
 from harness.core.jit import compiled_step, shared
 from harness.core.tape import Floats, clamp, run_tape
@@ -30,6 +31,20 @@ def scaling_rule(
 ) -> Floats:
     """The range `outputs` is stretched over each of a Box's. Anything beyond it is clipped."""
     return np.array([SCALED, len(low), *outputs, *low, *high, *low], np.float64)
+
+
+def described_scaling(
+    outputs: tuple[float, float], low: Sequence[float], high: Sequence[float]
+) -> Amounts:
+    """What `decide` does under a scaling rule."""
+    floor, ceiling = outputs
+    share = f"({{output}} - {floor}) / {ceiling - floor}"
+    expressions = [
+        f"{{clamp}}({least} + {share} * {most - least}, {least}, {most})"
+        for least, most in zip(low, high, strict=True)
+    ]
+    phrase = f"stretches each output from {floor:g} to {ceiling:g} over the range of its action"
+    return Amounts(expressions, phrase)
 
 
 def scaled_action(rule: Floats) -> Floats:

@@ -10,11 +10,17 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, JsonValue, model_validator
 
 from harness.core.art import Art
+from harness.core.decision import Action, Decision, Largest, Switch
 from harness.core.game import Game, Sensors, Summary, score_spread
 from harness.core.tape import Floats
 from harness.errors import InputError
 from harness.files.shell import quoted
-from harness.games.gymnasium.deciding import choice_rule, scaling_rule, threshold_rule
+from harness.games.gymnasium.deciding import (
+    choice_rule,
+    described_scaling,
+    scaling_rule,
+    threshold_rule,
+)
 from harness.games.gymnasium.discovery import discover, name_code
 from harness.games.gymnasium.episode import GymnasiumEpisode, Outcome, QuickEngine, Reset
 from harness.games.gymnasium.interface import MAX_OBSERVATIONS, Interface
@@ -25,6 +31,7 @@ from harness.usercode.trust import NamedCode
 
 # The activations that are never negative. Their range is taken as 0 to 1, and others' as -1 to 1.
 _UNSIGNED = ("sigmoid", "gauss", "hat", "relu", "softplus", "abs", "square", "exp")
+_USUAL_RANGE = (-1.0, 1.0)
 
 
 class _Naming(Settings):
@@ -198,10 +205,23 @@ class Gymnasium(Game, _Naming):
         low = self.interface.low
         high = self.interface.high
         if low is not None and high is not None:
-            return scaling_rule(self.output_range or (-1.0, 1.0), low, high)
+            return scaling_rule(self.output_range or _USUAL_RANGE, low, high)
         if self.one_output:
             return threshold_rule(self.threshold or 0.0)
         return choice_rule(len(self.output_names))
+
+    def decision(self) -> Decision:
+        interface = self.interface
+        if interface.low is not None and interface.high is not None:
+            return described_scaling(
+                self.output_range or _USUAL_RANGE, interface.low, interface.high
+            )
+        numbered = enumerate(interface.actions, interface.first_action or 0)
+        actions = [Action(number, f"chooses {name}") for number, name in numbered]
+        if self.one_output:
+            first, second = actions
+            return Switch(">=", self.threshold or 0.0, then=second, otherwise=first)
+        return Largest(actions)
 
     def own_files(self) -> dict[str, bytes]:
         code = self.trusted_code()

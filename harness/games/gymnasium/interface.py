@@ -28,6 +28,7 @@ class Interface(Settings):
 
     observations: Names  # flattened, as formulas call them
     actions: Names  # each choice, or each number of a Box
+    first_action: int | None = None  # the first choice's number, if that is not 0
     low: tuple[float, ...] | None = None  # this and the next are a Box's limits
     high: tuple[float, ...] | None = None
     steps: int = Field(ge=1, le=MAX_STEPS)  # after which an episode is cut
@@ -43,9 +44,10 @@ def interface_of(env: "Env[Any, Any]", steps: int | None, threshold: float | Non
         if not isinstance(getattr(env, name, None), spaces.Space):
             raise ValueError(f"it has no {name}; set that to one of gymnasium.spaces")
     space = env.action_space
-    limits = {}
+    limits: dict[str, object] = {}
     if isinstance(space, spaces.Discrete):
         count = int(space.n)
+        limits = {"first_action": int(space.start) or None}
     elif isinstance(space, spaces.Box) and space.is_bounded() and space.dtype.kind == "f":
         count = space.low.size
         limits = {"low": space.low.ravel().tolist(), "high": space.high.ravel().tolist()}

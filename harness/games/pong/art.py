@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL.Image import Image
 
-from harness.core.art import Art, Sprite, trajectory_row
+from harness.core.art import Art, Sprite, trajectory_table
 from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.policy import Policy
@@ -26,6 +26,8 @@ class PongArt(Art[PongEpisode]):
     playing = "matches still on"
     score_noun = "points"
     person = "opposes"
+    ringed = (0, 2)  # its paddle and its ball
+    how_to_read = "Each network holds a red paddle, on the right, in a match of its own."
     keys_for_people = (("↑ ↓", "left paddle"),)
 
     def __init__(self, ball: int, paddle: int) -> None:
@@ -75,8 +77,7 @@ class PongArt(Art[PongEpisode]):
         episode.reach(*play_match(episode.table, serves, episode.sensors, policy, trail))
         theirs, ours, *places = trail[: episode.frames + 1].T
         sprites = self.scenery(episode) if scenery else _pieces(*places)
-        columns = trajectory_row((theirs, ours), sprites)
-        return np.column_stack(np.broadcast_arrays(*columns))
+        return trajectory_table((theirs, ours), sprites)
 
 
 def _pieces(

@@ -7,13 +7,14 @@ import numpy as np
 from pydantic import Field
 
 from harness.core.art import Art
+from harness.core.decision import Amounts, Decision
 from harness.core.extras import Baseline
 from harness.core.game import Game, Scenario, Summary
 from harness.core.network import Connection, Network, Node
 from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import play_match
 from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
-from harness.games.pong.rules import HEIGHT, Table
+from harness.games.pong.rules import DEAD_ZONE, HEIGHT, PADDLE_SPEED, Table
 from harness.games.pong.sensors import QUANTITIES, SENSORS
 
 
@@ -39,6 +40,14 @@ class Pong(Game):
     @property
     def constants(self) -> Mapping[str, float]:
         return {"ball_size": self.ball, "paddle_size": self.paddle}
+
+    def decision(self) -> Decision:
+        move = f"{PADDLE_SPEED} * {{clamp}}({{output}}, -1.0, 1.0)"
+        return Amounts(
+            f"{move} if {{abs}}({{output}}) > {DEAD_ZONE} else 0.0",
+            f"moves down by {PADDLE_SPEED:g} pixels times the output called move, which is kept "
+            f"between -1 and 1; within {DEAD_ZONE:g} of 0, it stays still",
+        )
 
     def start(self, scenario: Match, engine: str = "fast") -> PongEpisode:
         return PongEpisode(scenario, self._table(scenario), self.program)

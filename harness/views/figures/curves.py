@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from harness.studies.curves import SOLVED, Curves
 from harness.studies.measures import NETWORKS, Measure
@@ -14,6 +13,7 @@ from harness.views.figures.style import (
     DPI,
     MEAN,
     WIDTH,
+    Picture,
     chart,
     longest_word,
     settle_axes,
@@ -44,7 +44,7 @@ _SCORE = _Plot("best-score", "best_score", f"Best score so far: {SPREAD}", "Best
 _FITNESS = _Plot("best-fitness", "best_fitness", f"Best fitness so far: {SPREAD}", "Best fitness")
 
 
-def seed_figures(curves: Curves, clock: Measure) -> dict[str, Figure]:
+def seed_figures(curves: Curves, clock: Measure) -> dict[str, Picture]:
     """One arm's best and mean, as the paper draws them for one run."""
     figures = {}
     for measure in ("fitness", "score"):
@@ -60,7 +60,7 @@ def seed_figures(curves: Curves, clock: Measure) -> dict[str, Figure]:
 
 def arm_figures(
     arms: Sequence[Curves], clock: Measure, same_fitness: bool, can_solve: bool
-) -> dict[str, Figure]:
+) -> dict[str, Picture]:
     """A few arms share one chart. More would hide each other, so they get a panel each."""
     plots = [_SOLVED, _SCORE] if can_solve else [_SCORE]
     if same_fitness:
@@ -72,7 +72,7 @@ def arm_figures(
     return figures
 
 
-def _together(arms: Sequence[Curves], plot: _Plot, clock: Measure) -> Figure:
+def _together(arms: Sequence[Curves], plot: _Plot, clock: Measure) -> Picture:
     figure, axes = chart(plot.title, _y_label(plot), _x_label(clock))
     labels = [wrapped(_name(arm), 44) for arm in arms]
     for arm, label, style in zip(arms, labels, _STYLES, strict=False):
@@ -89,13 +89,13 @@ def _together(arms: Sequence[Curves], plot: _Plot, clock: Measure) -> Figure:
     return figure
 
 
-def _side_by_side(arms: Sequence[Curves], plot: _Plot, clock: Measure) -> Figure:
+def _side_by_side(arms: Sequence[Curves], plot: _Plot, clock: Measure) -> Picture:
     columns = max(2, round(math.sqrt(len(arms) * 0.7)))  # about the shape of a page
     rows = math.ceil(len(arms) / columns)
     titles = [wrapped(_name(arm), 28) for arm in arms]
     width = max(2.2, 0.3 + 0.07 * longest_word(titles))
     height = 1.15 + 0.14 * max(title.count("\n") + 1 for title in titles)
-    figure = Figure((0.4 + columns * width, 0.9 + rows * height), dpi=DPI, layout="constrained")
+    figure = Picture((0.4 + columns * width, 0.9 + rows * height), dpi=DPI, layout="constrained")
     title = f"{plot.title}. The dashed line is the first arm's."
     figure.suptitle(wrapped(title, 52), size=11)
     figure.set_label(title)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from harness.studies.analysis import Analysis
 from harness.studies.effects import Effect
 from harness.studies.measures import Better, Measure
 from harness.studies.statistics import Lead
-from harness.views.figures.style import DPI, MEAN, WIDTH, longest_word, wrapped
-from harness.views.text.cells import capitalised, chance_ahead
+from harness.views.figures.style import DPI, MEAN, WIDTH, Picture, longest_word, wrapped
+from harness.views.text.cells import chance_ahead
+from harness.views.text.words import capitalised
 
 LABEL_WIDTH = 26  # characters
 
@@ -30,7 +30,7 @@ class _Panel(NamedTuple):
     centre: float = 50  # where there is no difference
 
 
-def effect_figures(analysis: Analysis) -> dict[str, Figure]:
+def effect_figures(analysis: Analysis) -> dict[str, Picture]:
     """A measure on which no run differs gets no panel."""
     main = [
         _contrast_panel(each.measure, [e for e in analysis.effects if e.measure is each.measure])
@@ -78,7 +78,7 @@ def _interaction_panel(effects: Sequence[Effect]) -> _Panel:
     return _Panel("Interactions", "Change in its lead, points\nworse together ← → better", rows, 0)
 
 
-def _figure(title: str, panels: Sequence[_Panel]) -> Figure:
+def _figure(title: str, panels: Sequence[_Panel]) -> Picture:
     """Panels stand one above another, in as many columns as keep the figure the shape of a page."""
     labels = [[wrapped(row.label, LABEL_WIDTH) for row in panel.rows] for panel in panels]
     row_height = 0.12 + 0.15 * max(label.count("\n") + 1 for each in labels for label in each)
@@ -93,7 +93,7 @@ def _figure(title: str, panels: Sequence[_Panel]) -> Figure:
     rows = math.ceil(len(panels) / columns)
     ratios = [max(heights[row * columns :][:columns]) for row in range(rows)]
     size = (columns * width, 0.55 + sum(ratios) + frame * rows)
-    figure = Figure(size, dpi=DPI, layout="constrained")
+    figure = Picture(size, dpi=DPI, layout="constrained")
     figure.suptitle(wrapped(title, 48 * columns), size=11)
     figure.set_label(f"{title} The tables have the same numbers.")
     places = figure.subplots(rows, columns, squeeze=False, height_ratios=ratios).ravel()

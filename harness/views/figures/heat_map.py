@@ -2,13 +2,12 @@
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.figure import Figure
 
 from harness.core.proof import HeatMap
-from harness.views.figures.style import chart
+from harness.views.figures.style import Picture, chart
 
 
-def heat_map_figure(heat_map: HeatMap) -> Figure:
+def heat_map_figure(heat_map: HeatMap) -> Picture:
     """Shows which pairs of pipes can kill, and how surely."""
     shares, first, row_label, column_label = heat_map
     reached = np.count_nonzero(~np.isnan(shares))

@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 
-from matplotlib.figure import Figure
-
 from harness.core.network import Network
 from harness.core.results import Record
 from harness.runs.champion import Champion
-from harness.views.figures.style import BEST, MEAN, chart, settle_axes
+from harness.views.figures.style import BEST, MEAN, Picture, chart, settle_axes
 from harness.views.figures.topology import topology_figure
 from harness.views.text.words import number
 
 MAX_SPECIES = 200
 
 
-def run_figures(records: Sequence[Record], champion: Champion) -> dict[str, Figure]:
+def run_figures(records: Sequence[Record], champion: Champion) -> dict[str, Picture]:
     """Fitness and score, and where the run has them its speciation and its champion's topology."""
     whose = f", seed {champion.origin['seed']}" if "seed" in champion.origin else ""
     figures = {name: _progress(records, name, whose) for name in ("fitness", "score")}
@@ -25,7 +23,7 @@ def run_figures(records: Sequence[Record], champion: Champion) -> dict[str, Figu
     return figures
 
 
-def _progress(records: Sequence[Record], measure: str, whose: str) -> Figure:
+def _progress(records: Sequence[Record], measure: str, whose: str) -> Picture:
     title = f"{measure.capitalize()} by generation{whose}"
     best = [getattr(record, f"best_{measure}") for record in records]
     about = f"{title}. The best starts at {number(best[0])} and ends at {number(best[-1])}."
@@ -41,7 +39,7 @@ def _progress(records: Sequence[Record], measure: str, whose: str) -> Figure:
     return figure
 
 
-def _speciation(records: Sequence[Record], whose: str) -> Figure:
+def _speciation(records: Sequence[Record], whose: str) -> Picture:
     title = f"Species{whose}: one colour each"
     most = max(record.species for record in records)
     figure, axes = chart(title, "Genomes", about=f"{title}. There are at most {most} at a time.")

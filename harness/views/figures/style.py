@@ -1,5 +1,6 @@
 """What all figures share. pyplot is not used, so no display is needed."""
 
+import io
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from textwrap import fill
@@ -10,19 +11,42 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from harness.files.writing import replacing
+from harness.views.text.embedding import image_html
 
 BEST = "#d1495b"
 MEAN = "#2b6cb0"
 SUFFIXES = ("png", "pdf", "svg")
 WIDTH = 4.4  # inches: small, so that its text can be read on a phone or in a journal's column
 DPI = 190
+NOTEBOOK_DPI = 100
+
+
+class Picture(Figure):
+    """A figure that a notebook shows, although pyplot has never been started."""
+
+    def png(self, dpi: float = DPI) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png", dpi=dpi, metadata={"Title": self.get_label()})
+        return buffer.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.png(NOTEBOOK_DPI)
+
+
+class Pictures(dict[str, Picture]):
+    """Figures by name, which a notebook shows side by side."""
+
+    def _repr_html_(self) -> str:
+        images = [image_html(each._repr_png_(), str(each.get_label())) for each in self.values()]
+        style = "display: flex; flex-wrap: wrap; gap: 8px; align-items: start"
+        return f'<div style="{style}">{"".join(images)}</div>'
 
 
 def chart(
     title: str, y_label: str, x_label: str = "Generation", about: str = ""
-) -> tuple[Figure, Axes]:
+) -> tuple[Picture, Axes]:
     """An empty chart. `about` describes it to a reader who cannot see it."""
-    figure = Figure(figsize=(WIDTH, 3.1), dpi=DPI, layout="constrained")
+    figure = Picture(figsize=(WIDTH, 3.1), dpi=DPI, layout="constrained")
     figure.set_label(about or f"{title}. A chart of {y_label.lower()} against {x_label.lower()}.")
     figure.suptitle(wrapped(title, 48), size=11)
     axes = figure.subplots()

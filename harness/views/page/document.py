@@ -1,8 +1,6 @@
 """One HTML file for a run or a study."""
 
 import io
-import json
-from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from html import escape
@@ -10,19 +8,26 @@ from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
-from matplotlib.figure import Figure
 from PIL import Image
+from pydantic_core import to_json
 
-from harness.core.proof import Proof
+from harness.core.art import art_of
+from harness.core.proof import NoProofError, Proof
 from harness.core.results import Record, first_solved
-from harness.files.table import TextTable
+from harness.files.table import TextTable, facts_table
 from harness.runs.champion import Champion
 from harness.runs.info import RunInfo
 from harness.studies.record import StudyRecord
 from harness.views.figures.heat_map import heat_map_figure
-from harness.views.page.replay import Replay, png_url, record_replay
-from harness.views.text.proofs import proof_facts, proof_sentences
+from harness.views.figures.style import Picture
+from harness.views.page.replay import Replay, added_scenarios, packed, record_replay
+from harness.views.text.conclusions import solving_phrase
+from harness.views.text.embedding import image_html, video_html
+from harness.views.text.proofs import HEAT_MAP_KEY, proof_facts, proof_sentences
 from harness.views.text.tables import as_html
+from harness.views.text.words import listed, setting_text
+
+MAX_LISTED = 12  # generations
 
 
 class Film(NamedTuple):
@@ -36,36 +41,28 @@ def run_page(
     info: RunInfo,
     records: Sequence[Record],
     champion: Champion,
-    figures: Iterable[Figure],
-    proof: Proof | None,
+    figures: Iterable[Picture],
+    proof: Proof | NoProofError,
     replay: Replay | None,
     film: Film | None,
 ) -> str:
     """A run's page: its replay, result, proof, figures and settings."""
-    solved = first_solved(records)
-    facts = {
-        "Seed": info.settings.get("seed"),
-        "Generations": len(records),
-        "Ended": info.ended or "not yet",
-        "Best fitness": f"{max(record.best_fitness for record in records):.4f}",
-        "First solved in generation": solved.generation if solved else "never",
-        "The champion is from generation": champion.origin.get("generation", "unknown"),
-    }
-    if not champion.game.passing:
-        del facts["First solved in generation"]
     body = [
         _replay(replay, "Replay"),
         _film(film),
-        as_html(_pairs("Result", facts)),
+        as_html(_result(info, records, champion, replay)),
         _proof(proof, replay),
+        _figures("Figures", (figure.png() for figure in figures)),
+        _settings("Settings", info.settings | info.versions),
     ]
-    body += [_figures("Figures", map(_png, figures))]
-    body += [_settings("Settings", info.settings | info.versions)]
-    return _page(f"{info.name}, seed {facts['Seed']}", body)
+    return _page(f"{info.name}, seed {info.settings.get('seed')}", body)
 
 
 def study_page(
-    record: StudyRecord, pictures: Mapping[str, bytes], proof: Proof | None, replay: Replay | None
+    record: StudyRecord,
+    pictures: Mapping[str, bytes],
+    proof: Proof | NoProofError | None,
+    replay: Replay | None,
 ) -> str:
     """A study's page. `pictures` are its saved figures, and the rest is of its champion, if any."""
     heading = f"Replay of the champion's run, seed {record.conclusions.get('seed')}"
@@ -75,20 +72,49 @@ def study_page(
     return _page(record.title, body)
 
 
-def _proof(proof: Proof | None, replay: Replay | None) -> str:
+def _result(
+    info: RunInfo, records: Sequence[Record], champion: Champion, replay: Replay | None
+) -> TextTable:
+    game = champion.game
+    first = first_solved(records)
+    solved = f"first in generation {first.generation}" if first else "never"
+    facts = {
+        "Generations": len(records),
+        "Ended": info.ended or "not yet",
+        "Best fitness": f"{max(record.best_fitness for record in records):.4f}",
+        "Solved": solved if game.passing else None,
+        "Champion": f"from generation {champion.origin.get('generation', 'unknown')}",
+        "Its rule": champion.rule,
+    }
+    notes = []
+    if game.passing:
+        notes.append(f"A run {solving_phrase(info.settings, game)}.")
+    added = [str(each) for each in added_scenarios(replay.flocks)] if replay else []
+    if added:
+        if len(added) > MAX_LISTED:
+            added[MAX_LISTED - 1 : -1] = [f"{len(added) - MAX_LISTED} others"]
+        notes.append(
+            "Whenever a network passed every scenario, one that defeats it was added, so fitness "
+            f"can fall as the players improve. These generations had new ones: {listed(added)}."
+        )
+    return facts_table("Result", facts, notes)
+
+
+def _proof(proof: Proof | NoProofError | None, replay: Replay | None) -> str:
+    title = "Can the champion ever lose?"
     if not proof:
         return ""
-    pictures = [_png(heat_map_figure(proof.heat_map))] if proof.heat_map else []
-    parts = [as_html(TextTable("Can the champion ever die?", [], [], proof_sentences(proof)))]
+    if isinstance(proof, NoProofError):
+        reason = f"There is no proof either way: {proof.reason}."
+        return as_html(TextTable(title, [], [], [reason]))
+    parts = [as_html(TextTable(title, [], [], proof_sentences(proof)))]
     if replay and replay.killer:
         parts.append('<p><button id="killer" type="button">Play the killer</button></p>')
-    return "".join([*parts, as_html(_pairs("", proof_facts(proof))), _figures("", pictures)])
-
-
-def _png(figure: Figure) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", metadata={"Title": figure.get_label()})
-    return buffer.getvalue()
+    parts.append(as_html(facts_table("", proof_facts(proof))))
+    if proof.heat_map:
+        parts.append(_figures("", [heat_map_figure(proof.heat_map).png()]))
+        parts.append(f'<p class="note">{HEAT_MAP_KEY}</p>')
+    return "".join(parts)
 
 
 def _page(title: str, body: Iterable[str]) -> str:
@@ -100,29 +126,24 @@ def _page(title: str, body: Iterable[str]) -> str:
 def _replay(replay: Replay | None, heading: str) -> str:
     if not replay:
         return ""
-    # With no "<" in it, the data cannot end its script element.
-    data = json.dumps(record_replay(replay), separators=(",", ":")).replace("<", r"\u003c")
     return Template(_asset("replay.html")).substitute(
-        heading=escape(heading), data=data, script=_asset("replay.js")
+        heading=escape(heading),
+        how_to_read=escape(art_of(replay.flocks[0].game).how_to_read),
+        data=packed(to_json(record_replay(replay), inf_nan_mode="null")),
+        script=_asset("network.js") + _asset("replay.js"),
     )
 
 
 def _film(film: Film | None) -> str:
     if not film:
         return ""
-    video = ""
-    if film.video:
-        source = "data:video/mp4;base64," + b64encode(film.video).decode()
-        video = f'<video controls loop muted playsinline src="{source}"></video>'
+    video = video_html(film.video) if film.video else ""
     return f"<h2>The champion at play</h2>{video}<p>{escape(film.caption)}</p>"
 
 
-def _pairs(title: str, values: Mapping[str, Any]) -> TextTable:
-    return TextTable(title, [], [[key, str(value)] for key, value in values.items()])
-
-
 def _settings(title: str, values: Mapping[str, Any]) -> str:
-    return f"<details><summary>{escape(title)}</summary>{as_html(_pairs('', values))}</details>"
+    table = facts_table("", {key: setting_text(value) for key, value in values.items()})
+    return f"<details><summary>{escape(title)}</summary>{as_html(table)}</details>"
 
 
 def _figures(title: str, pictures: Iterable[bytes]) -> str:
@@ -130,7 +151,7 @@ def _figures(title: str, pictures: Iterable[bytes]) -> str:
         about = "A figure"
         with suppress(OSError):  # not a picture of ours
             about = Image.open(io.BytesIO(png)).info.get("Title", about)
-        return f'<img alt="{escape(about)}" src="{png_url(png)}">'
+        return image_html(png, about)
 
     images = "".join(map(image, pictures))
     if not images:

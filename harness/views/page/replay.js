@@ -1,24 +1,30 @@
-"use strict";
 // Draws recorded positions. The rules of the game are not here.
 
 const byId = (id) => document.getElementById(id);
-const recording = JSON.parse(byId("recording").textContent);
 const canvas = byId("canvas");
 const pen = canvas.getContext("2d");
-const PAUSE_BETWEEN_GENERATIONS = 20; // frames
+const OUTCOME_SECONDS = 2.5; // for which the last frame stays, at any speed
+const CHAMPION_RING = "#ff9f1c";
 
 const art = {};
+const chosen = { scene: null, rank: null }; // by the reader. They outlast any generation that lacks them
+let recording = null;
 let scene = null;
 let clock = 0; // in frames, with a fraction
+let lingered = 0; // seconds on the last frame
 let playing = false;
 let requests = 0;
+
+function inflated(text) {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+}
 
 // A track's columns are its scores, then x, y, tilt and pose for each of its sprites.
 async function unpack(index) {
   const track = recording.tracks[index];
-  const bytes = Uint8Array.from(atob(track.changes), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const values = new Int32Array(await new Response(stream).arrayBuffer());
+  const values = new Int32Array(await inflated(track.changes).arrayBuffer());
   const length = track.frames + 1;
   for (let at = 0; at < values.length; at++) {
     if (at % length) values[at] += values[at - 1];
@@ -47,13 +53,15 @@ function drawSprites(track, frame, opacity) {
   }
 }
 
-function drawRing(track, frame, colour) {
-  const { picture, x, y } = spritesAt(track, frame)[0];
+function drawRings(track, frame, colour) {
+  const sprites = spritesAt(track, frame);
   pen.strokeStyle = colour;
   pen.lineWidth = recording.size[1] / 150;
-  pen.beginPath();
-  pen.arc(x, y, (0.6 * Math.max(picture.width, picture.height)) / recording.detail, 0, 2 * Math.PI);
-  pen.stroke();
+  for (const { picture, x, y } of recording.ringed.map((index) => sprites[index])) {
+    pen.beginPath();
+    pen.arc(x, y, (0.6 * Math.max(picture.width, picture.height)) / recording.detail + 2, 0, 2 * Math.PI);
+    pen.stroke();
+  }
 }
 
 // A cross where a bird died, which is left behind with the pipes.
@@ -71,38 +79,78 @@ function drawDeath(track, frame) {
   }
 }
 
+const followedRank = () => byId("ringed").selectedIndex;
+const nameOf = (rank) => (rank === scene.champion ? "Champion" : `No. ${rank + 1}`);
+const shownTracks = () => (byId("alone").checked ? [scene.players[followedRank()]] : scene.players);
+const lastFrame = () => Math.max(...shownTracks().map((track) => track.frames));
+
+// A bird that has cleared its course is still alive, but a finished match is over.
+function isOn(track, frame) {
+  return frame < track.frames || Boolean(track.cut) || (recording.isRace && !track.lost);
+}
+
 function draw() {
-  const frame = Math.min(Math.floor(clock), scene.frames());
-  const rank = byId("ringed").selectedIndex;
-  const [ringed, isChampion] = [scene.players[rank], rank === scene.champion];
-  const shown = byId("alone").checked ? [ringed] : scene.players;
-  const isOn = (track) => frame < track.frames || (frame === track.frames && !track.lost);
-  drawSprites(scene.scenery, frame, 1);
-  for (const track of shown) {
-    if (track !== ringed && isOn(track)) drawSprites(track, frame, recording.isRace ? 0.5 : 0.18);
-  }
-  if (frame <= ringed.frames || !recording.isRace) {
-    drawSprites(ringed, frame, 1);
-    drawRing(ringed, frame, isChampion ? "#ff9f1c" : "white");
-  }
+  const frame = Math.min(Math.floor(clock), lastFrame());
+  drawPlayers(frame);
+  byId("frame").max = lastFrame();
+  byId("frame").value = byId("frame-number").value = frame;
+  describe(frame);
+}
+
+// The followed player comes last, so that nothing covers it.
+function drawPlayers(frame) {
+  const followed = scene.players[followedRank()];
   const champion = scene.players[scene.champion];
-  if (!isChampion && shown.includes(champion) && isOn(champion)) drawRing(champion, frame, "#ff9f1c");
-  for (const track of shown) {
+  const isInView = frame <= followed.frames || !recording.isRace;
+  const others = shownTracks().filter((track) => track !== followed || !isInView);
+  drawSprites(scene.scenery, frame, 1);
+  for (const track of others) {
+    if (frame > track.frames) continue;
+    drawSprites(track, frame, recording.isRace ? 0.5 : 0.18);
+    if (track === champion) drawRings(track, frame, CHAMPION_RING);
+  }
+  for (const track of others) {
     if (recording.isRace && track.lost && frame >= track.frames) drawDeath(track, frame);
   }
+  if (isInView) {
+    drawSprites(followed, frame, 1);
+    drawRings(followed, frame, followed === champion ? CHAMPION_RING : "white");
+  }
+}
 
-  const name = isChampion ? "Champion" : `No. ${rank + 1}`;
-  const [first, second] = [0, 1].map((column) => ringed.read(column, frame));
-  byId("frame").max = scene.frames();
-  byId("frame").value = byId("frame-number").value = frame;
+function describe(frame) {
+  const followed = scene.players[followedRank()];
+  const name = nameOf(followedRank());
+  const shown = shownTracks();
+  const on = shown.filter((track) => isOn(track, frame));
+  const [first, second] = [0, 1].map((column) => followed.read(column, frame));
   byId("status").textContent = [
     scene.title,
-    ringed.scores > 1
+    followed.scores > 1
       ? `The opponent has ${first}, ${name.toLowerCase()} has ${second}`
       : `${name}'s ${recording.scoreNoun}: ${first}`,
-    shown.length > 1 ? `${shown.filter(isOn).length} of ${shown.length} ${recording.playing}` : "Shown alone",
+    shown.length > 1 ? `${on.length} of ${shown.length} ${recording.playing}` : "Shown alone",
   ].join("\n");
-  byId("ending").textContent = frame >= ringed.frames ? `${name}: ${ringed.ending}.` : "";
+  const isOver = frame >= followed.frames;
+  const sentences = [followed.cut, isOver && `${name}: ${followed.ending}.`];
+  const ending = sentences.filter(Boolean).join(" ");
+  if (byId("ending").textContent !== ending) byId("ending").textContent = ending; // it is read aloud
+  byId("ending").classList.toggle("over", isOver);
+}
+
+function drawNetwork() {
+  const { generation } = scene;
+  const rank = followedRank();
+  const network = recording.networks[generation.networks[rank]];
+  byId("network").hidden = !network;
+  if (!network) return;
+  const shape = recording.shapes[network.shape];
+  const previous = recording.generations[recording.generations.indexOf(generation) - 1];
+  const fresh = novelties(shape, previous && recording.shapes[recording.networks[previous.networks[0]].shape]);
+  byId("diagram").replaceChildren(networkPicture(network, shape, fresh));
+  byId("network-size").textContent = `${nameOf(rank)} has a fitness of ${generation.fitness[rank]}, with ${shape.size}.`;
+  byId("rule").textContent = network.rule;
+  byId("sums").textContent = network.key;
 }
 
 function setOptions(id, labels, index) {
@@ -112,29 +160,35 @@ function setOptions(id, labels, index) {
   byId(id).selectedIndex = index;
 }
 
+// Where the reader's scenario is among these. Its number moves when older ones are dropped.
+function chosenSceneIn(scenes) {
+  const alike = scenes.filter((each) => each.label === chosen.scene?.label);
+  const found = alike.find((each) => each.number === chosen.scene.number) ?? alike[0];
+  return found ? scenes.indexOf(found) : scenes.length - 1;
+}
+
 // Shows the slider's generation, or else the killer.
 async function load(generation = recording.generations[byId("generation").value]) {
   const request = ++requests;
   byId("replay").ariaBusy = "true";
   const { number, champion, note, scenes } = generation;
   const isKiller = generation === recording.killer;
-  const [picked, last] = [byId("scene").selectedIndex, byId("scene").length - 1];
-  const index = picked === last ? scenes.length - 1 : Math.min(picked, scenes.length - 1);
+  const index = chosenSceneIn(scenes);
+  chosen.scene ??= scenes[index];
   const [scenery, ...players] = await Promise.all(
     [scenes[index].scenery, ...scenes[index].players].map(unpack),
   );
   if (request !== requests) return; // the viewer has scrubbed on
   const names = players.map((_, at) => (at === champion ? "the champion" : `no. ${at + 1} by fitness`));
-  const rank = scene?.generation === generation ? byId("ringed").selectedIndex : (champion ?? 0);
-  setOptions("scene", scenes.map((each) => each.label), index);
-  setOptions("ringed", names, rank);
+  setOptions("scene", scenes.map((each) => (isKiller ? each.label : `${each.number}: ${each.label}`)), index);
+  setOptions("ringed", names, Math.min(chosen.rank ?? champion ?? 0, players.length - 1));
   byId("generation").ariaValueText = byId("generation-number").value = String(number);
   byId("left-out").textContent = note;
   const title = isKiller ? "The shortest killer" : `Generation ${number}`;
-  const frames = () => (byId("alone").checked ? players[byId("ringed").selectedIndex] : scenery).frames;
-  scene = { generation, title, champion, scenery, players, frames, isKiller };
-  clock = 0;
+  scene = { generation, title, champion, scenery, players, isKiller };
+  clock = lingered = 0;
   draw();
+  drawNetwork();
   byId("replay").ariaBusy = "false";
 }
 
@@ -145,20 +199,21 @@ function moveGeneration(step) {
 
 function goToChampion() {
   byId("generation").value = recording.generations.findIndex((each) => each.number === recording.born);
-  scene.generation = null; // so that the champion is ringed afresh
+  chosen.rank = null;
 }
 
 const hasNext = () => !scene.isKiller && byId("generation").value !== byId("generation").max;
 
 function showFrame(frame) {
   setPlaying(false);
-  clock = Math.max(0, Math.min(frame, scene.frames()));
+  clock = Math.max(0, Math.min(frame, lastFrame()));
+  lingered = 0;
   draw();
 }
 
 function setPlaying(now) {
   playing = now;
-  if (playing && clock >= scene.frames()) {
+  if (playing && clock >= lastFrame()) {
     if (hasNext()) moveGeneration(1);
     else clock = 0;
   }
@@ -167,17 +222,28 @@ function setPlaying(now) {
 
 function animate(before, now) {
   if (playing && byId("replay").ariaBusy === "false") {
-    // Capped, so that returning to a hidden tab does not skip ahead.
-    clock += (Math.min(now - before, 250) / 1000) * recording.frameRate * byId("speed").value;
-    if (clock < scene.frames() + PAUSE_BETWEEN_GENERATIONS) draw();
-    else if (hasNext()) moveGeneration(1);
-    else showFrame(clock);
+    const seconds = Math.min(now - before, 250) / 1000; // so that a hidden tab does not skip ahead
+    if (clock < lastFrame()) {
+      clock += seconds * recording.frameRate * byId("speed").value;
+      draw();
+    } else if (!hasNext()) showFrame(clock);
+    else if (lingered < OUTCOME_SECONDS) lingered += seconds;
+    else moveGeneration(1);
   }
   requestAnimationFrame((next) => animate(now, next));
 }
 
+// The keys work from any part of the replay, but for those that the focused control itself uses.
+function isControlsOwnKey({ target, key }) {
+  if (target.matches("select")) return true;
+  if (target.matches("[type=range], #diagram")) return key !== " ";
+  return target !== canvas && key === " ";
+}
+
 async function start() {
+  recording = await inflated(byId("recording").textContent).json();
   const [width, height] = recording.size;
+  byId("replay").classList.toggle("broad", width > height);
   const shown = Math.min(600 / height, 720 / width);
   canvas.style.setProperty("--shape", width / height);
   [canvas.width, canvas.height] = [width * shown * 2, height * shown * 2];
@@ -190,8 +256,16 @@ async function start() {
   await load();
 
   byId("generation").oninput = () => load();
-  byId("scene").onchange = () => load(scene.generation);
-  byId("ringed").onchange = byId("alone").onchange = draw;
+  byId("scene").onchange = () => {
+    chosen.scene = scene.generation.scenes[byId("scene").selectedIndex];
+    load(scene.generation);
+  };
+  byId("ringed").onchange = () => {
+    chosen.rank = followedRank();
+    draw();
+    drawNetwork();
+  };
+  byId("alone").onchange = draw;
   byId("champion").textContent = `Champion: generation ${recording.born}`;
   byId("champion").onclick = () => {
     goToChampion();
@@ -202,6 +276,7 @@ async function start() {
       goToChampion();
       await load(recording.killer);
       byId("replay").scrollIntoView();
+      canvas.focus({ preventScroll: true });
       setPlaying(true);
     };
   }
@@ -221,8 +296,8 @@ async function start() {
     "frame-on": keys.ArrowUp,
   };
   for (const [id, step] of Object.entries(steps)) byId(id).onclick = step;
-  canvas.onkeydown = (event) => {
-    if (event.key in keys) {
+  byId("replay").onkeydown = (event) => {
+    if (event.key in keys && !isControlsOwnKey(event)) {
       event.preventDefault();
       keys[event.key]();
     }

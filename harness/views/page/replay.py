@@ -5,16 +5,21 @@ import io
 import zlib
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL.Image import Image
 
 from harness.core.art import FRAME_RATE, Art, art_of
-from harness.core.game import Game, Scenario
+from harness.core.game import Episode, Game, Outcome, Scenario
+from harness.core.tape import Floats
 from harness.errors import RunError
 from harness.games.canvas import DETAIL
 from harness.runs.flocks import Flock, Player
+from harness.views.page.diagrams import Diagrams
+from harness.views.text.embedding import data_url
+from harness.views.text.words import counted
 
 FRAME_BUDGET = 3_000_000
 SHORTEST_CUT = 10 * FRAME_RATE
@@ -36,13 +41,18 @@ def record_replay(replay: Replay) -> dict[str, Any]:
     """The data from which replay.js draws: the art, and a track for each episode."""
     art = art_of(replay.flocks[0].game)
     tracker = _Tracker(art, _frame_limit(replay.flocks))
-    generations = [tracker.generation(flock, replay.champion) for flock in replay.flocks]
+    added = added_scenarios(replay.flocks)
+    generations = [
+        tracker.generation(flock, replay.champion, added.get(flock.generation, 0))
+        for flock in replay.flocks
+    ]
     tracker.frame_limit = 10 * LONGEST_CUT  # a killer is no use without its end
     return {
-        "killer": replay.killer and tracker.generation(replay.killer, -1),
+        "killer": replay.killer and tracker.generation(replay.killer, replay.killer.players[0].key),
         "born": replay.born,
         "scrolling": art.scrolling,
         "isRace": art.person != "opposes",
+        "ringed": art.ringed,
         "size": art.size,
         "frameRate": FRAME_RATE,
         "precision": PRECISION,
@@ -51,18 +61,38 @@ def record_replay(replay: Replay) -> dict[str, Any]:
         "scoreNoun": art.score_noun,
         "art": {name: [*map(_data_url, poses)] for name, poses in art.sprites.items()},
         "tracks": tracker.tracks,
+        "shapes": tracker.diagrams.shapes,
+        "networks": tracker.diagrams.networks,
         "generations": generations,
     }
 
 
-def png_url(png: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(png).decode()
+def packed(content: bytes) -> str:
+    """Compressed, in letters that are safe anywhere in a page."""
+    return base64.b64encode(zlib.compress(content)).decode()
+
+
+def added_scenarios(flocks: Sequence[Flock]) -> dict[int, int]:
+    """How many each generation had that the last did not. A new draw of one is not counted."""
+    added = {}
+    for before, flock in pairwise(flocks):
+        if flock.scenarios == before.scenarios:
+            continue
+        new = _kinds(flock) - _kinds(before)
+        count = max(len(new), (flock.scenario_count or 0) - (before.scenario_count or 0))
+        if count:
+            added[flock.generation] = count
+    return added
+
+
+def _kinds(flock: Flock) -> set[Scenario]:
+    return {each.model_copy(update={"seed": None}) for each in flock.scenarios}
 
 
 def _data_url(image: Image) -> str:
     buffer = io.BytesIO()
     image.save(buffer, "png")
-    return png_url(buffer.getvalue())
+    return data_url(buffer.getvalue())
 
 
 def _frame_limit(flocks: Sequence[Flock]) -> int:
@@ -78,14 +108,15 @@ def _frame_limit(flocks: Sequence[Flock]) -> int:
     return cuts.start + bisect_left(cuts, FRAME_BUDGET, key=lambda cut: frames.clip(0, cut).sum())
 
 
-def _note(flock: Flock) -> str:
-    """Tells the reader if the generation played more scenarios than can be shown."""
+def _note(flock: Flock, added: int) -> str:
+    """Tells the reader of new scenarios, and of any that cannot be shown."""
+    notes = [f"This generation has {counted(added, 'new scenario')}."] if added else []
     kept = len(flock.scenarios)
     if flock.scenario_count is None:
-        return UNCOUNTED
-    if flock.scenario_count == kept:
-        return ""
-    return f"Only the last {kept} of this generation's {flock.scenario_count} scenarios were kept."
+        notes.append(UNCOUNTED)
+    elif flock.scenario_count != kept:
+        notes.append(f"Only the last {kept} of its {flock.scenario_count} scenarios were kept.")
+    return " ".join(notes)
 
 
 class _Tracker:
@@ -94,27 +125,28 @@ class _Tracker:
     def __init__(self, art: Art[Any], frame_limit: int) -> None:
         self.art = art
         self.frame_limit = frame_limit
+        self.diagrams = Diagrams()
         self.tracks: list[dict[str, Any]] = []
         self.known: dict[tuple[Game, Scenario, int, bool], int] = {}
 
-    def generation(self, flock: Flock, champion: int) -> dict[str, Any]:
+    def generation(self, flock: Flock, champion: int, added: int = 0) -> dict[str, Any]:
         keys = [player.key for player in flock.players]
         return {
             "number": flock.generation,
             "champion": keys.index(champion) if champion in keys else None,
-            "note": _note(flock),
+            "note": _note(flock, added),
+            "fitness": [f"{player.fitness:.5g}" for player in flock.players],
+            "networks": [self.diagrams.number_of(player, flock.game) for player in flock.players],
             "scenes": [self._scene(flock, index) for index in range(len(flock.scenarios))],
         }
 
     def _scene(self, flock: Flock, index: int) -> dict[str, Any]:
         """One scenario. Its scenery is recorded once, from the player who lasts longest."""
         longest = max(flock.players, key=lambda player: player.results[index].frames)
-        label = self.art.label(flock.scenarios[index])
-        if flock.scenario_count:
-            left_out = flock.scenario_count - len(flock.scenarios)
-            label = f"{left_out + index + 1}: {label}"
+        left_out = (flock.scenario_count or len(flock.scenarios)) - len(flock.scenarios)
         return {
-            "label": label,
+            "number": left_out + index + 1,
+            "label": self.art.label(flock.scenarios[index]),
             "scenery": self._track(flock, index, longest, scenery=True),
             "players": [self._track(flock, index, each, scenery=False) for each in flock.players],
         }
@@ -131,26 +163,41 @@ class _Tracker:
         scenario = flock.scenarios[index]
         art = self.art
         episode = flock.game.start(scenario)
-        play = flock.game.engine
-        rows = np.array(
+        rows = np.asarray(
             art.trajectory(flock.game, episode, player.policy, self.frame_limit, scenery)
         )
-        score, frames = player.results[index]
-        cut = f"Only the first {episode.frames:,} of {frames:,} frames are shown. In the end it"
-        outcome = episode.outcome() if episode.over else play([scenario])(player.policy)[0]
-        if (outcome.score, outcome.frames) != (score, frames):
-            raise RunError(
-                f"generation {flock.generation} no longer plays as it did in training; "
-                "have the rules or sensors been edited since?"
-            )
-        # Column by column and as differences, which is what makes it compress.
-        columns = np.rint(rows.T * PRECISION).astype("<i4")
-        changes = np.diff(columns, prepend=np.zeros((len(columns), 1), "<i4"))
-        return {
+        outcome = _checked_outcome(flock, index, player, episode)
+        if not scenery:  # that goes on for a frame, for any player who outlives this one
+            rows = rows[: art.shown_frame(episode) + 1]
+        track = {
             "names": [sprite.name for sprite in (art.scenery if scenery else art.pieces)(episode)],
-            "frames": episode.frames,
+            "frames": len(rows) - 1,
             "scores": len(art.scores(episode)),
             "lost": episode.over and not outcome.passed,
-            "ending": art.ending(episode) if episode.over else f"{cut} {art.result(outcome)}",
-            "changes": base64.b64encode(zlib.compress(changes.tobytes())).decode(),
+            "changes": _changes(rows),
         }
+        if episode.over:
+            return track | {"ending": art.ending(episode)}
+        cut = f"Only the first {episode.frames:,} of its {outcome.frames:,} frames are shown."
+        return track | {"ending": f"In the end it {art.result(outcome)}", "cut": cut}
+
+
+def _checked_outcome(flock: Flock, index: int, player: Player, episode: Episode) -> Outcome:
+    """How the whole episode goes, which must be as it went in training."""
+    if episode.over:
+        outcome = episode.outcome()
+    else:
+        [outcome] = flock.game.engine([flock.scenarios[index]])(player.policy)
+    if (outcome.score, outcome.frames) != player.results[index]:
+        raise RunError(
+            f"generation {flock.generation} no longer plays as it did in training; "
+            "have the rules or sensors been edited since?"
+        )
+    return outcome
+
+
+def _changes(rows: Floats) -> str:
+    """Column by column and as differences, which is what makes a track compress."""
+    columns = np.rint(rows.T * PRECISION).astype("<i4")
+    columns[:, 1:] -= columns[:, :-1].copy()
+    return packed(columns.tobytes())

@@ -4,7 +4,7 @@ import math
 
 from harness.studies.measures import Better, Measure
 from harness.studies.statistics import Estimate, Lead
-from harness.views.text.words import significant
+from harness.views.text.words import capitalised, significant
 
 NO_VALUE = "n/a"
 
@@ -46,11 +46,6 @@ def heading(measure: Measure) -> str:
     if measure.test:
         parts.append(f"on {measure.test}")
     return ", ".join(parts)
-
-
-def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves the rest alone, which may be a user's name."""
-    return text[:1].upper() + text[1:]
 
 
 def chance_ahead(lead: float) -> float:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from harness.config.experiment import Experiment
-from harness.config.identity import is_digest
+from harness.config.identity import Identity, identity, is_digest
+from harness.core.game import Game
 from harness.studies.analysis import Analysis, Choice, OpenQuestion
 from harness.studies.design import Arm
 from harness.studies.effects import Contrast, Effect, Interaction
@@ -61,15 +62,26 @@ def what_solved_means(arms: Sequence[Arm]) -> str:
 
 
 def _solves(experiment: Experiment) -> str:
-    if experiment.plan.counterexamples:
+    return solving_phrase(identity(experiment), experiment.game)
+
+
+def solving_phrase(settings: Identity, game: Game) -> str:
+    """What "solved" means under a run's settings, in words that can follow "a run"."""
+    if "counterexamples.keep" in settings:
         return "has solved the task once one of its networks is proved never to die"
-    count = len(experiment.goal or experiment.scenarios)
-    kind = "goal scenario" if experiment.goal else "training scenario"
+    goals = _listed_count(settings, "goal")
+    count = goals or _listed_count(settings, "scenarios")
+    kind = "goal scenario" if goals else "training scenario"
     scenarios = {1: f"the {kind}", 2: f"both {kind}s"}.get(count, f"all {count} {kind}s")
     return (
         f"has solved the task once one of its networks passes {scenarios}, "
-        f"which means {experiment.game.passing}"
+        f"which means {game.passing}"
     )
+
+
+def _listed_count(settings: Identity, key: str) -> int:
+    """An identity has `key.0.weight` and so on for a list of scenarios."""
+    return sum(name.startswith(f"{key}.") and name.endswith(".weight") for name in settings)
 
 
 def solve_counts(results: Sequence[ArmResult]) -> str:

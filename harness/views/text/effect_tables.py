@@ -10,6 +10,8 @@ from harness.studies.measures import Measure
 from harness.views.text import cells
 from harness.views.text.words import listed
 
+SECONDARY_TITLE = "Secondary measures"
+
 
 def main_tables(analysis: Analysis) -> list[TextTable]:
     tables = []
@@ -102,9 +104,7 @@ def secondary_tables(analysis: Analysis) -> list[TextTable]:
     if level_measures:
         notes.append(f"No run differs from its counterpart in {listed(level_measures, 'or')}.")
     return [
-        TextTable(
-            "Secondary measures", ["Measure", *_contrast_header("Median or share")], rows, notes
-        )
+        TextTable(SECONDARY_TITLE, ["Measure", *_contrast_header("Median or share")], rows, notes)
     ]
 
 

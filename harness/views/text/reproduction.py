@@ -8,6 +8,7 @@ from harness.studies.claims import LONG_GAME, Grade, SeedCount, Verdict
 from harness.studies.reproduction import TEST_COURSES, Reproduced
 from harness.views.text.words import counted, listed
 
+_TITLE = "Cordeiro et al. 2019, claim by claim"
 _OPENINGS = {
     Grade.REPRODUCED: "Reproduced, in at least three seeds of four",
     Grade.PARTLY: "Partly reproduced, in at least one seed of four",
@@ -69,7 +70,13 @@ def claims_table(found: Reproduced) -> TextTable:
         f"{TEST_COURSES} unseen courses, stopped after {LONG_GAME:,} pipes, it scores a "
         f"mean of {found.mean_score:,.0f} and a median of {found.median_score:,.0f}.",
     ]
-    return TextTable("Cordeiro et al. 2019, claim by claim", header, rows, notes)
+    return TextTable(_TITLE, header, rows, notes)
+
+
+def verdicts_table(found: Reproduced) -> TextTable:
+    """The table of claims, short enough for a terminal."""
+    rows = [[each.claim, f"{each.holds_in} of {each.seeds}", each.verdict] for each in found.claims]
+    return TextTable(_TITLE, ["The paper's claim", "Seeds", "Verdict"], rows)
 
 
 def train_command(found: Reproduced, seed: int) -> str:

@@ -11,6 +11,11 @@ def listed(items: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest alone, which may be a user's name."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(count: int, noun: str) -> str:
     """As in "1 seed" and "20 seeds"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
@@ -36,6 +41,19 @@ def significant(value: float) -> str:
     if abs(value) >= 1e15:
         return f"{value:.3g}"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value + 0.0:.3g}"
+
+
+def setting_text(value: object) -> str:
+    """A setting's value without Python's brackets and quotes."""
+    if isinstance(value, Mapping):
+        return f"({', '.join(f'{key}: {setting_text(each)}' for key, each in value.items())})"
+    if isinstance(value, list | tuple):
+        parts = [
+            f"({setting_text(each)})" if isinstance(each, list | tuple) else setting_text(each)
+            for each in value
+        ]
+        return ", ".join(parts) or "none"
+    return str(value).lower() if isinstance(value, bool | None) else str(value)
 
 
 def describe(settings: Mapping[str, object]) -> str:

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pygame
 
@@ -17,6 +17,7 @@ SPEEDS = (1, 2, 4, 8, 16, 64, math.inf)
 PLAYBACK_KEYS = (("Space", "pause"), ("S", "single step"), ("← →", "speed"))
 WINDOW_KEYS = (("F", "full screen"), ("Q", "quit"))
 TITLE = "flappy-neat"
+_BLIND_DRIVERS = ("offscreen", "dummy")
 _NO_DISPLAY = (
     "there is no display to open a window on. 'watch --record bird.gif' writes a recording "
     "instead, and 'report' a page that replays a run"
@@ -119,6 +120,13 @@ class Window:
         return single_steps if self.paused else SPEEDS[self.speed]
 
 
+def has_screen() -> bool:
+    """Whether a window would be seen."""
+    with suppress(InputError), open_window():
+        return pygame.display.get_driver() not in _BLIND_DRIVERS
+    return False
+
+
 @contextmanager
 def open_window() -> Iterator[Window]:
     """Starts pygame's display, and ends it afterwards. Without a screen it raises `InputError`."""
@@ -131,7 +139,7 @@ def open_window() -> Iterator[Window]:
     try:
         # With no screen, SDL silently falls back to a driver that shows nothing.
         driver = pygame.display.get_driver()
-        if driver in ("offscreen", "dummy") and os.environ.get("SDL_VIDEODRIVER") != driver:
+        if driver in _BLIND_DRIVERS and os.environ.get("SDL_VIDEODRIVER") != driver:
             raise InputError(_NO_DISPLAY)
         pygame.display.set_caption(TITLE)
         yield Window()

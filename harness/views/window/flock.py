@@ -90,7 +90,8 @@ class FlockShow(Show):
         self.finished = True
 
     def paint(self, status: str) -> None:
-        present = [each for each in self.flock if each.episode.frames == self.frame]
+        frame = max(self.art.shown_frame(episode) for episode, _ in self.flock)
+        present = [each for each in self.flock if self.art.shown_frame(each.episode) == frame]
         leader, player = present[0]
         if self.art.draws_itself:
             self.stage.draw_episode(leader)
@@ -109,5 +110,6 @@ class FlockShow(Show):
             self.stage.draw(self.art.pieces(other), opacity=140)
         self.stage.draw(self.art.pieces(leader))
         if leader is self.flock[0].episode:
-            self.stage.ring(self.art.pieces(leader)[0], RING)
+            for index in self.art.ringed:
+                self.stage.ring(self.art.pieces(leader)[index], RING)
         self.stage.scoreboard(self.art.scoreboard(leader))

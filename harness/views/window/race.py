@@ -5,7 +5,7 @@ from harness.core.policy import reset
 from harness.runs.champion import Champion
 from harness.views.window.courses import Courses
 from harness.views.window.display import WINDOW_KEYS
-from harness.views.window.show import Show
+from harness.views.window.show import Show, panel_width_for
 from harness.views.window.stage import ALARM, PAPER, RING
 
 KEYS = (("Space", "flap"), ("Click", "flap"), ("N", "start again"), *WINDOW_KEYS)
@@ -18,7 +18,7 @@ class Race(Show):
     is_played = True
 
     def __init__(self, champion: Champion, courses: Courses) -> None:
-        super().__init__(champion.game, KEYS)
+        super().__init__(champion.game, KEYS, panel_width_for(champion.policy))
         self.policy = champion.policy
         self.courses = courses
         self.record: float = 0
@@ -61,10 +61,11 @@ class Race(Show):
         person = self.person
         rival = self.rival
         stage.draw(self.art.scenery(person))
-        behind = self.art.scrolling * (person.frames - rival.frames)  # once it has died
+        frames_apart = self.art.shown_frame(person) - self.art.shown_frame(rival)
+        behind = self.art.scrolling * frames_apart if rival.over else 0
         others = [each._replace(x=each.x - behind) for each in self.art.pieces(rival)]
         stage.draw(others, opacity=120)
-        stage.ring(others[0], ALARM if behind else RING)
+        stage.ring(others[0], ALARM if rival.over and not rival.outcome().passed else RING)
         stage.draw(self.art.pieces(person))
         stage.outlined(f"You {person.score}", 40, (stage.width / 2, 40))
         stage.outlined(f"Champion {rival.score}", 26, (stage.width / 2, 82))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import av
@@ -36,6 +37,14 @@ def record_show(show: Show, path: Path, frames: float) -> None:
             _encode(show, draft, frames)
         except av.FFmpegError as error:
             raise OSError(error.strerror) from None
+
+
+def mp4_of(show: Show, frames: float) -> bytes:
+    """The same, for a page or a notebook."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "show.mp4")
+        record_show(show, path, frames)
+        return path.read_bytes()
 
 
 def _encode(show: Show, path: Path, frames: float) -> None:

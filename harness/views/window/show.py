@@ -7,11 +7,21 @@ import pygame
 
 from harness.core.art import art_of
 from harness.core.game import Game
+from harness.core.network import Network
+from harness.core.policy import Policy
+from harness.views.layout import lay_out
+from harness.views.window.diagram import width_for
 from harness.views.window.panel import Panel
 from harness.views.window.stage import HEIGHT, NIGHT, Stage, stage_size
 
 PANEL_WIDTH = 480
-WIDEST_PANEL = 900
+WIDEST_PANEL = 980
+
+
+def panel_width_for(policy: Policy) -> int:
+    """A deep network gets a wider panel."""
+    needed = width_for(lay_out(policy.pruned())) if isinstance(policy, Network) else 0
+    return min(WIDEST_PANEL, max(PANEL_WIDTH, needed + needed % 2))  # even, for video
 
 
 class Show(ABC):
@@ -19,9 +29,7 @@ class Show(ABC):
 
     is_played = False  # by a person, so that Space and clicks are theirs, and the speed is fixed
 
-    def __init__(
-        self, game: Game, keys: Sequence[tuple[str, str]], panel: int = PANEL_WIDTH
-    ) -> None:
+    def __init__(self, game: Game, keys: Sequence[tuple[str, str]], panel: int) -> None:
         self.game = game
         self.keys = keys
         self.art = art_of(game)

@@ -9,7 +9,7 @@ from harness.runs.champion import Champion
 from harness.views.window.charts import draw_history
 from harness.views.window.courses import Courses
 from harness.views.window.display import PLAYBACK_KEYS, WINDOW_KEYS
-from harness.views.window.show import Show
+from harness.views.window.show import Show, panel_width_for
 from harness.views.window.stage import ALARM
 
 ENDING_FRAMES = 2 * FRAME_RATE
@@ -30,7 +30,7 @@ class Solo(Show):
     ) -> None:
         if keys:  # a recording lists none
             keys = [*keys, *art_of(champion.game).keys_for_people]
-        super().__init__(champion.game, keys)
+        super().__init__(champion.game, keys, panel_width_for(champion.policy))
         self.champion = champion
         self.courses = courses
         self.engine = engine

@@ -1,5 +1,6 @@
 """Draws a game's sprites and text with pygame. It needs no display."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -22,6 +23,7 @@ RING = "#ff9f1c"
 ALARM = "#e5484d"
 RESTING = "#39455f"
 TEXT = 18  # the usual size of letters
+BANNER_LETTERS = 30  # in a line
 Point = tuple[float, float]
 Colour = str | pygame.Color
 
@@ -136,7 +138,10 @@ class Stage(Board):
 
     def banner(self, text: str) -> None:
         """Writes a message in a box at the foot of the stage."""
-        lines = [line for part in text.split("; ") for line in wrap(part, 30)]
+        lines = []
+        for part in text.split("; "):
+            even = len(part) // math.ceil((len(part) + 1) / BANNER_LETTERS)  # no word is left alone
+            lines += wrap(part, min(BANNER_LETTERS, even + 3))
         top = self.height - 32 - 26 * len(lines)
         self.box((self.width / 2 - 172, top), (344, 20 + 26 * len(lines)), NIGHT, 10)
         for row, line in enumerate(lines):

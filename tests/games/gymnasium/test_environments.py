@@ -7,7 +7,7 @@ import pytest
 from neat.export import export_network_json
 
 from harness import Champion, InputError, Task, ablate, evaluate, play, prove, train, watch
-from harness.config.fitting import NEAT_CONFIGS
+from harness.config.shipped import NEAT_CONFIGS
 from harness.games.gymnasium.episode import Reset
 from harness.games.gymnasium.making import PLE_GAMES
 from tests.support import command, experiment, network_from, results_of, write

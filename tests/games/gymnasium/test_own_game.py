@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shlex
 import shutil
 import time
@@ -263,7 +264,7 @@ def test_the_docs_game_reaches_the_window_and_an_ablation():
     lines = (DOCS / "your-own-game.md").read_text().splitlines()
     training, ablating = (shlex.split(line)[1:] for line in lines if " slalom.yaml " in line)
     trained = command(*training, "--set", "pop_size=30", "--generations", 3)
-    assert "best fitness 27.0000, solved" in trained.stdout, trained.stderr
+    assert re.search(r"27\.0000\nSolved +in generation", trained.stdout), trained.stderr
     assert command("watch", "--frames", 3).returncode == 0
     ablated = command(*ablating, "--seeds", 1, "--set", "generations=1", "--test", "episodes=2")
     assert "The arms differ in sensors" in ablated.stdout, ablated.stderr

@@ -17,7 +17,7 @@ from harness.runs.champion import Champion
 from harness.views.window.courses import unseen_courses
 from harness.views.window.display import open_window
 from harness.views.window.solo import Solo
-from tests.support import mutated_genomes, neat_config, quick_run, results_of
+from tests.support import mutated_genomes, neat_config, quick_run, recording_in, results_of
 
 TABLE = Table(radius=30, half_paddle=75, opponent_speed=2, rally_cap=200, serve_cap=12)
 FACE, SERVE = 1366 - 68 - 30, (3.0, 1.0)
@@ -135,7 +135,7 @@ def test_the_usual_commands_work():
     assert results_of("steps") == results_of("whole")
     summary = evaluate("whole", episodes=1).summary
     assert {"hit_rate", "paddle_travel", *(f"win_rate_{n}" for n in range(1, 11))} <= set(summary)
-    assert '"playing":"matches still on"' in report("whole").read_text()
+    assert recording_in(report("whole"))["playing"] == "matches still on"
     watch("whole", record="pong.mp4", frames=2)
     study = ablate("pong-minimal", grid={"generations": [2]}, seeds=1, out="study")
     assert study.rows[0]["verdict"] == "not provable"

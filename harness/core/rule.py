@@ -1,0 +1,167 @@
+"""What a policy does, in words that can follow "it". For a perceptron that is one inequality."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+
+from harness.core.decision import Amounts, Largest, Switch
+from harness.core.formula import parse
+from harness.core.formula_analysis import linear_forms
+from harness.core.game import Game
+from harness.core.network import Connection, Network, Node, input_id
+from harness.core.policy import Policy
+
+# The activations that never fall, so that a threshold on the value is one on the sum.
+_RISING = {"identity", "cube"}
+_LEVELLING = {"sigmoid", "tanh", "relu", "elu", "lelu", "selu", "softplus", "clamped", "log", "exp"}
+_FAR = 1e12  # beyond any sum that a sensor gives
+_ROUNDING = 1e-12  # a factor that is so much smaller than its parts has cancelled out
+_MIRRORED = {">=": "<=", "<": ">"}
+CONSTANT = ""
+
+# The factor of each term. A term is a quantity, a sensor that is not linear in them, or CONSTANT.
+Sum = Mapping[str, float]
+
+
+def rule_of(game: Game, policy: Policy) -> str:
+    """As in "flaps when bird_y >= 0.893 gap_top + 65.0". Its numbers are rounded."""
+    decision = game.decision()
+    inequality = None
+    if isinstance(policy, Network) and _is_perceptron(policy):
+        if isinstance(decision, Switch):
+            inequality = _switching(game, policy, decision)
+        elif isinstance(decision, Largest) and policy.outputs == 2:
+            inequality = _choosing(game, policy, decision)
+    return inequality or output_rule(game)
+
+
+def output_rule(game: Game) -> str:
+    """The rule in terms of the outputs, which holds for any network."""
+    match game.decision():
+        case Switch(comparison, threshold, then, _):
+            relation = "at least" if comparison == ">=" else "below"
+            return f"{then.phrase} when its output is {relation} {threshold:g}"
+        case Largest():
+            return "takes the action whose output is the largest, and of equals the first"
+        case Amounts(_, phrase):
+            return phrase
+
+
+def _is_perceptron(network: Network) -> bool:
+    """Whether each output is a weighted sum of sensors, through an activation that never falls."""
+    for node in _outputs(network):
+        sources = [source for source, _ in network.wiring.incoming[node.id]]
+        is_never_computed = network.recurrent and not sources
+        if is_never_computed or any(source >= 0 for source in sources):
+            return False
+        if node.aggregation != "sum" or node.activation not in _RISING | _LEVELLING:
+            return False
+    return True
+
+
+def _outputs(network: Network) -> list[Node]:
+    return sorted(node for node in network.nodes if node.id < network.outputs)
+
+
+def _switching(game: Game, network: Network, switch: Switch) -> str:
+    [output] = _outputs(network)
+    level = _sum_that_reaches(output.activation, switch.threshold)
+    if abs(level) == _FAR:  # no sum reaches the threshold, or every one does
+        return _when(switch.then.phrase, {CONSTANT: -level}, switch.comparison)
+    excess = _combined((1, _sum_of(game, network, output)), (-level, {CONSTANT: 1}))
+    return _when(switch.then.phrase, excess, switch.comparison)
+
+
+def _choosing(game: Game, network: Network, largest: Largest) -> str | None:
+    first, second = _outputs(network)
+    if first.activation != second.activation:
+        return None
+    lead = _combined((1, _sum_of(game, network, first)), (-1, _sum_of(game, network, second)))
+    action = max(largest.actions)  # a flap, and not a rest
+    rule = _when(action.phrase, lead, ">=" if action == largest.actions[0] else "<")
+    if first.activation in _LEVELLING:
+        rule += f", but {largest.actions[0].phrase} where both outputs level off at one value"
+    return rule
+
+
+@lru_cache
+def _sum_that_reaches(activation: str, threshold: float) -> float:
+    """The least one, by bisection on the activation itself. It is within `_FAR` of 0."""
+    node = Node(0, bias=0.0, activation=activation)
+    network = Network(1, 1, [node], [Connection((input_id(0), node.id), 1.0)])
+    low = -_FAR
+    high = _FAR
+    if network([low])[0] >= threshold:
+        return low
+    for _ in range(100):
+        middle = (low + high) / 2
+        if network([middle])[0] >= threshold:
+            high = middle
+        else:
+            low = middle
+    return round(high, 12)
+
+
+def _sum_of(game: Game, network: Network, node: Node) -> Sum:
+    """What the node's activation is given."""
+    sensors = _sensor_sums(game)
+    parts = [
+        (node.response * weight, sensors[source])
+        for source, weight in network.wiring.incoming[node.id]
+    ]
+    order = dict.fromkeys(game.quantities, 0.0)
+    return _combined((0, order), *parts, (node.bias, {CONSTANT: 1}))
+
+
+@lru_cache(16)
+def _sensor_sums(game: Game) -> dict[int, Sum]:
+    """Each sensor, by its node's id."""
+    sums: dict[int, Sum] = {}
+    terms = [*game.quantities, CONSTANT]
+    forms = linear_forms(game.program, len(game.quantities))
+    for index, (form, formula) in enumerate(zip(forms, map(parse, game.formulas), strict=True)):
+        if form is not None:
+            sums[input_id(index)] = dict(zip(terms, form.tolist(), strict=True))
+        elif isinstance(formula, ast.Call | ast.Name):
+            sums[input_id(index)] = {ast.unparse(formula): 1}
+        else:
+            sums[input_id(index)] = {f"({ast.unparse(formula)})": 1}
+    return sums
+
+
+def _combined(*parts: tuple[float, Sum]) -> Sum:
+    """The total of some sums, each times a factor."""
+    factors = defaultdict(list)
+    for scale, part in parts:
+        for term, factor in part.items():
+            factors[term].append(scale * factor)
+    return {
+        term: 0.0 if abs(sum(each)) < _ROUNDING * max(map(abs, each)) else sum(each)
+        for term, each in factors.items()
+    }
+
+
+def _when(phrase: str, total: Sum, comparison: str) -> str:
+    """Compares a sum with 0, solved for its first term."""
+    constant = total[CONSTANT]
+    terms = {term: factor for term, factor in total.items() if factor and term != CONSTANT}
+    if not terms:
+        holds = constant >= 0 if comparison == ">=" else constant < 0
+        return f"{'always' if holds else 'never'} {phrase}"
+    subject = next(iter(terms))
+    scale = terms.pop(subject)
+    if scale < 0:
+        comparison = _MIRRORED[comparison]
+    if constant or not terms:
+        terms[CONSTANT] = constant
+    others = " + ".join(_term(-factor / scale, term) for term, factor in terms.items())
+    return f"{phrase} when {subject} {comparison} {others.replace(' + -', ' - ')}"
+
+
+def _term(factor: float, term: str) -> str:
+    """Three significant digits, or all of a whole part that has more."""
+    if term and abs(abs(factor) - 1) < _ROUNDING:
+        return f"-{term}" if factor < 0 else term
+    digits = f"{factor:.0f}" if 99.95 <= abs(factor) < _FAR else f"{factor + 0.0:#.3g}"
+    return f"{digits} {term}".strip()

@@ -1,0 +1,84 @@
+"use strict";
+// Draws one network as SVG. Its places and its words come ready in the recording.
+
+const GRID = 1000;
+const MAX_SIDE = 1400;
+const LETTER_WIDTH = 7.4;
+
+function svgElement(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+// Lines of text, centred on y.
+function svgText(lines, x, y, kind) {
+  const spans = lines.map((line, row) =>
+    svgElement("tspan", { x, y: y + 14 * (row - (lines.length - 1) / 2) }, line),
+  );
+  return svgElement("text", { class: kind }, ...spans);
+}
+
+const linkName = ([source, target]) => `${source}>${target}`;
+const widthOf = (texts) => LETTER_WIDTH * Math.max(0, ...texts.map((text) => text.length));
+const shortened = (name) => (name.length > 24 ? `${name.slice(0, 23)}…` : name);
+
+// The nodes and connections of `shape` that `before` lacks.
+function novelties(shape, before) {
+  if (!before) return { nodes: [], links: [] };
+  const oldNodes = new Set(before.nodes.map(([id]) => id));
+  const oldLinks = new Set(before.links.map(linkName));
+  return {
+    nodes: shape.nodes.map(([id]) => id).filter((id) => !oldNodes.has(id)),
+    links: shape.links.map(linkName).filter((name) => !oldLinks.has(name)),
+  };
+}
+
+function networkPicture(network, shape, fresh) {
+  const hasNumbers = network.labels.length > 0;
+  const linesOf = ([id, name]) => [name && shortened(name), ...(network.nodes[id] ?? [])].filter(Boolean);
+  const sensors = shape.nodes.filter(([id]) => id < 0);
+  const outputs = shape.nodes.filter(([id, name]) => id >= 0 && name !== null);
+  const left = 16 + widthOf(sensors.flatMap(linesOf));
+  const right = 16 + widthOf(outputs.flatMap(linesOf));
+  const width = Math.min(MAX_SIDE, Math.max(170, shape.layers * (hasNumbers ? 140 : 50)));
+  const height = Math.min(MAX_SIDE, Math.max(170, 46 * outputs.length, shape.rows * (hasNumbers ? 19 : 6)));
+  const place = ([x, y]) => [left + (width * x) / GRID, (height * y) / GRID];
+
+  const heaviest = Math.max(1e-9, ...network.weights.map(Math.abs));
+  const halos = [];
+  const lines = [];
+  const labels = [];
+  shape.links.forEach((link, index) => {
+    const path = link[2].map(place);
+    const points = path.join(" ");
+    const weight = network.weights[index];
+    const thickness = (hasNumbers ? 4 : 2) * (0.25 + Math.abs(weight) / heaviest);
+    if (fresh.links.includes(linkName(link))) {
+      halos.push(svgElement("polyline", { points, class: "new link", "stroke-width": thickness + 7 }));
+    }
+    const sign = weight > 0 ? "positive" : "negative";
+    lines.push(svgElement("polyline", { points, class: sign, "stroke-width": thickness }));
+    if (hasNumbers) labels.push(svgText([network.labels[index]], ...path[1], "weight"));
+  });
+
+  const nodes = shape.nodes.flatMap((node) => {
+    const [id, name, ...at] = node;
+    const [x, y] = place(at);
+    const text = linesOf(node);
+    const kind = `${name === null ? "hidden-node" : "node"}${fresh.nodes.includes(id) ? " new" : ""}`;
+    const dot = svgElement("circle", { cx: x, cy: y, r: hasNumbers ? 7 : 5, class: kind });
+    if (name !== null) return [dot, svgText(text, id < 0 ? x - 12 : x + 12, y, id < 0 ? "sensor" : "output")];
+    if (!hasNumbers) return [dot];
+    const half = 7 * text.length + 4;
+    const box = { x: x - 42, y: y - half, width: 84, height: 2 * half, rx: 7, class: kind };
+    return [svgElement("rect", box), svgText(text, x, y, "inside")];
+  });
+
+  const whole = left + width + right;
+  const frame = { viewBox: `0 0 ${whole} ${height}`, role: "img", "aria-label": `A network of ${shape.size}` };
+  const picture = svgElement("svg", frame, ...halos, ...lines, ...labels, ...nodes);
+  picture.style.width = `clamp(${0.62 * whole}px, 100%, ${1.15 * whole}px)`; // below that, it scrolls
+  return picture;
+}

@@ -1,0 +1,192 @@
+"""What a reader of the replay sees and can do, in Chromium."""
+
+import gzip
+import json
+import re
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness import Champion, prove, report, train
+from harness.core.art import Art
+from harness.core.network import Network
+from harness.games.flappy.flight import Flight
+from tests.support import quick_run, recording_in, reference
+from tests.views.browsing import READY, opened
+
+CROSS = "#b3121b"
+
+
+def watched_run(name, **settings):
+    seen = []
+    run = quick_run("run", name, observers=[lambda each, _: seen.append(each)], **settings)
+    return run, seen
+
+
+def go_to(page, generation):
+    page.fill("#generation", str(generation - 1))
+    page.wait_for_selector(READY)
+
+
+def go_to_the_end(page):
+    page.fill("#frame", page.get_attribute("#frame", "max"))
+
+
+def is_in_view(page, selector):
+    box = page.locator(selector).bounding_box()
+    size = page.viewport_size
+    fits_across = box["x"] + box["width"] <= size["width"]
+    return fits_across and 0 <= round(box["y"]) <= size["height"] - box["height"]
+
+
+def test_the_followed_network_changes_with_the_generation_and_marks_what_is_new(browser):
+    _, seen = watched_run("tutorial", generations=10, champion="fittest", node_add_prob=0.9)
+    page = opened(browser, "run")
+    page.select_option("#ringed", index=0)
+    before = seen[0].ranked[0].policy.pruned()
+    sizes = set()
+    marked = 0
+    for number, generation in enumerate(seen, 1):
+        go_to(page, number)
+        network = generation.ranked[0].policy.pruned()
+        new_nodes = {each.id for each in network.nodes} - {each.id for each in before.nodes}
+        new_links = {each.ends for each in network.connections}
+        new_links -= {each.ends for each in before.connections}
+        assert page.locator("#diagram .hidden-node").count() == network.hidden_nodes
+        assert page.locator("#diagram .hidden-node.new").count() == len(new_nodes)
+        assert page.locator("#diagram .new.link").count() == len(new_links)
+        weights = [float(text) for text in page.locator("#diagram .weight").all_text_contents()]
+        assert weights == pytest.approx([each.weight for each in network.connections], rel=1e-3)
+        assert Champion(generation.game, network).rule in page.inner_text("#rule")
+        sizes.add(network.hidden_nodes)
+        marked += len(new_nodes)
+        before = network
+    assert len(sizes) > 1
+    assert marked > 0
+
+
+def test_a_death_is_drawn_where_it_hit_and_in_view_of_a_phone(browser):
+    run = quick_run("run", seed=1, generations=33)
+    page = opened(browser, "run")
+    page.select_option("#scene", index=1)
+    page.click("#killer")
+    page.locator("#status", has_text="killer").wait_for()
+    assert page.evaluate("document.activeElement.id") == "canvas"
+    go_to_the_end(page)
+    said = re.search(r"lower pipe at y (\d+) to (\d+); the gap was 25", page.inner_text("#ending"))
+    top, bottom = map(int, said.groups())
+    drawn = page.evaluate("drawn")
+    [(_, bird_x, bird_y)] = [each for each in drawn if each[0] == "bird"]
+    assert bird_y == pytest.approx((top + bottom) / 2, abs=0.01)
+    pipe_x, gap_centre = min((x, y) for kind, x, y in drawn[:3] if x > 31)
+    episode = run.best.game.start(Flight(gaps=prove(run.best).killer, until="behind"))
+    run.best.game.play_out(episode, run.best.policy)
+    assert pipe_x == pytest.approx(episode.last_sight.distance + 31, abs=0.06)
+    assert abs(pipe_x - bird_x) < 26 + 17
+    assert bird_y + 12 > gap_centre + 50
+    assert [CROSS] not in drawn
+    assert is_in_view(page, "#ending")
+
+    page.focus("#canvas")
+    page.keyboard.press("ArrowLeft")
+    page.locator("#status", has_text="Generation 31").wait_for()
+    assert page.input_value("#scene") == "2: gaps at 25, 105, 25"
+
+
+def test_crosses_lie_beneath_the_followed_bird_and_the_outcome_stays(browser):
+    _, [first, _] = watched_run("paper", generations=2)
+    page = opened(browser, "run")
+    deaths = sorted(each.outcomes[-1].frames for each in first.ranked[:20])
+    page.fill("#frame", str(deaths[0]))
+    kinds = [kind for kind, *_ in page.evaluate("drawn")]
+    assert CROSS in kinds
+    assert kinds[-2] == "bird"  # and then its ring
+
+    page.fill("#frame", str(int(page.get_attribute("#frame", "max")) - 1))
+    page.select_option("#speed", "4")
+    began = time.monotonic()
+    page.click("#play")
+    page.locator("#status", has_text="Generation 2").wait_for()
+    assert time.monotonic() - began > 2
+
+
+def test_the_readers_scenario_outlasts_added_ones_and_keys_work_after_a_button(browser):
+    run, seen = watched_run("immortal", generations=100)
+    counts = [len(each.scenarios) for each in seen]
+    grew = [at + 1 for at in range(1, len(seen)) if counts[at] > counts[at - 1]]
+    page = opened(browser, "run")
+    chosen = page.input_value("#scene")
+    go_to(page, grew[0] - 1)
+    page.click("#generation-on")
+    page.locator("#left-out", has_text="new scenario").wait_for()
+    assert page.input_value("#scene") == chosen
+    page.keyboard.press("ArrowLeft")
+    page.locator("#status", has_text=f"Generation {grew[0] - 1}").wait_for()
+    text = page.inner_text("main")
+    assert re.findall(r"\d+", text.split("had new ones: ")[1].split(".")[0]) == [*map(str, grew)]
+    assert "solved the task once one of its networks is proved never to die" in text
+    assert "pipes 188 to 204 pixels apart, with openings 100 pixels high" in text
+    assert run.best.rule in text
+
+
+def test_pong_rings_the_ball_fits_a_tablet_and_says_what_is_cut_or_over(browser, monkeypatch):
+    monkeypatch.setattr("harness.views.page.replay.FRAME_BUDGET", 1)
+    scenarios = [{"difficulty": 1}, {"serve": [30, 0], "serve_cap": 1, "rally_cap": 1}]
+    quick_run("run", "pong-trial-1", generations=1, scenarios=scenarios, pop_size=4)
+    page = opened(browser, "run", 768, 1024)
+    assert page.evaluate("strokes['#ff9f1c'] ?? strokes['#ffffff']") == 2
+    assert all(is_in_view(page, each) for each in ("#canvas", ".controls"))
+    go_to_the_end(page)
+    assert page.inner_text("#status").endswith("0 of 4 matches still on")
+    page.select_option("#scene", index=0)
+    page.locator("#ending", has_text="Only the first 300").wait_for()
+    assert page.inner_text("#frame-number") == "0"
+    assert "no proof either way: pong has no finite set of states" in page.inner_text("main")
+
+
+def test_settings_and_names_are_shown_as_words(browser):
+    label = "</script><b>$x</b>"
+    sensors = [{"label": label, "formula": "bird_y - gap_top"}, "following_offset"]
+    quick_run("run", sensors=sensors, generations=1)
+    page = opened(browser, "run")
+    assert label in page.text_content("#diagram")
+    settings = page.text_content("details")
+    assert f"(formula: bird_y - gap_top, label: {label}), following_offset" in settings
+    assert not set("{['") & set(settings)
+    assert "the sensor following_offset sees beyond the next pipe" in page.inner_text("main")
+
+
+@pytest.mark.parametrize("scenery", [True, False])
+@pytest.mark.parametrize(
+    ("name", "flight", "frames"),
+    [
+        ("printed", Flight(gaps=(25, 25)), 500),
+        ("immortal", Flight(gaps=(25, 192), until="behind"), 500),
+        ("immortal", Flight(pipes=50, seed=1), 400),
+    ],
+)
+def test_a_compiled_trajectory_is_the_stepped_one(name, flight, frames, scenery):
+    bird = reference(name)
+    art = bird.game.art()
+    fast = bird.game.start(flight)
+    slow = bird.game.start(flight)
+    rows = art.trajectory(bird.game, fast, bird.policy, frames, scenery)
+    expected = Art.trajectory(art, bird.game, slow, bird.policy, frames, scenery)
+    shown = art.shown_frame(slow) + 1
+    assert len(rows) == len(expected)
+    assert np.array_equal(rows[:shown], expected[:shown])
+    assert (fast.over, fast.outcome()) == (slow.over, slow.outcome())
+    assert art.ending(fast) == art.ending(slow)
+
+
+def test_flocks_keep_only_the_genes_that_have_an_effect():
+    run = train(seed=1, generations=80, out="run", figures=False)
+    kept = gzip.decompress(Path("run/flocks.jsonl.gz").read_bytes()).splitlines()
+    stored = [Network.from_data(each) for each in json.loads(kept[-1])["networks"].values()]
+    assert stored
+    assert all(each == each.pruned() for each in stored)
+    assert len(run.best.policy.nodes) > len(run.best.policy.pruned().nodes)
+    born = recording_in(report("run"))["generations"][run.champion_generation - 1]
+    assert (born["champion"], len(born["networks"])) == (0, 20)
