@@ -1,4 +1,4 @@
-"""`evaluate`, `prove`, `reproduce` and the README's ablation, once compiled."""
+"""`evaluate`, `prove`, `reproduce`, the README's ablation and `report`, once compiled."""
 
 import random
 from collections import Counter
@@ -9,6 +9,8 @@ from harness import evaluate, prove
 from harness.runs.champion import Champion
 from tests.benchmarks.measuring import stopwatch, timed_command
 from tests.support import champion_file, network_from, reference
+
+REPORT_FILES = ("flocks.jsonl.gz", "report.html")
 
 
 def ten_hidden_nodes():
@@ -54,6 +56,13 @@ def main():
     for options in ([], ["--full"]):
         seconds, _ = timed_command("ablate", "paper.ini", "low-elitism.ini", "--jobs", 2, *options)
         print(f"the README's ablation {options}: {seconds:.1f} s")
+    for generations in (60, 600):
+        with TemporaryDirectory() as folder:
+            timed_command("train", "--seed", 1, "--generations", generations, "--out", folder)
+            seconds, peak = timed_command("report", folder)
+            sizes = [Path(folder, name).stat().st_size / 1e6 for name in REPORT_FILES]
+        print(f"report, {generations} generations: {seconds:.1f} s, {peak:.0f} MB")
+        print("  flocks {:.2f} MB, page {:.2f} MB".format(*sizes))
 
 
 if __name__ == "__main__":
