@@ -16,7 +16,9 @@ from harness.views.text.node_functions import short
 POSITIVE = "#2b8cbe"
 NEGATIVE = "#e8743b"
 MAX_WEIGHTS = 16  # that are given as numbers
-NODE_ROWS = 3  # a node and its label take the room of so many connections
+# With their labels, these take the room of so many connections.
+NODE_ROWS = 3
+SENSOR_ROWS = 2
 
 Point = tuple[float, float]
 Ends = tuple[int, int]
@@ -132,7 +134,9 @@ def _spread(wanted: Sequence[float], sizes: Sequence[float]) -> list[float]:
 
 
 def _rows(item: Item) -> int:
-    return NODE_ROWS if isinstance(item, int) else 1
+    if not isinstance(item, int):
+        return 1
+    return SENSOR_ROWS if item < 0 else NODE_ROWS
 
 
 def weight_text(link: Connection, layout: Layout) -> str:

@@ -38,7 +38,7 @@ def described_scaling(
 ) -> Amounts:
     """What `decide` does under a scaling rule."""
     floor, ceiling = outputs
-    share = f"({{output}} - {floor}) / {ceiling - floor}"
+    share = f"({{output}} - {floor}) / {ceiling - floor}".replace("- -", "+ ")
     expressions = [
         f"{{clamp}}({least} + {share} * {most - least}, {least}, {most})"
         for least, most in zip(low, high, strict=True)

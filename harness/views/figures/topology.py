@@ -32,8 +32,9 @@ def topology_figure(whole: Network, game: Game, whose: str) -> Picture:
     key = _key(whole, network, game)
     lines = "\n".join(wrapped(line, int(width * LETTERS_AN_INCH)) for line in key)
     figure.supxlabel(lines, size=9, color="#333333")
-    row_height = 0.22 if layout.weights else 0.12
-    height = min(MAX_INCHES, max(1.8, row_height * layout.rows))
+    row_height = 0.22 if layout.weights else 0.06
+    for_names = max(0.3 * network.inputs, 0.65 * network.outputs)
+    height = min(MAX_INCHES, max(1.8, for_names, row_height * layout.rows))
     figure.set_size_inches(width, height + 0.7 + 0.16 * lines.count("\n"))
     _draw_connections(axes, network, layout)
     _draw_nodes(axes, network, game, layout)

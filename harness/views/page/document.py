@@ -20,7 +20,8 @@ from harness.runs.info import RunInfo
 from harness.studies.record import StudyRecord
 from harness.views.figures.heat_map import heat_map_figure
 from harness.views.figures.style import Picture
-from harness.views.page.replay import Replay, added_scenarios, packed, record_replay
+from harness.views.page.replay import Replay, added_scenarios, record_replay
+from harness.views.page.tracks import packed
 from harness.views.text.conclusions import solving_phrase
 from harness.views.text.embedding import image_html, video_html
 from harness.views.text.proofs import HEAT_MAP_KEY, proof_facts, proof_sentences

@@ -43,7 +43,7 @@ function networkPicture(network, shape, fresh) {
   const left = 16 + widthOf(sensors.flatMap(linesOf));
   const right = 16 + widthOf(outputs.flatMap(linesOf));
   const width = Math.min(MAX_SIDE, Math.max(170, shape.layers * (hasNumbers ? 140 : 50)));
-  const height = Math.min(MAX_SIDE, Math.max(170, 46 * outputs.length, shape.rows * (hasNumbers ? 19 : 6)));
+  const height = Math.min(MAX_SIDE, Math.max(170, 22 * sensors.length, 46 * outputs.length, shape.rows * (hasNumbers ? 19 : 6)));
   const place = ([x, y]) => [left + (width * x) / GRID, (height * y) / GRID];
 
   const heaviest = Math.max(1e-9, ...network.weights.map(Math.abs));

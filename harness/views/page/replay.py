@@ -1,8 +1,6 @@
-"""Plays each generation's flock again and records the positions that the page draws."""
+"""The data of the page's replay: every generation's players, with their tracks and networks."""
 
-import base64
 import io
-import zlib
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,12 +10,11 @@ import numpy as np
 from PIL.Image import Image
 
 from harness.core.art import FRAME_RATE, Art, art_of
-from harness.core.game import Episode, Game, Outcome, Scenario
-from harness.core.tape import Floats
-from harness.errors import RunError
+from harness.core.game import Game, Scenario
 from harness.games.canvas import DETAIL
 from harness.runs.flocks import Flock, Player
 from harness.views.page.diagrams import Diagrams
+from harness.views.page.tracks import PRECISION, record_track
 from harness.views.text.embedding import data_url
 from harness.views.text.words import counted
 
@@ -25,7 +22,6 @@ FRAME_BUDGET = 3_000_000
 SHORTEST_CUT = 10 * FRAME_RATE
 LONGEST_CUT = 120 * FRAME_RATE
 UNCOUNTED = "This run kept at most the last three scenarios of each generation."
-PRECISION = 10  # positions are stored in tenths of a pixel
 
 
 class Replay(NamedTuple):
@@ -65,11 +61,6 @@ def record_replay(replay: Replay) -> dict[str, Any]:
         "networks": tracker.diagrams.networks,
         "generations": generations,
     }
-
-
-def packed(content: bytes) -> str:
-    """Compressed, in letters that are safe anywhere in a page."""
-    return base64.b64encode(zlib.compress(content)).decode()
 
 
 def added_scenarios(flocks: Sequence[Flock]) -> dict[int, int]:
@@ -156,48 +147,7 @@ class _Tracker:
         key = (flock.game, flock.scenarios[index], player.key, scenery)
         if key not in self.known:
             self.known[key] = len(self.tracks)
-            self.tracks.append(self._record(flock, index, player, scenery))
+            self.tracks.append(
+                record_track(self.art, flock, index, player, self.frame_limit, scenery)
+            )
         return self.known[key]
-
-    def _record(self, flock: Flock, index: int, player: Player, scenery: bool) -> dict[str, Any]:
-        scenario = flock.scenarios[index]
-        art = self.art
-        episode = flock.game.start(scenario)
-        rows = np.asarray(
-            art.trajectory(flock.game, episode, player.policy, self.frame_limit, scenery)
-        )
-        outcome = _checked_outcome(flock, index, player, episode)
-        if not scenery:  # that goes on for a frame, for any player who outlives this one
-            rows = rows[: art.shown_frame(episode) + 1]
-        track = {
-            "names": [sprite.name for sprite in (art.scenery if scenery else art.pieces)(episode)],
-            "frames": len(rows) - 1,
-            "scores": len(art.scores(episode)),
-            "lost": episode.over and not outcome.passed,
-            "changes": _changes(rows),
-        }
-        if episode.over:
-            return track | {"ending": art.ending(episode)}
-        cut = f"Only the first {episode.frames:,} of its {outcome.frames:,} frames are shown."
-        return track | {"ending": f"In the end it {art.result(outcome)}", "cut": cut}
-
-
-def _checked_outcome(flock: Flock, index: int, player: Player, episode: Episode) -> Outcome:
-    """How the whole episode goes, which must be as it went in training."""
-    if episode.over:
-        outcome = episode.outcome()
-    else:
-        [outcome] = flock.game.engine([flock.scenarios[index]])(player.policy)
-    if (outcome.score, outcome.frames) != player.results[index]:
-        raise RunError(
-            f"generation {flock.generation} no longer plays as it did in training; "
-            "have the rules or sensors been edited since?"
-        )
-    return outcome
-
-
-def _changes(rows: Floats) -> str:
-    """Column by column and as differences, which is what makes a track compress."""
-    columns = np.rint(rows.T * PRECISION).astype("<i4")
-    columns[:, 1:] -= columns[:, :-1].copy()
-    return packed(columns.tobytes())

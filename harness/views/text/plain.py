@@ -19,7 +19,7 @@ _COMMAND = re.compile(r"(?<=:) +(?=flappy-neat )")
 def fitted_text(text: str, width: int) -> str:
     """Wraps the prose. Indented code and commands stay on one line, so that they can be pasted."""
     lines = []
-    for line in text.splitlines():
+    for line in text.split("\n"):
         if len(line) <= width or line.startswith(" "):
             lines.append(line)
             continue

@@ -25,7 +25,7 @@ _BUILT_IN = ("abs", "min", "max")
 _HELPERS = {
     "clamp": ("z, low, high", "max(low, min(high, z))"),
     "divide": ("a, b", "a / b if b != 0 else 0.0"),
-    "largest": ("*values", "max(range(len(values)), key=values.__getitem__)"),
+    "largest": ("*values", "values.index(max(values))"),
     **{f"{name}_of": ("*terms", code) for name, code in AGGREGATION_CODE.items()},
     **{name: ("z", code) for name, code in ACTIVATION_CODE.items() if name != "abs"},
 }

@@ -70,7 +70,7 @@ class Diagram:
         for link, signal in zip(links, signals, strict=True):
             share = signal / (loudest[link.target] or 1)
             colour = _shade(math.copysign(0.35 + 0.65 * share, link.weight))
-            width = min(8, 2 + 2 * abs(link.weight), self.row / 3)
+            width = min(8, 2 + 2 * abs(link.weight), self.row / 2.5)
             self.board.line([*map(self._at, self.layout.paths[link.ends])], colour, width)
 
     def _draw_weights(self) -> None:
@@ -82,9 +82,10 @@ class Diagram:
             self.board.write(text, SMALL, center=(x, y))
 
     def _draw_nodes(self, values: Mapping[int, float]) -> None:
+        spacing = self.height / max(self.network.inputs, self.network.outputs)
         for node, point in self.layout.nodes.items():
             is_hidden = node >= self.network.outputs
-            radius = min(10, self.row) if is_hidden else min(15, 1.4 * self.row)
+            radius = min(10, self.row) if is_hidden else min(15, spacing / 2)
             self.board.circle(self._at(point), radius, _shade(values[node]))
             self.board.circle(self._at(point), radius, PAPER, 1 if is_hidden else 2)
         for gene in self.drawn.nodes:

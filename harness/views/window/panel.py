@@ -62,9 +62,7 @@ class Panel(Board):
             self.shown = (id(policy), top, bottom)
             self._prepare(policy, top, bottom)
         for line in self.lines:
-            self.write(
-                line.text, line.size, line.colour, room=self.room + MARGIN, topleft=(MARGIN, line.y)
-            )
+            self.write(line.text, line.size, line.colour, topleft=(MARGIN, line.y))
         if self.diagram:
             self.diagram.draw()
         else:
