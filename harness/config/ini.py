@@ -34,9 +34,10 @@ def load_ini(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
 
 def is_ini(path: Path) -> bool:
     """Whether it is named or written as one. Many have another suffix, or none."""
-    if path.suffix.lower() == ".ini":
-        return True
-    return path.is_file() and bool(re.search(rb"(?im)^[^\w#]*\[NEAT\]", read_bytes(path)))
+    suffix = path.suffix.lower()
+    if suffix in (".ini", ".yaml", ".yml") or not path.is_file():
+        return suffix == ".ini"
+    return any(re.match(rb"(?i)[^\w#]*\[NEAT\]", line) for line in read_bytes(path).splitlines())
 
 
 def ini_source(path: Path, changes: Mapping[str, Any]) -> str:

@@ -138,7 +138,7 @@ def test_a_command_is_never_broken():
 
 @pytest.mark.parametrize("name", ["my.ini", "config.txt", "config-feedforward"])
 def test_an_ini_in_an_experiments_place_is_run(name):
-    write(name, "\ufeff" + PAPER_INI.replace("= 18", "= 3"))
+    write(name, "\ufeff" + PAPER_INI.replace("= 18", "= 3").replace("\n", "\r"))
     train(name, seed=0, generations=4, out="plain")
     train(neat_config=name, seed=0, generations=5, out="option")
     train(name, generations=5, out="plain", resume=True)
