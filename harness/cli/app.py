@@ -154,7 +154,7 @@ def evaluate(
     seed: Annotated[int, Option(help="Chooses the courses.")] = 0,
     engine: options.Engine = None,
     gaps: options.Gaps = None,
-    settings: options.GameSet = None,
+    settings: options.ScenarioSet = None,
     as_json: options.Json = False,
 ) -> None:
     """Score a champion on courses that it has not seen."""
@@ -187,7 +187,7 @@ def watch(
         int | None, Option(metavar="N", help="Stop after N frames. A recording's default: 300.")
     ] = None,
     overwrite: options.Overwrite = False,
-    settings: options.GameSet = None,
+    settings: options.ScenarioSet = None,
 ) -> None:
     """Watch a champion play, with its network beside it."""
     harness.watch(
@@ -213,7 +213,7 @@ def play(
     level: options.Level = None,
     seed: options.CourseSeed = None,
     gaps: options.Gaps = None,
-    settings: options.GameSet = None,
+    settings: options.ScenarioSet = None,
 ) -> None:
     """Fly beside a champion, with Space or a click."""
     harness.play(

@@ -28,9 +28,12 @@ Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a key of the experiment or its INI."),
 ]
-GameSet = Annotated[
+ScenarioSet = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a key of the game or a scenario."),
+]
+GameSet = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key of the game.")
 ]
 
 # These are short for `--set`, and are passed on to the game unread.
