@@ -400,7 +400,9 @@ def compare(
 
 @app.command()
 def report(
-    run: Annotated[str, Argument(help="The folder of a run or a study.")],
+    run: Annotated[
+        str | None, Argument(help="The folder of a run or a study. Default: the latest champion's.")
+    ] = None,
     out: Annotated[str | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:

@@ -27,7 +27,10 @@ def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retu
         try:
             bound = signature.bind(*args, **kwargs)
         except TypeError as error:
-            raise InputError(f"{call}: {error}") from None
+            is_unknown = kwargs.keys() - signature.parameters.keys()
+            takes_keys = is_unknown and "settings" in signature.parameters
+            hint = "; give any key of an experiment in settings={...}" if takes_keys else ""
+            raise InputError(f"{call}: {error}{hint}") from None
         for name, value in bound.arguments.items():
             parameter = signature.parameters[name]
             if parameter.kind is parameter.VAR_POSITIONAL:

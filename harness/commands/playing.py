@@ -10,6 +10,7 @@ from pathlib import Path
 from harness.commands.checking import checked
 from harness.commands.results import ChampionsProof, Evaluation
 from harness.config.layers import HERE, options_layer
+from harness.config.shipped import SCENARIOS, shipped_names
 from harness.core.art import art_of
 from harness.core.extras import provable
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
@@ -18,6 +19,7 @@ from harness.core.policy import Policy
 from harness.core.proof import Progress
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, abridged, require_between
+from harness.files.shell import command
 from harness.files.writing import output_file, replacing
 from harness.games import bundled_champions
 from harness.runs import locations
@@ -235,7 +237,9 @@ def open_champion(
 ) -> tuple[Champion, dict[str, object]]:
     """The champion in its changed game, and those of the given keys that are for a scenario."""
     if not isinstance(champion, Champion):
-        champion = Champion.load(locations.champion_path(champion), given)
+        path = locations.champion_path(champion)
+        _refuse_untrained(path)
+        champion = Champion.load(path, given)
     game, scenario = champion.game.with_options(given)
     game = type(game).create(game.model_dump(), dict.fromkeys(given, HERE), game.title)
     if len(game.output_names) != len(champion.game.output_names):
@@ -243,3 +247,11 @@ def open_champion(
         needed = counted(len(game.output_names), "output")
         raise InputError(f"those options need a network with {needed}; this one's are: {theirs}")
     return replace(champion, game=game), scenario
+
+
+def _refuse_untrained(path: Path) -> None:
+    is_shipped = not path.exists() and str(path) in shipped_names(SCENARIOS)
+    if is_shipped or path.suffix.lower() in (".yaml", ".yml", ".ini"):
+        raise InputError(f"{path} is not a champion yet; train one first: {command('train', path)}")
+    if path.suffix.lower() == ".py":
+        raise InputError(f"{path} is code, which is not read back; name a run or a .json export")

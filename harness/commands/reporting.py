@@ -19,7 +19,7 @@ from harness.runs.flocks import Flock, Player, Result, read_flocks
 from harness.runs.formats import FINDING, STUDY, TUNING
 from harness.runs.history import read_history
 from harness.runs.info import read_run
-from harness.runs.locations import slug
+from harness.runs.locations import champion_path, slug
 from harness.studies.record import read_study
 from harness.views.figures.run import run_figures
 from harness.views.figures.style import save_figures
@@ -32,11 +32,13 @@ ADDED = -1  # the key of a champion that no saved flock has
 
 
 @checked
-def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = False) -> Path:
+def report(
+    run: str | Path | None = None, *, out: str | Path | None = None, overwrite: bool = False
+) -> Path:
     """Writes one HTML page for a run or a study, and returns its path. A notebook shows it too.
 
     Args:
-        run: The folder.
+        run: The folder, or the run or study itself. The default is the latest champion's.
         out: The page. The default, report.html in the folder, is always replaced.
         overwrite: Replace `out` if it exists.
 
@@ -44,7 +46,7 @@ def report(run: str | Path, *, out: str | Path | None = None, overwrite: bool = 
         InputError: The folder is not a run or a finished study, or `out` is wrong.
         RunError: The run no longer replays as it played, or the page cannot be written.
     """
-    folder = Path(run)
+    folder = champion_path(run)
     path = folder / "report.html"
     if out and Path(out).resolve() != path.resolve():
         path = output_file("--out", out, (".html", ".htm"), overwrite)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from harness.core.game import Game, Outcome, Summary
 from harness.core.proof import Proof
 from harness.core.results import Stop
+from harness.errors import InputError
 from harness.files.shell import command
 from harness.files.table import TextTable, facts_table
 from harness.files.writing import json_data
@@ -33,6 +34,12 @@ class Run(RunResult):
     def rows(self) -> list[dict[str, object]]:
         """As in history.csv, ready for `pandas.DataFrame`."""
         return [record._asdict() for record in self.history]
+
+    def __fspath__(self) -> str:
+        """So that a run can be given wherever its folder can."""
+        if not self.run_dir:
+            raise InputError("this run has no folder, as save=False; its champion is run.best")
+        return str(self.run_dir)
 
     def _repr_html_(self) -> str:
         return cell_html(self.table())

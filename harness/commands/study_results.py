@@ -73,6 +73,10 @@ class StudyResult(ABC):
             raise InputError(unknown("axis", axis, _CLOCKS))
         return _CLOCKS[axis] if axis else measures.clock(self.study.design.arms)
 
+    def __fspath__(self) -> str:
+        """So that a study can be given wherever its folder can."""
+        return str(self.folder)
+
     def _repr_html_(self) -> str:
         return cell_html(*self.tables())
 
@@ -203,7 +207,8 @@ class Reproduction(StudyResult):
     def tables(self) -> list[TextTable]:
         conclusion = reproduction.conclusion(self.found)
         notes = [*conclusions.failures(self.results), *conclusion.notes]
-        notes.append(f"The champion, from seed {self.found.seed}, {self.best.rule}.")
+        born = f"seed {self.found.seed}, generation {self.best.origin['generation']}"
+        notes.append(f"The champion ({born}) {self.best.rule}.")
         return [conclusion._replace(notes=notes), reproduction.claims_table(self.found)]
 
     def overview(self) -> list[TextTable]:

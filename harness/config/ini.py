@@ -3,6 +3,7 @@
 import configparser
 import re
 from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,6 +13,7 @@ import neat
 from harness.config.ini_schema import FOREIGN_KEYS, MAX_GENES, SECTION_OF, SECTIONS
 from harness.errors import InputError, unknown
 from harness.files.reading import read_bytes
+from harness.runs.champion import MAX_BYTES
 from harness.schema import validate
 
 
@@ -19,6 +21,8 @@ def load_ini(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
     """Every key with its value. No two sections share a key, so the result is flat."""
     sections = _read_sections(path)
     for key, value in changes.items():
+        if isinstance(value, list) and value and all(isinstance(each, Real) for each in value):
+            raise InputError(f"{key} takes one value in a run; 'ablate' compares several")
         sections[SECTION_OF[key]][key] = _as_text(value).lower()
     source = ini_source(path, changes)
     values: dict[str, Any] = {}
@@ -37,7 +41,8 @@ def is_ini(path: Path) -> bool:
     suffix = path.suffix.lower()
     if suffix in (".ini", ".yaml", ".yml") or not path.is_file():
         return suffix == ".ini"
-    return any(re.match(rb"(?i)[^\w#]*\[NEAT\]", line) for line in read_bytes(path).splitlines())
+    lines = read_bytes(path, MAX_BYTES).splitlines()  # it may be a large checkpoint instead
+    return any(re.match(rb"(?i)[^\w#]*\[NEAT\]", line) for line in lines)
 
 
 def ini_source(path: Path, changes: Mapping[str, Any]) -> str:

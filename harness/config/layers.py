@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.config.ini import ini_key, is_ini
-from harness.config.shipped import SCENARIOS, shipped_files, shipped_names
+from harness.config.shipped import DEFAULT_EXPERIMENT, SCENARIOS, shipped_files, shipped_names
 from harness.errors import InputError, unknown
-from harness.files.reading import plain, read_yaml
-from harness.files.shell import command
+from harness.files.reading import COMPRESSED, PICKLES, plain, read_bytes, read_yaml
+from harness.files.shell import command, quoted
 from harness.runs import upgrades
+from harness.runs.champion import MAX_BYTES
 
 HERE = Path()
 FUNCTION_KEYS = ("fitness", "combine")
@@ -55,18 +56,34 @@ def find_yaml(name: str | Path, kind: str, ours: Path, folder: Path = HERE) -> P
     if str(name) in names:
         return ours / f"{name}.yaml"
     path = folder / Path(name).expanduser()
-    if is_ini(path):
-        raise InputError(f"{name} is an INI file, not a YAML {kind}; give it as neat_config")
+    _refuse_other_kinds(path, kind)
     if not path.suffix and not path.exists():
         raise InputError(unknown_name(kind, str(name), names))
     return path
 
 
+def _refuse_other_kinds(path: Path, kind: str) -> None:
+    """Names what belongs elsewhere, where reading it as YAML would only puzzle."""
+    if is_ini(path):
+        raise InputError(f"{path} is an INI file, not a YAML {kind}; give it as neat_config")
+    if path.is_dir():
+        inside = ", ".join(map(quoted, sorted(path.glob("*.yaml")))) or "it has none"
+        raise InputError(f"{path} is a folder; name a YAML file in it: {inside}")
+    if path.is_file() and path.suffix.lower() not in (".yaml", ".yml"):
+        content = read_bytes(path, MAX_BYTES)
+        if content.startswith((*PICKLES, COMPRESSED)) or b'"connections"' in content:
+            raise InputError(
+                f"{path} is a network, a pickle or a checkpoint, not a YAML {kind}. "
+                f"To evolve on from it: {command('train', DEFAULT_EXPERIMENT, '--from', path)}"
+            )
+
+
 def unknown_name(kind: str, name: str, valid: Iterable[str]) -> str:
     """Refuses a bare name. It may be that of a shipped file which another command takes."""
-    other = shipped_files().get(name)
+    files = shipped_files()
+    other = files.get(name) or files.get(f"{name}.ini")
     if other:
-        return f"{name} is {other.kind.noun}; run: {command(other.kind.command, name)}"
+        return f"{other.name} is {other.kind.noun}; run: {command(other.kind.command, other.name)}"
     return unknown(kind, name, valid)
 
 

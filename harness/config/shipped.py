@@ -34,6 +34,9 @@ class Shipped(NamedTuple):
     kind: Kind
     path: Path
 
+    def __repr__(self) -> str:
+        return f"<{self.name}, {self.kind.noun}: {self.summary}>"
+
     @property
     def summary(self) -> str:
         """The comment on its first line."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
-from harness.core.decision import Amounts, Largest, Switch
+from harness.core.decision import Amounts, Decision, Largest, Switch
 from harness.core.formula import parse
 from harness.core.formula_analysis import linear_forms
 from harness.core.game import Game
@@ -26,26 +26,51 @@ Sum = Mapping[str, float]
 
 def rule_of(game: Game, policy: Policy) -> str:
     """As in "flaps when bird_y >= 0.893 gap_top + 65.0". Its numbers are rounded."""
+    inequality = _inequality(game, policy)
+    if inequality:
+        return inequality
+    has_hidden_nodes = isinstance(policy, Network) and policy.hidden_nodes > 0
+    reason = "; hidden nodes take part, so there is no short formula" if has_hidden_nodes else ""
+    return _output_rule(game.decision()) + reason
+
+
+def rule_sentences(game: Game, policy: Policy) -> list[str]:
+    """For a diagram: the rule, and then the threshold if the rule does not give it."""
     decision = game.decision()
-    inequality = None
-    if isinstance(policy, Network) and _is_perceptron(policy):
-        if isinstance(decision, Switch):
-            inequality = _switching(game, policy, decision)
-        elif isinstance(decision, Largest) and policy.outputs == 2:
-            inequality = _choosing(game, policy, decision)
-    return inequality or output_rule(game)
+    sentences = [f"It {rule_of(game, policy)}."]
+    if isinstance(decision, Switch) and _inequality(game, policy):
+        sentences.append(f"That is decided by whether {_test(decision)}.")
+    return sentences
 
 
-def output_rule(game: Game) -> str:
-    """The rule in terms of the outputs, which holds for any network."""
-    match game.decision():
-        case Switch(comparison, threshold, then, _):
-            relation = "at least" if comparison == ">=" else "below"
-            return f"{then.phrase} when its output is {relation} {threshold:g}"
+def _output_rule(decision: Decision) -> str:
+    match decision:
+        case Switch():
+            return f"{decision.then.phrase} when {_test(decision)}"
+        case Largest([first, second]):
+            action = max(first, second)  # a flap, and not a rest
+            relation = "at least as large as" if action == first else "larger than"
+            return f"{action.phrase} when the output for that is {relation} the other"
         case Largest():
-            return "takes the action whose output is the largest, and of equals the first"
+            return "takes the action whose output is the largest, or in a tie the first"
         case Amounts(_, phrase):
             return phrase
+
+
+def _test(switch: Switch) -> str:
+    relation = "at least" if switch.comparison == ">=" else "below"
+    return f"its output is {relation} {switch.threshold:g}"
+
+
+def _inequality(game: Game, policy: Policy) -> str | None:
+    if not isinstance(policy, Network) or not _is_perceptron(policy):
+        return None
+    match game.decision():
+        case Switch() as switch:
+            return _switching(game, policy, switch)
+        case Largest([_, _]) as largest:
+            return _choosing(game, policy, largest)
+    return None
 
 
 def _is_perceptron(network: Network) -> bool:
@@ -74,15 +99,13 @@ def _switching(game: Game, network: Network, switch: Switch) -> str:
 
 
 def _choosing(game: Game, network: Network, largest: Largest) -> str | None:
+    """Two outputs that level off tie over whole regions, where their sums say nothing."""
     first, second = _outputs(network)
-    if first.activation != second.activation:
+    if first.activation != second.activation or first.activation in _LEVELLING:
         return None
     lead = _combined((1, _sum_of(game, network, first)), (-1, _sum_of(game, network, second)))
-    action = max(largest.actions)  # a flap, and not a rest
-    rule = _when(action.phrase, lead, ">=" if action == largest.actions[0] else "<")
-    if first.activation in _LEVELLING:
-        rule += f", but {largest.actions[0].phrase} where both outputs level off at one value"
-    return rule
+    action = max(largest.actions)
+    return _when(action.phrase, lead, ">=" if action == largest.actions[0] else "<")
 
 
 @lru_cache

@@ -16,6 +16,9 @@ from harness.errors import InputError, NewerFormatError
 MAX_SETTINGS_BYTES = 256 * 1024
 MAX_STORED_BYTES = 2**30  # of a file that we wrote
 MAX_NESTING = 20
+# How such files begin. neat-python's checkpoint is a compressed pickle.
+PICKLES = (b"\x80", b"ccopy", b"(c", b"(dp", b"(lp")
+COMPRESSED = b"\x1f\x8b"
 MAX_YAML_VALUES = 50_000
 
 

@@ -15,7 +15,7 @@ from harness.core.policy import Policy
 from harness.core.rule import rule_of
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.errors import InputError
-from harness.files.reading import pop_format, read_bytes, read_json
+from harness.files.reading import COMPRESSED, PICKLES, pop_format, read_bytes, read_json
 from harness.files.shell import quoted
 from harness.files.writing import write_json
 from harness.games import split_game
@@ -25,9 +25,6 @@ from harness.schema import Settings, one_of, validate
 
 FORMAT = 1
 CHAMPION_FILE = "champion.json"
-# How such files begin. neat-python's checkpoint is a compressed pickle.
-PICKLES = (b"\x80", b"ccopy", b"(c", b"(dp", b"(lp")
-COMPRESSED = b"\x1f\x8b"
 MAX_BYTES = 16 * 1024 * 1024
 
 

@@ -1,6 +1,6 @@
 """The JSON that neat-python's `export_network_json` writes, as the keys of a champion."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -142,7 +142,7 @@ def _wired_game(
     if missing:
         raise InputError(
             f"{path} is a network from neat-python, with {inputs} inputs, and does not say how it "
-            f"plays; add {' and '.join(missing)}"
+            f"plays; add {' and '.join(missing)}. {_sensor_hint(kind.shipped_sensors)}".strip()
         )
     keys = {key: export.metadata[key] for key in kind.key_names() if key in export.metadata}
     keys |= {key: given[key] for key in (*kind.network_keys, *kind.defining_keys) if key in given}
@@ -151,11 +151,11 @@ def _wired_game(
     wiring = game.wiring_for(outputs, activation)
     game = game.changed({key: value for key, value in wiring.items() if key not in given})
     if len(game.sensors) != inputs:
-        names = [*dict.fromkeys([*game.quantities, *game.shipped_sensors])]
+        hint = _sensor_hint([*game.quantities, *game.shipped_sensors])
         raise InputError(
             f"{path}: its inputs number {inputs}, but the sensors number {len(game.sensors)} "
             f"({abridged(game.labels)}). Say what each input is, in order, with "
-            f"--set 'sensors=[...]'. A sensor is a formula of these: {', '.join(names[:MAX_NAMES])}"
+            f"--set 'sensors=[...]'. {hint}"
         )
     if len(game.output_names) != outputs:
         remedy = " or ".join(game.options_for_outputs(outputs)) or "the game that it was made for"
@@ -164,3 +164,8 @@ def _wired_game(
             f"{len(game.output_names)} ({abridged(game.output_names)}); use {remedy}"
         )
     return game
+
+
+def _sensor_hint(names: Iterable[str]) -> str:
+    some = [*dict.fromkeys(names)][:MAX_NAMES]
+    return f"A sensor is a formula of names such as: {', '.join(some)}" if some else ""

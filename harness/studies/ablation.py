@@ -19,7 +19,7 @@ from harness.config.shipped import (
     shipped_files,
     shipped_names,
 )
-from harness.errors import InputError, require_between
+from harness.errors import InputError, require_between, unknown
 from harness.files.reading import plain, printable, read_yaml
 from harness.schema import Settings, validate
 from harness.studies.design import (
@@ -243,5 +243,7 @@ def _entry(file: str) -> ArmEntry:
         known = shipped_files()
         if file in known and known[file].kind is STUDY:
             raise InputError(f"{file} is a whole study, so it cannot be an arm; give it alone")
+        if f"{file}.ini" in known:
+            raise InputError(unknown("study or file", file, [f"{file}.ini"]))
         raise InputError(unknown_name("study or file", file, known))
     return ArmEntry(neat_config=file)

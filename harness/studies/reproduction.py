@@ -23,6 +23,7 @@ from harness.studies.testing import new_test
 
 TEST_COURSES = 20
 AUTHORS_BREEDING = "0.92"
+PAPERS_GENERATION = 20  # about when its run converges
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Reproduced:
     claims: Sequence[Verdict]
     unsolved: Sequence[int]
     all_at_once: SeedCount  # of the seeds that are like the paper's single run
-    figures_seed: int  # the first of those, or else the champion's
+    figures_seed: int  # of those, the nearest to the paper's in when it solves; or the champion's
     figures_dir: Path
     seed: int  # this and the rest are the champion's
     run_dir: Path
@@ -66,7 +67,9 @@ def conclude_reproduction(study: Study) -> Reproduced:
         for run, folder in result.done
     ]
     best = max(seeds, key=lambda seed: seed.proof.expectation or 0).run
-    drawn = next((seed.run for seed in seeds if is_like_the_papers_run(seed)), best)
+    alike = [seed for seed in seeds if is_like_the_papers_run(seed)]
+    nearest = min(alike, key=lambda seed: abs(seed.solved_by - PAPERS_GENERATION), default=None)
+    drawn = nearest.run if nearest else best
     return Reproduced(
         breeding=result.arm.experiment.as_data()["breeding"],
         engine=plan.engine,

@@ -12,7 +12,7 @@ import neat
 import pytest
 from neat.export import export_network_json
 
-from harness import Champion, InputError, Task, ablate, init, shipped, train, tune
+from harness import Champion, InputError, Task, ablate, evaluate, init, report, shipped, train, tune
 from harness.config.idle import refuse_idle_settings
 from harness.config.loading import load_experiment
 from harness.config.shipped import COMPARISON, EXPERIMENT, INI, STUDY
@@ -167,15 +167,34 @@ def test_tune_takes_an_ini_too():
         (["ablate", "pong-small"], "run: flappy-neat compare pong-small"),
         (["ablate", "paper", "fitness"], "give it alone"),
         (["init", "papre", "here"], "did you mean 'paper'?"),
+        (["train", "low-elitism"], "run: flappy-neat train low-elitism.ini"),
+        (["train", "work"], f"name a YAML file in it: work{os.sep}mine.yaml"),
+        (["train", "winner"], "train paper --from winner"),
+        (["train", DATA / "faults" / "homemade.json"], "train paper --from "),
+        (["train", "--set", "elitism=2,18"], "'ablate' compares several"),
+        (["watch", "paper"], "train one first: flappy-neat train paper"),
+        (["evaluate", "work/mine.yaml"], "train one first"),
         (["evaluate", "work"], "name a run's folder"),
         (["evaluate", DATA / "faults" / "homemade.json"], "export_network_json(network"),
     ],
 )
 def test_a_mistake_is_told_its_remedy(arguments, remedy):
     write("work/mine.ini", PAPER_INI)
+    write("work/mine.yaml", "extends: paper")
+    write("winner", pickle.dumps({}))
     result = command(*arguments)
     assert (result.returncode, '"format"' in result.stderr) == (2, False)
     assert remedy in result.stderr
+
+
+def test_a_run_or_a_study_stands_for_its_folder_and_report_takes_the_latest():
+    run = train(seed=0, generations=1)
+    assert evaluate(run, pipes=5).summary == evaluate(run.best, pipes=5).summary
+    assert report(run) == report() == run.run_dir / "report.html"
+    study = ablate(grid={"generations": 1}, seeds=1, proofs=0)
+    assert report(study).parent == study.folder
+    with pytest.raises(InputError, match=r"run\.best"):
+        evaluate(train(generations=1, save=False))
 
 
 def test_a_study_names_a_champion_that_can_be_evaluated():

@@ -8,7 +8,7 @@ import pytest
 from harness import Champion
 from harness.core.tape import ACTIVATIONS
 from harness.games.flappy.deciding import flaps
-from tests.support import experiment, network_from, quick_run
+from tests.support import experiment, network_from, quick_run, reference
 
 SENSORS = ["offset", "-speed * 2", "abs(bird_y - gap_bottom) / 40", "max(0, distance)", "1"]
 WAVY = {"sin", "gauss", "inv", "abs", "hat", "square"}
@@ -24,7 +24,7 @@ def margin(rule, quantities):
     """By how much the rule's inequality holds, if it is read as Python."""
     if "when" not in rule:
         return 1e9 if rule.startswith("always") else -1e9
-    inequality = re.sub(r"(?<=\d) (?=[a-z(])", " * ", rule.split("when ")[1].split(", but")[0])
+    inequality = re.sub(r"(?<=\d) (?=[a-z(])", " * ", rule.split("when ")[1])
     left, sign, right = re.split(" ([<>])=? ", inequality)
     scale = sum(abs(eval(term, {}, quantities)) for term in re.split(r" [-+] (?=\d)", right))
     return eval(f"({left}) - ({right})", {}, quantities) * (1 if sign == ">" else -1) / scale
@@ -76,11 +76,15 @@ def test_edge_cases(bird, rule):
     assert bird().rule == rule
 
 
-def test_two_outputs_that_can_saturate_say_what_a_tie_does():
+def test_two_outputs_that_can_tie_by_saturating_get_no_inequality():
     game = experiment().game.changed({"sensors": ["bird_y"], "flaps_on": "second"})
     nodes = [(0, 100.0, 1.0, "sigmoid", "sum"), (1, 0.0, 1.0, "sigmoid", "sum")]
     bird = Champion(game, network_from(1, 2, nodes, [((-1, 1), 1.0, True)]))
-    assert (
-        bird.rule == "flaps when bird_y > 100, but rests where both outputs level off at one value"
+    assert bird.policy([200]) == [1, 1]  # so it rests, though the second sum is the larger
+    assert bird.rule == "flaps when the output for that is larger than the other"
+
+
+def test_hidden_nodes_are_given_as_the_reason_for_no_formula():
+    assert reference("immortal").rule.endswith(
+        "hidden nodes take part, so there is no short formula"
     )
-    assert bird.policy([200]) == [1, 1]

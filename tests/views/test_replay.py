@@ -95,6 +95,18 @@ def test_a_death_is_drawn_where_it_hit_and_in_view_of_a_phone(browser):
     assert page.input_value("#scene") == "2: gaps at 25, 105, 25"
 
 
+def test_a_desktop_has_the_outcome_in_view_and_keys_that_work_at_once(browser):
+    quick_run("run", generations=2)
+    page = opened(browser, "run", 1280, 720)
+    page.keyboard.press("ArrowRight")
+    page.locator("#status", has_text="Generation 2").wait_for()
+    page.select_option("#ringed", index=19)
+    go_to_the_end(page)
+    assert re.match(r"No. 20, back in frame \d+: Hit", page.inner_text("#ending"))
+    assert page.evaluate("scrollY") == 0
+    assert all(is_in_view(page, each) for each in ("#canvas", "#ending", ".controls"))
+
+
 def test_crosses_lie_beneath_the_followed_bird_and_the_outcome_stays(browser):
     _, [first, _] = watched_run("paper", generations=2)
     page = opened(browser, "run")

@@ -145,6 +145,11 @@ class Gymnasium(Game, _Naming):
         return self.interface.observations
 
     @property
+    def quantity_notes(self) -> Mapping[str, str]:  # type: ignore[override]
+        numbered = enumerate(self.quantities)
+        return {name: f"number {at} of the flattened observation, from 0" for at, name in numbered}
+
+    @property
     def output_names(self) -> Sequence[str]:
         actions = self.interface.actions
         return actions[1:] if self.one_output else actions

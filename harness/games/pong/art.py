@@ -47,7 +47,10 @@ class PongArt(Art[PongEpisode]):
         return f"difficulty {scenario.difficulty}, {serve}{boost}"
 
     def result(self, outcome: Outcome) -> str:
-        return f"scored {outcome.score} to the opponent's {outcome.opponent_score}"
+        return (
+            f"scored {outcome.score} to the opponent's {outcome.opponent_score}, "
+            f"and returned {outcome.hits} of {outcome.hits + outcome.misses} balls"
+        )
 
     def ending(self, episode: PongEpisode) -> str:
         state = episode.state

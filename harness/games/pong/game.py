@@ -15,7 +15,7 @@ from harness.games.pong.episode import PongEpisode
 from harness.games.pong.fast import play_match
 from harness.games.pong.match import DIFFICULTIES, Match, Outcome, outcome_of
 from harness.games.pong.rules import DEAD_ZONE, HEIGHT, PADDLE_SPEED, Table
-from harness.games.pong.sensors import QUANTITIES, SENSORS
+from harness.games.pong.sensors import QUANTITIES, QUANTITY_NOTES, SENSORS
 
 
 class Pong(Game):
@@ -25,6 +25,7 @@ class Pong(Game):
     scenario_type = Match
     quantities = QUANTITIES
     shipped_sensors = SENSORS
+    quantity_notes = QUANTITY_NOTES
     scenario_noun = "matches"
     passing = "winning, or never missing a ball"
     network_keys = ("sensors", "predicts")

@@ -9,6 +9,18 @@ QUANTITIES = (
     *("paddle_centre", "opponent_centre", "ball_centre_x", "ball_centre_y"),
     *("ball_velocity_x", "ball_velocity_y", "aim_y", "landing_y"),
 )
+QUANTITY_NOTES = {
+    "paddle_centre": "the y of its own paddle, on the right, in pixels down a court of 1366 by 768",
+    "opponent_centre": "the y of the other paddle",
+    "ball_centre_x": "pixels from the left",
+    "ball_centre_y": "pixels from the top",
+    "ball_velocity_x": "pixels a frame, to the right",
+    "ball_velocity_y": "pixels a frame, downward",
+    "aim_y": "where the ball would reach the paddle if there were no walls, or 384 as it recedes",
+    "landing_y": "where it will reach the paddle, or 384 as it recedes",
+    "ball_size": "its diameter",
+    "paddle_size": "its height",
+}
 SENSORS = {
     "paddle_y": "2 * paddle_centre / 768 - 1",
     "ball_x": "2 * ball_centre_x / 1366 - 1",

@@ -5,7 +5,7 @@ from matplotlib.collections import LineCollection
 
 from harness.core.game import Game
 from harness.core.network import Connection, Network, input_id
-from harness.core.rule import output_rule, rule_of
+from harness.core.rule import rule_sentences
 from harness.views.figures.style import WIDTH, Picture, chart, longest_word, wrapped
 from harness.views.layout import NEGATIVE, POSITIVE, Layout, lay_out, weight_text
 from harness.views.text.node_functions import how_nodes_compute, node_lines
@@ -42,8 +42,7 @@ def topology_figure(whole: Network, game: Game, whose: str) -> Picture:
 
 
 def _key(whole: Network, network: Network, game: Game) -> list[str]:
-    rules = dict.fromkeys([rule_of(game, network), output_rule(game)])
-    lines = [f"It {rule}." for rule in rules]
+    lines = rule_sentences(game, network)
     lines += how_nodes_compute(network)
     lines.append("Blue: positive. Orange: negative. Width: weight.")
     idle = {

@@ -4,7 +4,7 @@ from typing import Any
 
 from harness.core.game import Game
 from harness.core.network import Network, input_id
-from harness.core.rule import output_rule, rule_of
+from harness.core.rule import rule_sentences
 from harness.runs.flocks import Player
 from harness.views.layout import Layout, Point, lay_out, weight_text
 from harness.views.text.node_functions import how_nodes_compute, node_lines
@@ -38,13 +38,12 @@ class Diagrams:
         if shape not in self._shape_numbers:
             self._shape_numbers[shape] = len(self.shapes)
             self.shapes.append(_shape(network, game, layout))
-        rules = dict.fromkeys([rule_of(game, network), output_rule(game)])
         return {
             "shape": self._shape_numbers[shape],
             "nodes": {node.id: node_lines(node) for node in network.nodes},
             "weights": [float(f"{link.weight:.2g}") for link in links],
             "labels": [weight_text(link, layout) for link in links] if layout.weights else [],
-            "rule": " ".join(f"It {rule}." for rule in rules),
+            "rule": " ".join(rule_sentences(game, network)),
             "key": "; ".join(how_nodes_compute(network)),
         }
 

@@ -42,7 +42,7 @@ function networkPicture(network, shape, fresh) {
   const outputs = shape.nodes.filter(([id, name]) => id >= 0 && name !== null);
   const left = 16 + widthOf(sensors.flatMap(linesOf));
   const right = 16 + widthOf(outputs.flatMap(linesOf));
-  const width = Math.min(MAX_SIDE, Math.max(170, shape.layers * (hasNumbers ? 140 : 50)));
+  const width = Math.min(MAX_SIDE, Math.max(170, shape.layers * (hasNumbers ? 165 : 50)));
   const height = Math.min(MAX_SIDE, Math.max(170, 22 * sensors.length, 46 * outputs.length, shape.rows * (hasNumbers ? 19 : 6)));
   const place = ([x, y]) => [left + (width * x) / GRID, (height * y) / GRID];
 
@@ -60,7 +60,11 @@ function networkPicture(network, shape, fresh) {
     }
     const sign = weight > 0 ? "positive" : "negative";
     lines.push(svgElement("polyline", { points, class: sign, "stroke-width": thickness }));
-    if (hasNumbers) labels.push(svgText([network.labels[index]], ...path[1], "weight"));
+    if (!hasNumbers) return;
+    const [x, y] = path[1];
+    const room = widthOf([network.labels[index]]) + 4;
+    labels.push(svgElement("rect", { x: x - room / 2, y: y - 8, width: room, height: 16, class: "patch" }));
+    labels.push(svgText([network.labels[index]], x, y, "weight"));
   });
 
   const nodes = shape.nodes.flatMap((node) => {
@@ -72,7 +76,7 @@ function networkPicture(network, shape, fresh) {
     if (name !== null) return [dot, svgText(text, id < 0 ? x - 12 : x + 12, y, id < 0 ? "sensor" : "output")];
     if (!hasNumbers) return [dot];
     const half = 7 * text.length + 4;
-    const box = { x: x - 42, y: y - half, width: 84, height: 2 * half, rx: 7, class: kind };
+    const box = { x: x - 45, y: y - half, width: 90, height: 2 * half, rx: 7, class: kind };
     return [svgElement("rect", box), svgText(text, x, y, "inside")];
   });
 

@@ -132,7 +132,8 @@ function describe(frame) {
     shown.length > 1 ? `${on.length} of ${shown.length} ${recording.playing}` : "Shown alone",
   ].join("\n");
   const isOver = frame >= followed.frames;
-  const sentences = [followed.cut, isOver && `${name}: ${followed.ending}.`];
+  const when = frame > followed.frames ? `, back in frame ${followed.frames}` : "";
+  const sentences = [followed.cut, isOver && `${name}${when}: ${followed.ending}.`];
   const ending = sentences.filter(Boolean).join(" ");
   if (byId("ending").textContent !== ending) byId("ending").textContent = ending; // it is read aloud
   byId("ending").classList.toggle("over", isOver);
@@ -270,6 +271,7 @@ async function start() {
   byId("champion").onclick = () => {
     goToChampion();
     load();
+    canvas.focus({ preventScroll: true });
   };
   if (recording.killer) {
     byId("killer").onclick = async () => {
@@ -302,6 +304,9 @@ async function start() {
       keys[event.key]();
     }
   };
+  // Not where the replay is further down, or in a notebook, whose own keys it would take.
+  const isFirstThing = window === top && canvas.getBoundingClientRect().top < innerHeight;
+  if (isFirstThing) canvas.focus({ preventScroll: true, focusVisible: false });
   requestAnimationFrame((now) => animate(now, now));
 }
 

@@ -88,7 +88,8 @@ def solve_counts(results: Sequence[ArmResult]) -> str:
     """A sentence with the number of seeds that each arm solved."""
     counts = [sum(run.solved_generation is not None for run in each.runs) for each in results]
     if len(results) > MAX_NAMED:
-        return f"Of {len(results[0].runs)} seeds, arms solved from {min(counts)} to {max(counts)}."
+        spread = " to ".join(map(str, sorted({min(counts), max(counts)})))
+        return f"Each arm solved {spread} of {counted(len(results[0].runs), 'seed')}."
     parts = [f"{each.arm.name} solved {count}" for each, count in zip(results, counts, strict=True)]
     parts[0] += f" of {counted(len(results[0].runs), 'seed')}"
     return f"{'; '.join(parts)}."
@@ -206,7 +207,7 @@ def _against(measure: Measure, ours: float, theirs: float) -> str:
     first = cells.amount(measure, ours)
     unit = "of its runs" if measure.is_share else measure.unit
     if unit and math.isfinite(ours):
-        first += f" {unit}"
+        first += f" {unit.removesuffix('s') if first == '1' else unit}"
     return f"{first} against {cells.amount(measure, theirs)}"
 
 

@@ -79,7 +79,7 @@ def _interaction_table(effects: Sequence[Effect]) -> TextTable:
                     _yes_or_no(each.established),
                 ]
             )
-    header = ["This", "Ahead of the first level", "And ahead", "p", "Established"]
+    header = ["This", "Ahead of its baseline, in one case", "And in the other", "p", "Established"]
     note = "Two factors interact if the lead that one gives depends on the level of the other."
     return TextTable("Interactions", header, rows, [note])
 

@@ -49,7 +49,7 @@ def _the_papers_run(found: Reproduced) -> str:
         f"hold at once in {tally.holds_in} of {counted(tally.seeds, 'seed')} ({_interval(tally)})."
     )
     if tally.holds_in:
-        return f"{sentence} The four figures are of the first such seed, {found.figures_seed}."
+        return f"{sentence} The figures are of one, seed {found.figures_seed}."
     return f"{sentence} So the four figures are of the champion's seed, {found.figures_seed}."
 
 

@@ -123,7 +123,9 @@ class Diagram:
             y -= 8 * len(lines)
             name = self.game.output_names[gene.id]
             self.board.write(name, size, room=room, bottomleft=(x + 22, y))
-            self.board.write(f"{values[gene.id]:.3f}", size, DIM, room=room, topleft=(x + 22, y))
+            self.board.write(
+                _output_text(values[gene.id]), size, DIM, room=room, topleft=(x + 22, y)
+            )
             for row, line in enumerate(lines):
                 self.board.write(line, SMALL, DIM, room=room, topleft=(x + 22, y + 22 + 16 * row))
 
@@ -134,6 +136,11 @@ class Diagram:
         links = self.network.wiring.incoming[gene.id]
         total = sum(weight * values[source] for source, weight in links)
         return [f"z = {gene.bias + gene.response * total:.3g}"]
+
+
+def _output_text(value: float) -> str:
+    """Of two outputs that are both nearly 0, it still shows which is the larger."""
+    return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
 
 
 def _shade(value: float) -> pygame.Color:

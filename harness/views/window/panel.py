@@ -8,7 +8,7 @@ from typing import NamedTuple
 from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.policy import Policy
-from harness.core.rule import output_rule, rule_of
+from harness.core.rule import rule_sentences
 from harness.views.text.node_functions import how_nodes_compute
 from harness.views.window.diagram import SMALL, Diagram
 from harness.views.window.stage import DIM, HEIGHT, NIGHT, PAPER, TEXT, Board, font
@@ -71,15 +71,13 @@ class Panel(Board):
 
     def _prepare(self, policy: Policy, top: float, bottom: float) -> None:
         """The rule goes above the diagram, and what is needed to check its sums below."""
-        rule = rule_of(self.game, policy)
-        above = self._wrapped(f"It {rule}.", TEXT)
+        rule, *threshold = rule_sentences(self.game, policy)
+        above = self._wrapped(rule, TEXT)
         self.lines = [_Line(text, TEXT, PAPER, top + 23 * row) for row, text in enumerate(above)]
         self.diagram = None
         if not isinstance(policy, Network):
             return
-        notes = how_nodes_compute(policy.pruned())
-        if rule != output_rule(self.game):
-            notes.append(f"It {output_rule(self.game)}.")
+        notes = how_nodes_compute(policy.pruned()) + threshold
         if len(notes) > MAX_LINES:
             notes = ["; ".join(notes)]
         below = [line for note in notes for line in self._wrapped(note, SMALL)]
