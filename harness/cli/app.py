@@ -133,15 +133,14 @@ def train(
             watch=watch,
             on_generation=advance,
         )
-    show(
-        as_json,
-        run.as_data(),
-        run.table(),
-        "",
+    next_steps = [
         f"Watch the champion: {command('watch', run.run_dir)}",
         f"Replay the run:     {command('report', run.run_dir)}",
-        f"Take it with you:   {command('export', run.run_dir, '--out', 'champion.py')}",
-    )
+    ]
+    if run.best.is_network:
+        exporting = command("export", run.run_dir, "--out", "champion.py")
+        next_steps.append(f"Take it with you:   {exporting}")
+    show(as_json, run.as_data(), run.table(), "", *next_steps)
 
 
 @app.command()

@@ -80,6 +80,11 @@ class Champion:
         """What it does, in words that can follow "it". For a perceptron, one inequality."""
         return rule_of(self.game, self.policy)
 
+    @property
+    def is_network(self) -> bool:
+        """Whether it is made of neat-python's own nodes, and so can be exported."""
+        return isinstance(self.policy, Network)
+
     def __repr__(self) -> str:
         return f"<A champion of {self.game.title}, which {self.rule}>"
 

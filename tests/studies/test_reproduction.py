@@ -40,14 +40,14 @@ def test_reproduce_gives_the_same_results_on_any_number_of_cores(workers):
 
 
 def test_the_figures_are_of_a_seed_like_the_papers_run_and_the_champion_is_the_best():
-    result = reproduce(seeds="4..6", out="study")
+    result = reproduce(seeds=7, out="study")
     data = result.as_data()
-    assert (data["figures_seed"], data["champion_seed"]) == (6, 5)
-    assert data["all_at_once"]["holds_in"] == 2  # and 6 solves nearer to generation 20 than 4
+    assert (data["figures_seed"], data["champion_seed"]) == (6, 0)
+    assert data["all_at_once"]["holds_in"] == 3  # 0, 4 and 6, which solves nearest to 20
     for name in ("fitness", "score", "speciation", "topology"):
         assert "seed 6" in Image.open(f"study/{name}.png").info["Title"]
     assert "The figures are of one, seed 6." in Path("study/summary.md").read_text()
-    assert result.champion.read_bytes() == Path("study/1-paper/seed-5/champion.json").read_bytes()
+    assert result.champion.read_bytes() == Path("study/1-paper/seed-0/champion.json").read_bytes()
 
 
 def test_the_printed_train_command_repeats_the_run():
