@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PIL.Image import Image
+from pydantic_core import to_json
 
 from harness.core.art import FRAME_RATE, Art, art_of
 from harness.core.game import Game, Scenario
@@ -118,6 +119,7 @@ class _Tracker:
         self.frame_limit = frame_limit
         self.diagrams = Diagrams()
         self.tracks: list[dict[str, Any]] = []
+        self.numbers: dict[bytes, int] = {}  # by content, as many players fly exactly alike
         self.known: dict[tuple[Game, Scenario, int, bool], int] = {}
 
     def generation(self, flock: Flock, champion: int, added: int = 0) -> dict[str, Any]:
@@ -146,8 +148,9 @@ class _Tracker:
         """The number of the track of this player's pieces, or of the scenery that it sees."""
         key = (flock.game, flock.scenarios[index], player.key, scenery)
         if key not in self.known:
-            self.known[key] = len(self.tracks)
-            self.tracks.append(
-                record_track(self.art, flock, index, player, self.frame_limit, scenery)
-            )
+            track = record_track(self.art, flock, index, player, self.frame_limit, scenery)
+            number = self.numbers.setdefault(to_json(track), len(self.tracks))
+            if number == len(self.tracks):
+                self.tracks.append(track)
+            self.known[key] = number
         return self.known[key]
