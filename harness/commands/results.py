@@ -26,9 +26,8 @@ class Run(RunResult):
     def figures(self) -> "Pictures":
         """Fitness, score, speciation and topology, by those names, where the run has them."""
         from harness.views.figures.run import run_figures
-        from harness.views.figures.style import Pictures
 
-        return Pictures(run_figures(self.history, self.best))
+        return run_figures(self.history, self.best)
 
     @property
     def rows(self) -> list[dict[str, object]]:

@@ -1,14 +1,16 @@
 """What can be known of the sensors without playing: their limits, and which are linear."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from harness.core.formula import ABS, ADD, DIVIDE, MULTIPLY, OUTPUT, SUBTRACT, Program, apply
 from harness.core.tape import Floats
+
+Known = TypeVar("Known")
 
 
 class Limits(NamedTuple):
@@ -18,17 +20,24 @@ class Limits(NamedTuple):
     high: float
 
 
-def bounds(program: Program, quantities: Sequence[tuple[float, float]]) -> list[Limits]:
-    """Limits that each sensor cannot pass, given those of the quantities."""
-    slots = [Limits(value, value) for value in program.start.tolist()]
-    slots[: len(quantities)] = map(Limits._make, quantities)
+def _sensors_from(
+    program: Program, slots: list[Known], operate: Callable[[int, Known, Known], Known]
+) -> list[Known]:
+    """Runs the program on what is known of each slot, in place of its value."""
     sensors = []
     for operation, target, left, right in program.rows.tolist():
         if operation == OUTPUT:
             sensors.append(slots[left])
         else:
-            slots[target] = _limits_of(operation, slots[left], slots[right])
+            slots[target] = operate(operation, slots[left], slots[right])
     return sensors
+
+
+def bounds(program: Program, quantities: Sequence[tuple[float, float]]) -> list[Limits]:
+    """Limits that each sensor cannot pass, given those of the quantities."""
+    slots = [Limits(value, value) for value in program.start.tolist()]
+    slots[: len(quantities)] = map(Limits._make, quantities)
+    return _sensors_from(program, slots, _limits_of)
 
 
 def _limits_of(operation: int, a: Limits, b: Limits) -> Limits:
@@ -45,14 +54,8 @@ def linear_forms(program: Program, quantities: int) -> list[Floats | None]:
     """Each sensor as a factor for each quantity and then a constant, if it can be written so."""
     forms: list[Floats | None] = [np.append(np.zeros(quantities), each) for each in program.start]
     forms[:quantities] = np.eye(quantities, quantities + 1)
-    sensors = []
-    for operation, target, left, right in program.rows.tolist():
-        if operation == OUTPUT:
-            sensors.append(forms[left])
-        else:
-            with np.errstate(all="ignore"):
-                forms[target] = _linear_form_of(operation, forms[left], forms[right])
-    return sensors
+    with np.errstate(all="ignore"):
+        return _sensors_from(program, forms, _linear_form_of)
 
 
 def _linear_form_of(operation: int, a: Floats | None, b: Floats | None) -> Floats | None:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
 
+import numpy as np
+
 from harness.core.decision import Amounts, Decision, Largest, Switch
 from harness.core.formula import parse
 from harness.core.formula_analysis import linear_forms
@@ -26,21 +28,23 @@ Sum = Mapping[str, float]
 
 def rule_of(game: Game, policy: Policy) -> str:
     """As in "flaps when bird_y >= 0.893 gap_top + 65.0". Its numbers are rounded."""
-    inequality = _inequality(game, policy)
-    if inequality:
-        return inequality
-    has_hidden_nodes = isinstance(policy, Network) and policy.hidden_nodes > 0
-    reason = "; hidden nodes take part, so there is no short formula" if has_hidden_nodes else ""
-    return _output_rule(game.decision()) + reason
+    return _inequality(game, policy) or _in_words(game, policy)
 
 
 def rule_sentences(game: Game, policy: Policy) -> list[str]:
     """For a diagram: the rule, and then the threshold if the rule does not give it."""
     decision = game.decision()
-    sentences = [f"It {rule_of(game, policy)}."]
-    if isinstance(decision, Switch) and _inequality(game, policy):
+    inequality = _inequality(game, policy)
+    sentences = [f"It {inequality or _in_words(game, policy)}."]
+    if inequality and isinstance(decision, Switch):
         sentences.append(f"That is decided by whether {_test(decision)}.")
     return sentences
+
+
+def _in_words(game: Game, policy: Policy) -> str:
+    has_hidden_nodes = isinstance(policy, Network) and policy.hidden_nodes > 0
+    reason = "; hidden nodes take part, so there is no short formula" if has_hidden_nodes else ""
+    return _output_rule(game.decision()) + reason
 
 
 def _output_rule(decision: Decision) -> str:
@@ -145,7 +149,7 @@ def _sensor_sums(game: Game) -> dict[int, Sum]:
     forms = linear_forms(game.program, len(game.quantities))
     for index, (form, formula) in enumerate(zip(forms, map(parse, game.formulas), strict=True)):
         if form is not None:
-            sums[input_id(index)] = dict(zip(terms, form.tolist(), strict=True))
+            sums[input_id(index)] = {terms[at]: float(form[at]) for at in np.flatnonzero(form)}
         elif isinstance(formula, ast.Call | ast.Name):
             sums[input_id(index)] = {ast.unparse(formula): 1}
         else:

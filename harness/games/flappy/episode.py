@@ -11,7 +11,14 @@ from harness.games.flappy.deciding import flaps
 from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.sensors import sense
 from harness.games.flappy.silhouette import silhouette
-from harness.games.flappy.stepping import FLAT_SIZE, Moment, Seen, advance, flatten, unflatten
+from harness.games.flappy.stepping import (
+    Moment,
+    Seen,
+    advance,
+    flatten,
+    store,
+    unflatten,
+)
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
@@ -59,7 +66,7 @@ class FlappyEpisode:
 
     def reach(self, before: rules.State, after: rules.State, outcome: Outcome) -> None:
         """Takes on the last two states of a flight that was played elsewhere, and ends there."""
-        self.packed[:FLAT_SIZE] = flatten(after)
+        store(after, self.packed)
         self.seen_before = rules.look(before)
         self.seen = rules.look(after)
         self.score = after.score

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from harness.core.formula import Program, Rows, sensor_count
-from harness.core.jit import allow_interrupt, compiled, shared
+from harness.core.jit import allow_interrupt, compiled
 from harness.core.network import Network
 from harness.core.tape import Floats, Ints, run_tape
 from harness.games.flappy.deciding import flaps, outputs_for
 from harness.games.flappy.flight import BATCH, SPARE_TOPS, Flight, Outcome, Tops
-from harness.games.flappy.rules import NOTHING, Course, State, look, start, step
+from harness.games.flappy.rules import NOTHING, Course, look, start, step
 from harness.games.flappy.sensors import sense
-from harness.games.flappy.stepping import FLAT_SIZE, flatten, unflatten
+from harness.games.flappy.stepping import FLAT_SIZE, store, unflatten
 
 if TYPE_CHECKING:
     from harness.games.flappy.game import Flappy
@@ -92,12 +92,6 @@ def _outcomes(rows: Sequence[Sequence[int]]) -> list[Outcome]:
     return [Outcome(row[SCORE], row[FRAMES], row[HIT] != NOTHING, *row[PIPES:OVER]) for row in rows]
 
 
-@shared
-def _note(state: State, flat: Floats) -> None:
-    for index, value in enumerate(flatten(state)):
-        flat[index] = value
-
-
 @compiled
 def _fly(
     rows: Ints,
@@ -130,7 +124,7 @@ def _fly(
             if len(trail):
                 if frames == len(trail) - 1:
                     break
-                _note(state, trail[frames])
+                store(state, trail[frames])
             sense(look(state), sensors, work, values)
             run_tape(tape, values, 1)
             flap = flaps(rule, threshold, values[output], values[last_output])
@@ -144,4 +138,4 @@ def _fly(
         for column, count in enumerate((state.score, frames, state.hit, score, *place, flap_count)):
             rows[flight, column] = count
         rows[flight, OVER] = over
-        _note(state, trail[frames] if len(trail) else paused)
+        store(state, trail[frames] if len(trail) else paused)

@@ -1,7 +1,8 @@
 """Verdicts from the search, and odds from its Markov chain."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -49,7 +50,7 @@ def prove(game: "Flappy", policy: Policy, progress: Progress | None) -> Proof:
     assumptions = {"course": game.course, "opening": game.opening, "tops": list(game.top_range)}
     stored = game.as_data()  # which has these two only if they have been changed
     assumptions |= {key: stored[key] for key in ("gravity", "flap_power") if key in stored}
-    proof = Proof(assumptions, len(search.origins), conditions=_conditions(game))
+    proof = Proof(assumptions, len(search.origins), conditions=_conditions(game, assumptions))
     killer = next(filter(None, map(search.killer, waves)), None)
     if killer is None:
         return proof
@@ -61,17 +62,18 @@ def prove(game: "Flappy", policy: Policy, progress: Progress | None) -> Proof:
     return replace(proof, killer=killer, defeat=_defeat(game, killer), odds=chain)
 
 
-def _conditions(game: "Flappy") -> str:
+def _conditions(game: "Flappy", assumptions: Mapping[str, object]) -> str:
     low, high = game.top_range
     words = (
         f"pipes {_spacing(game.layout)} pixels apart, with openings {game.opening} pixels high "
         f"that start {low} to {high} pixels below the top of the screen"
     )
-    if game.as_data().keys() & {"gravity", "flap_power"}:
+    if assumptions.keys() & {"gravity", "flap_power"}:
         words += f", a gravity of {game.gravity} and a flap power of {game.flap_power}"
     return words
 
 
+@cache
 def _spacing(course: Course) -> str:
     """PLE puts a pipe back at a fixed place, so later ones are not as far apart as the first."""
     state = start(course, (0, 0, 0))

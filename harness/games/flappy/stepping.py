@@ -25,6 +25,13 @@ def flatten(state: State) -> tuple[float, ...]:
 
 
 @shared
+def store(state: State, flat: Floats) -> None:
+    """Writes the flat state at the start of an array."""
+    for index, value in enumerate(flatten(state)):
+        flat[index] = value
+
+
+@shared
 def unflatten(flat: Any) -> State:
     """The state that `flatten` was given."""
     y = int(flat[0])
@@ -56,8 +63,7 @@ def advance(
     spacing, reuse_offset, opening, gravity, flap_power = packed[FLAT_SIZE:]
     course = Course(spacing, reuse_offset, int(opening), int(gravity), int(flap_power))
     after = step(before, flap, course, new_top)
-    for index, value in enumerate(flatten(after)):
-        packed[index] = value
+    store(after, packed)
     sight = look(after)
     sense(sight, sensors, work, readings)
     moment = (sight[:], after.score, after.behind, after.hit != NOTHING)

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from harness.core.network import Network
 from harness.core.results import Record
 from harness.runs.champion import Champion
-from harness.views.figures.style import BEST, MEAN, Picture, chart, settle_axes
+from harness.views.figures.style import BEST, MEAN, Picture, Pictures, chart, settle_axes
 from harness.views.figures.topology import topology_figure
 from harness.views.text.words import number
 
 MAX_SPECIES = 200
 
 
-def run_figures(records: Sequence[Record], champion: Champion) -> dict[str, Picture]:
+def run_figures(records: Sequence[Record], champion: Champion) -> Pictures:
     """Fitness and score, and where the run has them its speciation and its champion's topology."""
     whose = f", seed {champion.origin['seed']}" if "seed" in champion.origin else ""
-    figures = {name: _progress(records, name, whose) for name in ("fitness", "score")}
+    figures = Pictures({name: _progress(records, name, whose) for name in ("fitness", "score")})
     if records[0].species:
         figures["speciation"] = _speciation(records, whose)
     if isinstance(champion.policy, Network):

@@ -1,7 +1,6 @@
 "use strict";
 // Draws one network as SVG. Its places and its words come ready in the recording.
 
-const GRID = 1000;
 const MAX_SIDE = 1400;
 const LETTER_WIDTH = 7.4;
 
@@ -35,7 +34,7 @@ function novelties(shape, before) {
   };
 }
 
-function networkPicture(network, shape, fresh) {
+function networkPicture(network, shape, fresh, grid) {
   const hasNumbers = network.labels.length > 0;
   const linesOf = ([id, name]) => [name && shortened(name), ...(network.nodes[id] ?? [])].filter(Boolean);
   const sensors = shape.nodes.filter(([id]) => id < 0);
@@ -44,7 +43,7 @@ function networkPicture(network, shape, fresh) {
   const right = 16 + widthOf(outputs.flatMap(linesOf));
   const width = Math.min(MAX_SIDE, Math.max(170, shape.layers * (hasNumbers ? 165 : 50)));
   const height = Math.min(MAX_SIDE, Math.max(170, 22 * sensors.length, 46 * outputs.length, shape.rows * (hasNumbers ? 19 : 6)));
-  const place = ([x, y]) => [left + (width * x) / GRID, (height * y) / GRID];
+  const place = ([x, y]) => [left + (width * x) / grid, (height * y) / grid];
 
   const heaviest = Math.max(1e-9, ...network.weights.map(Math.abs));
   const halos = [];

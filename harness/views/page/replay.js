@@ -148,7 +148,7 @@ function drawNetwork() {
   const shape = recording.shapes[network.shape];
   const previous = recording.generations[recording.generations.indexOf(generation) - 1];
   const fresh = novelties(shape, previous && recording.shapes[recording.networks[previous.networks[0]].shape]);
-  byId("diagram").replaceChildren(networkPicture(network, shape, fresh));
+  byId("diagram").replaceChildren(networkPicture(network, shape, fresh, recording.grid));
   byId("network-size").textContent = `${nameOf(rank)} has a fitness of ${generation.fitness[rank]}, with ${shape.size}.`;
   byId("rule").textContent = network.rule;
   byId("sums").textContent = network.key;

@@ -14,7 +14,7 @@ from harness.core.art import FRAME_RATE, Art, art_of
 from harness.core.game import Game, Scenario
 from harness.games.canvas import DETAIL
 from harness.runs.flocks import Flock, Player
-from harness.views.page.diagrams import Diagrams
+from harness.views.page.diagrams import GRID, Diagrams
 from harness.views.page.tracks import PRECISION, record_track
 from harness.views.text.embedding import data_url
 from harness.views.text.words import counted
@@ -58,6 +58,7 @@ def record_replay(replay: Replay) -> dict[str, Any]:
         "scoreNoun": art.score_noun,
         "art": {name: [*map(_data_url, poses)] for name, poses in art.sprites.items()},
         "tracks": tracker.tracks,
+        "grid": GRID,
         "shapes": tracker.diagrams.shapes,
         "networks": tracker.diagrams.networks,
         "generations": generations,
