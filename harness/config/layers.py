@@ -119,7 +119,10 @@ def file_layers(file: ExperimentFile) -> list[Layer]:
         layers[:0] = _split_off_unused(values, file)
         if base is None:
             return layers
-        file = find_experiment(str(base), file.path.parent)
+        extended = find_experiment(str(base), file.path.parent)
+        # A file that nobody here has named is no more the user's than the one that leads to it.
+        is_strangers = file.author is Author.EARLIER_RUN and extended.author is not Author.SHIPPED
+        file = extended._replace(author=file.author) if is_strangers else extended
 
 
 def _split_off_unused(values: dict[str, Any], file: ExperimentFile) -> list[Layer]:

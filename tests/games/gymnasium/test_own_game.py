@@ -131,6 +131,20 @@ def test_someone_elses_folder_imports_nothing_until_its_game_is_named(env):
     assert train(out="theirs", resume=True, generations=4).generations == 4
 
 
+@pytest.mark.parametrize("options", [{"from_": "theirs"}, {"out": "theirs", "resume": True}])
+def test_a_file_that_someone_elses_run_extends_names_nothing(options):
+    walk(out="theirs")
+    become_someone_else()
+    write("theirs/walk.py", WALK + f"\nopen({str(Path('ran').absolute())!r}, 'w').close()")
+    write("theirs/base.yaml", "extends: gymnasium\nenv: walk.py:Walk")
+    lines = Path("theirs/experiment.yaml").read_text().splitlines()
+    kept = [line for line in lines if not line.startswith(("env:", "env_digest:"))]
+    write("theirs/experiment.yaml", "\n".join([*kept, "extends: base.yaml"]))
+    with pytest.raises(InputError, match="code that you have not named"):
+        train(**options)
+    assert not Path("ran").exists()
+
+
 @pytest.mark.parametrize("env", ["walk.py:Box", "this:Walk-v0"])
 def test_a_trusted_digest_serves_no_other_name(env):
     path = walk().champion
