@@ -1,9 +1,12 @@
 """The failures that users see as one message instead of a traceback."""
 
+import sysconfig
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 NEAT_VERSION = "2.0.0"  # later versions breed differently
@@ -25,8 +28,8 @@ class WrongWorkerError(InputError):
     """A cluster's worker has other versions. That stops a study, where a failed run does not."""
 
 
-class ChangedFileError(InputError):
-    """The user's code would read other data than before. That stops a study too."""
+class ChangedError(InputError):
+    """The user's code, its data or a library is not what it was. That stops a study too."""
 
 
 class UnknownParameterError(InputError):
@@ -73,6 +76,21 @@ def as_damage() -> Iterator[None]:
         raise
     except InputError as error:
         raise DamagedError(str(error)) from None
+
+
+def described(error: BaseException) -> str:
+    """An error in words, with the last line of the user's own code that it passed through."""
+    return f"{type(error).__name__}: {error}{last_users_line(error)}"
+
+
+def last_users_line(error: BaseException) -> str:
+    """That line in brackets, after a space. It is empty if there is none."""
+    libraries = map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
+    not_the_users = ("<frozen", str(Path(__file__).parent), *libraries)
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if not frame.f_code.co_filename.startswith(not_the_users):
+            return f" ({Path(frame.f_code.co_filename).name}, line {line})"
+    return ""
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:

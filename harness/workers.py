@@ -1,4 +1,4 @@
-"""Processes that each do one run at a time.
+"""Processes that each do one thing at a time: a run, or the playing of a game.
 
 A run needs a process to itself, because neat-python draws on the global `random`. A library's
 pool would do, loky's included, except that one dead worker fails the others' runs, its workers
@@ -11,12 +11,15 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from types import SimpleNamespace
+from typing import Any, NamedTuple, TypeVar
 
-from harness.errors import RunError
+from harness.errors import InputError, RunError
 
 Answer = TypeVar("Answer")
 MAX_JOBS = 1024
@@ -35,6 +38,19 @@ for worker in workers:
 """
 
 
+_workers_clock = SimpleNamespace(seconds=0.0)
+
+
+class _Raised(NamedTuple):
+    error: InputError | RunError
+
+
+def cpu_seconds() -> float:
+    """The time that this process has used, with that of its calls to workers."""
+    seconds: float = _workers_clock.seconds
+    return time.process_time() + seconds
+
+
 class Workers:
     """Starts as many processes as there are threads calling it at once, and reuses them."""
 
@@ -46,7 +62,7 @@ class Workers:
         self.lock = threading.Lock()
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
-        """Returns the function's result. Whatever stops it in the worker is a `RunError` here."""
+        """Returns the function's result. A refusal is raised here, and all else as a `RunError`."""
         request = pickle.dumps(partial(function, *arguments))
         try:
             process = self.idle.pop()
@@ -57,18 +73,26 @@ class Workers:
         try:
             pickle.dump(request, process.stdin)
             process.stdin.flush()
-            reply = pickle.load(process.stdout)
+            reply, seconds = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise RunError(f"its process died with status {self._last_status(process)}") from None
         self.idle.append(process)
-        if isinstance(reply, RunError):
-            raise reply
+        _workers_clock.seconds += seconds
+        if isinstance(reply, _Raised):
+            raise reply.error
         result: Answer = reply
         return result
 
     def close(self) -> None:
+        """Those that are idle get a moment to end by themselves, and so to close their games."""
         with self.lock:
             self.closed = True
+        for process in self.idle:
+            with suppress(OSError):
+                assert process.stdin
+                process.stdin.close()
+        for process in self.idle:
+            self._last_status(process)
         for process in reversed(self.started):
             process.kill()
         for process in self.started:
@@ -88,7 +112,7 @@ class Workers:
             if self.closed:
                 raise RunError("the study has stopped")
             self.guard = self.guard or self._python("-I", "-S", "-c", _GUARD)
-            process = self._python("-P", "-m", __name__)
+            process = self._python("-P", "-c", f"from {__name__} import _serve; _serve()")
             self._mention(process)
         return process
 
@@ -122,19 +146,22 @@ def _serve() -> None:
     gc.set_threshold(50_000)  # importing makes many objects and few cycles
     with suppress(EOFError, BrokenPipeError):
         while True:
-            reply = _answer(pickle.load(requests))
+            request = pickle.load(requests)
+            began = cpu_seconds()
+            reply = _answer(request)
             sys.stdout.flush()
-            pickle.dump(reply, replies)
+            pickle.dump((reply, cpu_seconds() - began), replies)
             replies.flush()
+    gc.freeze()  # there is no use in collecting on the way out
 
 
 def _answer(request: bytes) -> object:
     """Unpickling imports modules, so it can fail as the call can."""
     try:
         return pickle.loads(request)()
+    except (InputError, RunError) as error:
+        if error.__cause__:  # which a pickle leaves out
+            error.add_note("".join(traceback.format_exception(error.__cause__)))
+        return _Raised(error)
     except Exception as error:
-        return RunError(f"its process raised {error!r}")
-
-
-if __name__ == "__main__":
-    _serve()
+        return _Raised(RunError(f"its process raised {error!r}"))

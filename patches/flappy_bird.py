@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
+import pygame
 from ple import PLE
 from ple.games.flappybird import FlappyBird
 
@@ -65,4 +66,6 @@ class ScriptedFlappyBird(FlappyBird):  # type: ignore[misc]
 
 
 def environment(frame_rate: int) -> Any:
-    return PLE(ScriptedFlappyBird(), fps=frame_rate, rng=_ScriptedTops(0))
+    ple = PLE(ScriptedFlappyBird(), fps=frame_rate, rng=_ScriptedTops(0))
+    ple.game.screen = pygame.Surface(ple.getScreenDims(), depth=32)  # the window is the viewer's
+    return ple

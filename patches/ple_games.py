@@ -32,16 +32,7 @@ class PleGame(gymnasium.Env[Any, Any]):
         return self._state(), {}
 
     def step(self, action: int) -> tuple[dict[str, float], float, bool, bool, dict[str, Any]]:
-        # PLE sends a key through pygame's queue, where a viewer's keys are too. It gets its own.
-        events: list[pygame.event.Event] = []
-        queue: Any = pygame.event
-        usual = (queue.post, queue.get)
-        queue.post = events.append
-        queue.get = events.copy
-        try:
-            reward = self.ple.act(self.keys[action])
-        finally:
-            queue.post, queue.get = usual
+        reward = self.ple.act(self.keys[action])
         return self._state(), reward, self.ple.game_over(), False, {}
 
     def render(self) -> Any:

@@ -19,7 +19,7 @@ def _scratch_directory(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "harness.usercode.trust.user_data_path", lambda name: tmp_path / ".data" / name
     )
-    monkeypatch.setattr("harness.usercode.trust._in_this_process", {})
+    monkeypatch.setattr("harness.usercode.trust._named_in_this_process", [])
 
 
 @pytest.fixture(autouse=True)
@@ -34,12 +34,18 @@ def _unrendered_figures(request, monkeypatch):
 def _studies_in_this_process(request, monkeypatch):
     """Likewise, starting a worker takes longer than most of the studies here."""
     if "workers" not in request.fixturenames:
-        monkeypatch.setattr("harness.workers.Workers.call", _call_here)
+        monkeypatch.setattr("harness.studies.batch.Workers", _WorkersHere)
 
 
-def _call_here(_, function, *arguments, lock=threading.Lock()):  # noqa: B008
-    with lock:
-        return function(*pickle.loads(pickle.dumps(arguments)))
+class _WorkersHere:
+    lock = threading.Lock()
+
+    def call(self, function, *arguments):
+        with self.lock:
+            return function(*pickle.loads(pickle.dumps(arguments)))
+
+    def close(self):
+        pass
 
 
 @pytest.fixture

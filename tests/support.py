@@ -5,6 +5,7 @@ import io
 import json
 import random
 import re
+import shutil
 import subprocess
 import sys
 import zlib
@@ -24,6 +25,7 @@ from harness.optimisers.neat.population import Population
 from harness.runs.champion import Champion
 from harness.training.building import prepared
 from harness.training.running import run_experiment
+from harness.usercode import trust
 
 DATA = Path(__file__).parent / "data"
 DOCS = DATA.parents[1] / "docs"
@@ -90,6 +92,12 @@ def cli_json(*arguments):
 
 def results_of(folder):
     return [(Path(folder) / name).read_bytes() for name in ("history.csv", "champion.json")]
+
+
+def become_someone_else():
+    """A user who has named no code."""
+    trust._named_in_this_process.clear()
+    shutil.rmtree(".data")
 
 
 def write(name, content):

@@ -89,7 +89,7 @@ def test_a_function_resumes_only_as_itself():
 
     train(fitness=scaled(1), seed=0, generations=2, out="run")
     assert "factor * outcome.frames" in Path("run/fitness.txt").read_text()
-    with pytest.raises(InputError, match="the fitness function's text"):
+    with pytest.raises(InputError, match="does not repeat"):
         train(fitness=scaled(2), out="run", resume=True, generations=4)
     with pytest.raises(InputError, match="pass it again"):
         train(out="run", resume=True, generations=4)

@@ -33,7 +33,7 @@ harness.report(study.folder)
 def test_the_main_jobs_run_without_the_optional_parts():
     for folder in ("harness", "scenarios", "neat_configs"):
         shutil.copytree(ROOT / folder, folder)
-    for part in ("games/pong", "games/gymnasium", "optimisers/dqn", "tuning"):
+    for part in ("games/pong", "games/gymnasium", "optimisers/dqn", "tuning", "usercode"):
         shutil.rmtree(Path("harness", part))
     result = subprocess.run([sys.executable, "-c", MAIN_JOBS], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr

@@ -33,7 +33,7 @@ def export(
     Raises:
         InputError: An argument is wrong, or the champion is not made of neat-python's nodes.
     """
-    chosen, scenario = open_champion(champion, options_layer(settings).values)
+    chosen, scenario = open_champion(champion, options_layer(settings).values, to_play=False)
     if scenario:
         raise InputError(f"an export plays any scenario, so it takes no {', '.join(scenario)}")
     path = output_file("--out", out, [*_WRITERS], overwrite)

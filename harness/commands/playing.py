@@ -2,6 +2,7 @@
 
 import math
 import secrets
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -156,6 +157,8 @@ def watch(
 
     chosen, courses = _viewing(champion, seed, options_layer(settings, **options).values)
     chosen.game.check_engine(engine)
+    for note in chosen.game.notes():
+        print(note, file=sys.stderr)
     if frames is not None:
         require_between("--frames", frames, 1, MAX_FRAMES)
     if record is None and (not is_in_notebook() or has_screen()):
@@ -233,15 +236,20 @@ def _bundled(given: Mapping[str, object]) -> Champion:
 
 
 def open_champion(
-    champion: ChampionLike, given: Mapping[str, object]
+    champion: ChampionLike, given: Mapping[str, object], to_play: bool = True
 ) -> tuple[Champion, dict[str, object]]:
-    """The champion in its changed game, and those of the given keys that are for a scenario."""
+    """The champion in its changed game, and those of the given keys that are for a scenario.
+
+    If it is `to_play`, or another game is given, the game is set up as it is now.
+    """
     if not isinstance(champion, Champion):
         path = locations.champion_path(champion)
         _refuse_untrained(path)
         champion = Champion.load(path, given)
     game, scenario = champion.game.with_options(given)
-    game = type(game).create(game.model_dump(), dict.fromkeys(given, HERE), game.title)
+    objects = {key: value for key, value in given.items() if callable(value)}  # a dump has names
+    if to_play or given.keys() & set(game.defining_keys):
+        game = game.create(game.model_dump() | objects, dict.fromkeys(given, HERE), game.title)
     if len(game.output_names) != len(champion.game.output_names):
         theirs = abridged(champion.game.output_names)
         needed = counted(len(game.output_names), "output")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.commands.checking import checked
+from harness.commands.playing import open_champion
 from harness.core.art import Drawable
 from harness.core.extras import provable
 from harness.core.game import Scenario
@@ -145,13 +146,15 @@ def _film(champion: Champion) -> Film | None:
     from harness.views.window.solo import Solo
 
     try:
-        solo = Solo(champion, unseen_courses(game, {}, seed=0).once(), "fast")
+        champion, _ = open_champion(champion, {})
+        solo = Solo(champion, unseen_courses(champion.game, {}, seed=0).once(), "fast")
         video = mp4_of(solo, FILM_FRAMES)
     except InputError as error:
         return Film(None, f"There is no picture of it: {error}")
+    caption = f"The first {FILM_FRAMES:,} steps of an episode that it has not seen."
     if solo.episode.over:
-        return Film(video, f"An episode that it has not seen. {solo.art.ending(solo.episode)}.")
-    return Film(video, f"The first {FILM_FRAMES:,} steps of an episode that it has not seen.")
+        caption = f"An episode that it has not seen. {solo.art.ending(solo.episode)}."
+    return Film(video, " ".join([caption, *champion.game.notes()]))
 
 
 def _alone(champion: Champion, scenarios: Sequence[Scenario]) -> Flock:

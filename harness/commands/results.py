@@ -73,9 +73,6 @@ class Run(RunResult):
             )
         if self.stop is Stop.THRESHOLD and self.run_dir:
             words = ["train", "--from", self.run_dir, "--set", "no_fitness_termination=true"]
-            for function in self.experiment.functions:  # a folder's code runs only if it is named
-                if function.source is not None:
-                    words += ["--set", f"{function.key}={self.run_dir / str(function)}"]
             notes.append(f"To go on past the threshold: {command(*words)}")
         return notes
 

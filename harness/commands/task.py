@@ -10,6 +10,7 @@ from typing import Any
 
 from harness.commands.checking import checked
 from harness.config.experiment import Experiment
+from harness.config.functions import Function
 from harness.config.layers import options_layer, top_key
 from harness.config.loading import load_experiment
 from harness.config.shipped import DEFAULT_EXPERIMENT
@@ -21,8 +22,8 @@ from harness.core.seeds import fresh_seed
 from harness.errors import InputError
 from harness.optimisers.genomes import policy_of
 from harness.runs.champion import Champion
-from harness.training.building import build_scorer, user_code
-from harness.usercode.functions import Function, gather
+from harness.training.building import build_scorer
+from harness.training.functions import LoadedFunctions
 
 _OWN_KEYS = ("game", "name", "scenarios", "fitness", "combine", "engine", "seed")
 
@@ -62,7 +63,7 @@ class Task:
             raise InputError(f"Task: {loaded.name} has no fitness function; choose another")
         if loaded.plan.seed is None:
             loaded = loaded.planned(seed=fresh_seed())
-        self._start(replace(loaded, code=gather(loaded.functions), goal=()), 0, {})
+        self._start(replace(loaded.with_functions(Function.gathered), goal=()), 0, {})
 
     def _start(self, experiment: Experiment, generation: int, memory: dict[Any, Any]) -> None:
         self.name = experiment.name
@@ -70,15 +71,15 @@ class Task:
         self.seed = experiment.seed
         self.generation = generation
         self._experiment = experiment
-        self._code = user_code(experiment)
-        self._scorer = build_scorer(experiment, self._code)
+        self._functions = LoadedFunctions(experiment)
+        self._scorer = build_scorer(experiment, self._functions)
         self._scorer.memory = memory
         self._curriculum = Curriculum(experiment.scenarios, self.seed)
         self._keys = count()
         self._process = multiprocessing.parent_process()  # tells one process from another
 
     def __getstate__(self) -> tuple[Experiment, int, dict[Any, Any]]:
-        return self._experiment.portable(), self.generation, self._scorer.memory
+        return self._experiment, self.generation, self._scorer.memory
 
     def __setstate__(self, state: tuple[Experiment, int, dict[Any, Any]]) -> None:
         self._start(*state)
@@ -98,7 +99,7 @@ class Task:
         """The number that training would give it, on the latest generation's scenarios."""
         memory = deepcopy(self._scorer.memory)  # asking must not count as a generation
         try:
-            with self._code.modules.active():  # the random generators stay the caller's
+            with self._functions.importable():
                 [scored] = self._score([self.game.checked(policy)])
         finally:
             self._scorer.memory = memory
@@ -112,7 +113,7 @@ class Task:
             raise InputError("eval_genomes takes pairs of a key and a genome") from None
         policies = [self.champion(genome, config).policy for genome in listed]
         self.next_generation()
-        with self._code.running(self.generation + 1):
+        with self._functions.running(self.generation + 1):
             for genome, scored in zip(listed, self._score(policies), strict=True):
                 genome.fitness = scored.fitness
 

@@ -151,15 +151,5 @@ def _resumed(folder: Path, named: str | Path | None, options: Layer) -> Experime
 
 
 def _experiment_of(folder: Path, options: Layer) -> Experiment:
-    """A run's own experiment. It may be someone else's, so the user must name any code in it."""
-    chosen = load_experiment(ExperimentFile(folder / EXPERIMENT_FILE, Author.EARLIER_RUN), options)
-    for function in chosen.functions:
-        key = function.key
-        is_named = key in options.values or f"{key}.function" in options.values
-        if not function.is_shipped and not is_named:
-            option = "--fitness" if key == "fitness" else f"--set {key}=..."
-            raise InputError(
-                f"going on from {folder} would run the {function.title}. "
-                f"If you trust it, name it again with {option}"
-            )
-    return chosen
+    """A run's own experiment. It may be someone else's, so it does not count as naming code."""
+    return load_experiment(ExperimentFile(folder / EXPERIMENT_FILE, Author.EARLIER_RUN), options)

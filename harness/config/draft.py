@@ -10,8 +10,7 @@ from harness.core.game import Game
 from harness.errors import InputError, blaming
 from harness.files.reading import plain
 from harness.games import game_type
-from harness.usercode.functions import GIVEN
-from harness.usercode.pickling import name_of
+from harness.naming import short_name
 
 
 class Draft:
@@ -23,6 +22,8 @@ class Draft:
         self.ini_changes: dict[str, Any] = {}  # to the INI file that `neat_config` names
         self.set_by: dict[str, Author] = {}  # for the keys of both
         self.folders: dict[str, Path] = {}  # where a path in each value is relative to
+        self.named: set[str] = set()  # the keys whose value may lead to code being run
+        self._game: Game | None = None  # the last that was made
         for layer in layers:
             self.add(layer)
 
@@ -30,13 +31,20 @@ class Draft:
         """Whether the user set this key."""
         return key in self.set_by and self.set_by[key].is_user
 
+    def named_in(self, key: str) -> Path | None:
+        """The folder in which a user or we gave this key. None if only a run's files have it."""
+        return self.folders.get(key, HERE) if key in self.named else None
+
     def game(self) -> Game:
-        """The game that the keys set up. Only a key that a user or we wrote may name code."""
+        """The game that the keys set up. It is tried out again only if it has become another."""
         kind = game_type(self.values, self.source)
         keys = {key: value for key, value in self.values.items() if key in kind.key_names()}
-        trusted = (Author.SHIPPED, Author.USERS_FILE, Author.OPTIONS)
-        named = {key: self.folders.get(key, HERE) for key in keys if self.set_by[key] in trusted}
-        return kind.create(keys, named, self.source)
+        if self._game and kind.defining_keys:
+            known = (*kind.defining_keys, *kind.found_keys)
+            return self._game.changed({key: keys[key] for key in keys if key not in known})
+        named = {key: folder for key in keys if (folder := self.named_in(key))}
+        self._game = kind.create(keys, named, self.source)
+        return self._game
 
     def add(self, layer: Layer) -> None:
         """Lays a layer over those that are here."""
@@ -44,6 +52,8 @@ class Draft:
         game = game_type({**self.values, **layer.values}, self.source)
         with blaming(self.source):
             values = game.expanded(plain(layer.values))
+        if values.keys() & {"game", *game.defining_keys}:
+            self._game = None
         # A new function drops the old one's parameters, so it must be set before its own.
         for name in sorted(values, key=lambda name: not _names_a_function(name)):
             self._set(name, values[name], layer)
@@ -51,22 +61,31 @@ class Draft:
     def _set(self, name: str, value: Any, layer: Layer) -> None:
         key = top_key(name)
         self.set_by[key] = layer.author
+        if key not in FUNCTION_KEYS:  # to set a function's parameter is not to name it
+            self._note_naming(key, layer)
         if ini_key(name) and key != "seed":  # an experiment has a seed of its own
             self.ini_changes[key] = value
         elif _names_a_function(name):
-            self._set_function(key, value, layer.folder)
+            self._set_function(key, value, layer)
         elif "." in name and not ini_key(name):
             self._set_inside(name, value)
         else:
             self.values[key] = _merged(self.values.get(key), value)
             self.folders[key] = layer.folder
 
-    def _set_function(self, key: str, value: Any, folder: Path) -> None:
+    def _note_naming(self, key: str, layer: Layer) -> None:
+        if layer.author is Author.SHIPPED or layer.author.is_user:
+            self.named.add(key)
+        else:
+            self.named.discard(key)
+
+    def _set_function(self, key: str, value: Any, layer: Layer) -> None:
         """A function is a mapping of `function` and its parameters, or for short its name alone."""
         new = value if isinstance(value, dict) else {"function": value}
         old = self.values.get(key, {})
         if "function" in new:
-            self.folders[key] = folder
+            self.folders[key] = layer.folder
+            self._note_naming(key, layer)
             if _short_name(key, new["function"]) != _short_name(key, old.get("function")):
                 old = {}
         self.values[key] = old | new
@@ -96,5 +115,4 @@ def _merged(old: Any, new: Any) -> Any:
 
 def _short_name(key: str, function: object) -> str:
     """A name without its folder, so that a run's copy of a file is the same as the original."""
-    name = f"{GIVEN}:{name_of(function)}" if callable(function) else str(function)
-    return Path(name).name.removesuffix(f":{key}")
+    return Path(short_name(function)).name.removesuffix(f":{key}")

@@ -1,23 +1,26 @@
 """A resolved experiment: everything that decides a run's result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, runtime_checkable
 
 from pydantic import Field
 
+from harness.config.functions import Function, Role
 from harness.config.ini import neat_config
-from harness.config.layers import Author
+from harness.config.layers import Author, home_key
 from harness.core.curriculum import Counterexamples
 from harness.core.game import Game, Scenario, Seed
+from harness.errors import InputError
 from harness.optimisers import DEFAULT_OPTIMISER
 from harness.optimisers.settings import OptimiserSettings, Setup
 from harness.runs.formats import START
 from harness.runs.start import Start
 from harness.schema import Settings, one_of
-from harness.usercode.code import Gathered
-from harness.usercode.functions import Function, Role
+
+if TYPE_CHECKING:
+    from harness.usercode.code import Code
 
 MAX_GENERATIONS = 1_000_000
 EXPERIMENT_FILE = "experiment.yaml"
@@ -27,6 +30,19 @@ ROLES = {
     "fitness": Role("fitness", arguments=("an outcome",)),
     "combine": Role("combine", arguments=("a generation", "a memory")),
 }
+
+
+@runtime_checkable
+class HasCode(Protocol):
+    """For a game whose rules are not ours. Its runs keep its files, and are checked by playing."""
+
+    def code(self) -> "Code": ...
+
+    def with_code(self, code: "Code") -> Game:
+        """The same game, played by another import of its code."""
+
+    def versions(self) -> Mapping[str, str]:
+        """Those of the libraries that play it."""
 
 
 class Plan(Settings):
@@ -58,8 +74,6 @@ class Experiment:
     ini: Mapping[str, Any]  # every key of the INI file, or none if it has no such file
     start: Start | None
 
-    # The user's code, once `prepared` has gathered it.
-    code: Gathered = field(default=Gathered({}, {}), compare=False)
     # How it was resolved: who set each key, the refusal for each of the user's that the optimiser
     # could not take, and notes on what was chosen for the user.
     set_by: Mapping[str, Author] = field(default_factory=dict, compare=False)
@@ -90,10 +104,41 @@ class Experiment:
     def functions(self) -> list[Function]:
         return [each for each in (self.fitness, self.combine) if isinstance(each, Function)]
 
+    @property
+    def codes(self) -> dict[str, "Code"]:
+        """The code that is not ours, by the key that names it. A run with any is checked."""
+        codes = {each.key: each.code for each in self.functions if each.code}
+        if isinstance(self.game, HasCode):
+            codes["env"] = self.game.code()
+        return codes
+
+    @property
+    def code_files(self) -> dict[str, bytes]:
+        """The text of that code, by its place in a run folder."""
+        files: dict[str, bytes] = {}
+        for key, code in self.codes.items():
+            listing = {f"{key}.txt": code.listing.encode()} if code.listing else {}
+            for name, text in (code.files | listing).items():
+                if files.setdefault(name, text) != text:
+                    raise InputError(f"two different files are both called {name}; rename one")
+        return files
+
+    def with_functions(self, change: Callable[[Function], Function]) -> "Experiment":
+        changed: dict[str, Any] = {each.key: change(each) for each in self.functions}
+        return replace(self, **changed)
+
+    def with_code(self, change: Callable[["Code"], "Code"]) -> "Experiment":
+        """A copy in which each of the `codes` has been changed."""
+        game = self.game
+        if isinstance(game, HasCode):
+            game = game.with_code(change(game.code()))
+        return replace(self, game=game).with_functions(
+            lambda function: replace(function, code=function.code and change(function.code))
+        )
+
     def portable(self) -> "Experiment":
-        """A copy that can be sent to another process, even if a function is from a notebook."""
-        combine = self.combine.portable() if isinstance(self.combine, Function) else self.combine
-        return replace(self, fitness=self.fitness and self.fitness.portable(), combine=combine)
+        """A copy whose every run starts from the functions that were given, as they are now."""
+        return self.with_code(lambda code: code.portable())
 
     def planned(self, **changes: Any) -> "Experiment":
         """A copy with another seed or budget, for one run of it."""
@@ -111,7 +156,9 @@ class Experiment:
             if scenarios:
                 data[key] = [each.model_dump(mode="json", exclude_none=True) for each in scenarios]
         for function in self.functions:
-            data[function.key] = {"function": str(function), **function.parameters}
+            data[function.key] = {"function": function.name, **function.parameters}
+            if function.code and function.code.module:
+                data[home_key(function.key)] = str(function.code.home)
         if self.combine == "min":
             data["combine"] = "min"
         if self.start:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from harness.config.experiment import Experiment
+from harness.config.layers import home_key
 from harness.games import game_type
+from harness.naming import short_name
 from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types, recorded_optimiser
 from harness.optimisers.settings import OptimiserSettings
-from harness.usercode.modules import source_files
 
 HELPER_CODE = "the code in "  # followed by a file's name
 MAX_NAMED_CHANGES = 5
@@ -20,13 +21,14 @@ def identity(experiment: Experiment) -> dict[str, Any]:
     settings = _flattened({**experiment.as_data(), **experiment.ini})
     del settings["name"]
     del settings["generations"]
-    for file, text in source_files(experiment.code.sources).items():
-        is_main = experiment.fitness and file == experiment.fitness.module
-        key = "fitness source" if is_main else HELPER_CODE + file
-        settings[key] = hashlib.sha256(text).hexdigest()[:12]
-    for function in experiment.functions:
-        if function.given:
-            settings[f"{function.key} source"] = function.digest
+    # The code counts by its text, wherever it lies.
+    settings.pop("env_digest", None)
+    for key in experiment.codes:
+        settings.pop(home_key(key), None)
+        name = key if key in settings else f"{key}.function"
+        settings[name] = short_name(settings[name])
+    for file, text in experiment.code_files.items():
+        settings[HELPER_CODE + file] = hashlib.sha256(text).hexdigest()[:12]
     if experiment.start:
         settings["from"] = experiment.start.description()
     return settings
@@ -47,8 +49,9 @@ def differences(before: Identity, now: Identity) -> str:
     """In words, the changes that keep work from going on. It is empty if there are none."""
     before = with_defaults(before)
     now = with_defaults(now)
-    if not any(key.startswith(HELPER_CODE) for key in before):  # there is nothing to compare with
-        now = {key: value for key, value in now.items() if not key.startswith(HELPER_CODE)}
+    # A file is gained or lost only by an edit to another, and older records lack some.
+    for key in filter(is_digest, before.keys() ^ now.keys()):
+        before[key] = now[key] = None
     if 0 < before.get("networks", 0) <= now.get("networks", 0):  # a budget may grow
         now["networks"] = before["networks"]
     changed = [key for key in before | now if before.get(key) != now.get(key)]
@@ -60,17 +63,12 @@ def differences(before: Identity, now: Identity) -> str:
 
 def is_digest(key: str) -> bool:
     """Whether this key of an identity stands for code, so that its value tells a reader nothing."""
-    return key.startswith(HELPER_CODE) or key.endswith((" source", "_digest"))
+    return key.startswith(HELPER_CODE)
 
 
 def _change(key: str, before: object, now: object) -> str:
-    if key.startswith(HELPER_CODE):
-        return f"{key} has changed"
-    if key.endswith("_digest"):
-        return "the game's code, or a file that it reads, has changed"
     if is_digest(key):
-        role = key.removesuffix(" source")
-        return f"the {role} function's text, or a value that it uses, has changed"
+        return f"{key} has changed"
     return f"{key} was {before} and is now {now}"
 
 

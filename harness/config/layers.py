@@ -153,3 +153,8 @@ def top_key(name: str) -> str:
     """The key of the experiment or its INI that a `--set` name, dotted or not, belongs to."""
     first, _, _ = name.partition(".")
     return ini_key(name) or first
+
+
+def home_key(key: str) -> str:
+    """The key by which a run's own files say where the code that `key` names lay."""
+    return f"{key}_folder"

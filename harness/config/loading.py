@@ -17,8 +17,9 @@ from typing import Any, Literal
 from harness.config.draft import Draft
 from harness.config.experiment import MAX_GENERATIONS, ROLES, Experiment, Plan
 from harness.config.fitting import Fitted, fit
+from harness.config.functions import Function
 from harness.config.ini_schema import SECTION_OF
-from harness.config.layers import ExperimentFile, Layer, file_layers, find_experiment
+from harness.config.layers import ExperimentFile, Layer, file_layers, find_experiment, home_key
 from harness.config.shipped import DEFAULT_EXPERIMENT, SCENARIOS, shipped_names
 from harness.core.game import Game, Scenario
 from harness.errors import InputError, RunError, blaming, unknown
@@ -28,7 +29,6 @@ from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types
 from harness.optimisers.settings import OptimiserSettings
 from harness.runs.start import game_name_of
 from harness.schema import refuse_unknown_keys, validate
-from harness.usercode.functions import Function
 
 MAX_SCENARIOS = 1000
 # The keys that are not plain values, and so not in the plan.
@@ -114,6 +114,7 @@ def _check_key_names(draft: Draft) -> None:
     """Refuses a key that belongs to nothing, and an added optimiser that has another part's key."""
     game = game_type(draft.values, draft.source)
     general = {"game", *_BUILT_KEYS, *Plan.key_names(), *SECTION_OF, *game.key_names()}
+    general.update(map(home_key, ROLES))
     valid = set(general)
     for name, kind in optimiser_types().items():
         taken = sorted(general.intersection(kind.key_names()))
@@ -198,4 +199,8 @@ def _function(draft: Draft, key: str) -> Function:
     if "function" not in parameters:
         raise InputError(f"{draft.source}: {key}.function is missing; write module:function")
     function = parameters.pop("function")
-    return Function.locate(ROLES[key], function, parameters, draft.folders[key])
+    named_in = draft.named_in(key)
+    # Where some code lay says nothing of code that has been named elsewhere.
+    is_same_code = draft.named_in(home_key(key)) == named_in
+    home = draft.values.get(home_key(key)) if is_same_code else None
+    return Function.locate(ROLES[key], function, parameters, named_in, home and str(home))

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from harness.config.experiment import Experiment
+from harness.config.functions import Function
 from harness.config.idle import idle_settings
 from harness.config.layers import FUNCTION_KEYS, Layer, top_key
 from harness.config.loading import ExperimentName, resolve
 from harness.errors import UnknownParameterError
-from harness.usercode.functions import gather
 
 
 class Sharer(NamedTuple):
@@ -31,7 +31,7 @@ def load_sharer(name: ExperimentName, *options: Layer) -> Sharer:
         keys = {key for layer in options for key in layer.values}
         try:
             if any("." in key and top_key(key) in FUNCTION_KEYS for key in keys):
-                gather(experiment.functions)  # only a function knows its parameters
+                experiment.with_functions(Function.gathered)  # only a function knows its parameters
         except UnknownParameterError as error:
             if error.key not in keys:
                 raise

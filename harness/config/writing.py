@@ -5,10 +5,8 @@ import yaml
 from harness.config.experiment import EXPERIMENT_FILE, INI_FILE, Experiment
 from harness.config.idle import keys_without_effect
 from harness.config.ini import ini_text
-from harness.errors import InputError
 from harness.files.reading import Loader
 from harness.runs.formats import START
-from harness.usercode.modules import source_files
 
 
 def experiment_files(
@@ -18,13 +16,7 @@ def experiment_files(
     data = experiment.as_data()
     for key in experiment.game.found_keys:
         del data[key]
-    files: dict[str, str | bytes] = dict(source_files(experiment.code.sources))
-    for name, content in experiment.game.own_files().items():
-        if files.setdefault(name, content) != content:
-            raise InputError(f"two different files are both called {name}; rename one")
-    for function in experiment.functions:
-        if function.given:
-            files[f"{function.key}.txt"] = function.listing()
+    files: dict[str, str | bytes] = dict(experiment.code_files)
     if experiment.start:
         files[START.name] = experiment.start.text()
     if experiment.ini:

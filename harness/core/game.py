@@ -76,6 +76,7 @@ class Episode(Protocol):
 
 Outcomes = Sequence[Outcome]
 Engine = Callable[[Policy], Outcomes]  # plays a policy through a list of scenarios
+BatchEngine = Callable[[Sequence[Policy]], Sequence[Outcomes]]
 
 
 class Labelled(Settings):
@@ -224,10 +225,6 @@ class Game(Settings):
         """What a user who has just played it might not expect."""
         return []
 
-    def own_files(self) -> dict[str, bytes]:
-        """Any of the user's files that the game consists of, which are saved with a run."""
-        return {}
-
     def compiled_engine(self, scenarios: Sequence[Any]) -> Callable[[Network], Outcomes] | None:
         """A quicker way to play networks, with the very outcomes that the episodes give."""
         return None
@@ -242,6 +239,11 @@ class Game(Settings):
             return self.traced(compiled(policy), scenarios, policy)
 
         return play
+
+    def batch_engine(self, scenarios: Sequence[Scenario], name: str = "fast") -> BatchEngine:
+        """As `engine`, for many policies at once."""
+        play = self.engine(scenarios, name)
+        return lambda policies: list(map(play, policies))
 
     def _stepped(self, scenario: Scenario, engine: str, policy: Policy) -> Outcome:
         """Plays one frame at a time. A policy that might not play so again is recorded."""

@@ -5,7 +5,7 @@ from math import fsum
 from operator import mul
 from typing import Any, NamedTuple
 
-from harness.core.game import Engine, Game, Outcome, Outcomes, Scenario
+from harness.core.game import BatchEngine, Game, Outcome, Outcomes, Scenario
 from harness.core.holdout import validation_draws
 from harness.core.policy import Policy
 from harness.core.results import Individual
@@ -70,7 +70,7 @@ class Scorer:
         self.memory: dict[Any, Any] = {}  # that of `combine`
         self.play_all = play_all
         self._goal_draws = validation_draws(goal, 1)
-        self._play_goal = game.engine(self._goal_draws, engine) if goal else None
+        self._play_goal = game.batch_engine(self._goal_draws, engine) if goal else None
         self._scenarios: Sequence[Scenario] = ()
         self._played: dict[int, _Played] = {}
 
@@ -100,7 +100,7 @@ class Scorer:
     def _prepare(self, scenarios: Sequence[Scenario]) -> None:
         self._scenarios = scenarios
         self._played = {}
-        self._play = self.game.engine(scenarios, self.engine)
+        self._play = self.game.batch_engine(scenarios, self.engine)
         self._weights = [scenario.weight for scenario in scenarios]
         self._total_weight = fsum(self._weights)
 
@@ -116,9 +116,9 @@ class Scorer:
             yield _Played(score, outcomes, passed, solved)
 
     def _outcomes(
-        self, scenarios: Sequence[Scenario], play: Engine, policies: Sequence[Policy]
+        self, scenarios: Sequence[Scenario], play: BatchEngine, policies: Sequence[Policy]
     ) -> Sequence[Outcomes]:
-        return self.play_all(scenarios, policies) if self.play_all else list(map(play, policies))
+        return self.play_all(scenarios, policies) if self.play_all else play(policies)
 
     def _mean(self, values: Sequence[float]) -> float:
         return fsum(map(mul, values, self._weights)) / self._total_weight

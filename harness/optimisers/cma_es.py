@@ -107,6 +107,8 @@ class CmaEs(Sampler):
 class CmaEsSettings(OptimiserSettings):
     """CMA-ES has no keys of its own. It takes its first steps from the INI file."""
 
+    libraries = ("cmaes",)
+
     def build(self, setup: Setup) -> CmaEs:
         return CmaEs(setup)
 

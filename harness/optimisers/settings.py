@@ -49,6 +49,7 @@ class OptimiserSettings(Settings):
         "networks",
         "stop_when_passing",
     )
+    libraries: ClassVar[Sequence[str]] = ()  # whose versions a run records
     calls_reporters: ClassVar[bool] = False  # those of neat-python
     repeats_exactly: ClassVar[bool] = True  # from its seed, so that a run can be replayed
     # If so, it plays by itself, and the scenarios only validate its one network a generation.

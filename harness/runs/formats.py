@@ -53,9 +53,9 @@ class Format:
         write_json(folder / self.name, self.stamped(data))
 
 
-RUN = Format("run.json", 2, upgrades.run)
+RUN = Format("run.json", 3, upgrades.run)
 START = Format("start.json", 1)
 CHECKPOINT = Format("checkpoint.json", 3, upgrades.checkpoint)
 FINDING = Format("finding.json", 3, upgrades.finding)
-STUDY = Format("study.json", 3, upgrades.study)
-TUNING = Format("tuning.json", 2, upgrades.tuning)
+STUDY = Format("study.json", 4, upgrades.study)
+TUNING = Format("tuning.json", 3, upgrades.tuning)

@@ -1,8 +1,5 @@
 """run.json: a run's settings, and how it went. It is written first, and marks a folder as ours."""
 
-import platform
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +17,6 @@ class RunInfo(Settings):
     versions: dict[str, str]
     ended: str | None = None
     cpu_seconds: float = 0.0
-    files_read: dict[str, str] | None = None  # by the user's code, or None if that is not known
 
 
 def read_run(folder: Path) -> RunInfo:
@@ -29,10 +25,3 @@ def read_run(folder: Path) -> RunInfo:
         if not RUN.is_in(folder):
             raise InputError(f"{folder} is not a run folder: it has no {RUN.name}")
         return validate(RunInfo, RUN.read(folder), folder / RUN.name)
-
-
-@cache
-def library_versions() -> dict[str, str]:
-    """The versions of whatever a result may depend on."""
-    names = ("flappy-neat", "neat-python", "numba", "numpy")
-    return {"python": platform.python_version(), **{name: version(name) for name in names}}

@@ -3,6 +3,7 @@
 Nothing here writes. A folder changes only when work goes on in it.
 """
 
+import hashlib
 from ast import literal_eval
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from harness.core.results import Stop
 from harness.errors import InputError
 from harness.files.reading import MAX_STORED_BYTES, read_csv, read_json
 from harness.runs.champion import Champion
+from harness.runs.locations import slug
 from harness.runs.memory import memory_text
 
 Data = dict[str, Any]
@@ -37,8 +39,24 @@ def history_rows(rows: Iterable[dict[str, str]]) -> list[dict[str, str]]:
 
 
 def run(old: Data, version: int, folder: Path) -> Data:
-    """Format 1 did not note the files that the user's code read."""
-    return old | {"files_read": None}
+    """Format 2 noted the files that the user's code read. Playing now checks those."""
+    old.pop("files_read", None)
+    return old | {"settings": _settings(old["settings"], folder)}
+
+
+def _settings(old: Data, copies: Path) -> Data:
+    """Releases up to 0.3 had one digest for a game with its data, and others for objects.
+
+    Each file now has its own, which for a game is that of its copy in the folder `copies`.
+    """
+    new = {key: old[key] for key in old if not key.endswith((" source", "_digest"))}
+    file, is_file, _ = old.get("fitness.function", "").partition(".py:")
+    if is_file and "fitness source" in old:
+        new[f"the code in {file}.py"] = old["fitness source"]
+    for path in sorted(copies.rglob("*.py")) if "env_digest" in old else ():
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
+        new.setdefault(f"the code in {path.relative_to(copies).as_posix()}", digest)
+    return new
 
 
 def experiment_keys(values: Data, path: Path) -> Data:
@@ -115,6 +133,13 @@ def finding(old: Data, version: int, folder: Path) -> Data:
 
 
 def study(old: Data, version: int, folder: Path) -> Data:
+    for arm in old["arms"]:
+        first_run = folder / slug(arm["folder"]) / f"seed-{int(arm.get('first_seed', 0))}"
+        arm["settings"] = _settings(arm["settings"], first_run)
+    return old if version == 3 else _study_with_tests(old, version, folder)
+
+
+def _study_with_tests(old: Data, version: int, folder: Path) -> Data:
     """Formats 1 and 2 listed neither their tests nor their figures."""
     tests = []
     for arm in old["arms"]:
@@ -129,6 +154,14 @@ def study(old: Data, version: int, folder: Path) -> Data:
 
 
 def tuning(old: Data, version: int, folder: Path) -> Data:
+    """Format 2 noted the files that each trial read."""
+    for trial in old["trials"]:
+        trial.pop("files_read", None)
+    old["settings"] = _settings(old["settings"], folder)
+    return old if version == 2 else _tuning_with_result(old, folder)
+
+
+def _tuning_with_result(old: Data, folder: Path) -> Data:
     """Format 1 did not say which study is its result.
 
     That is the one of the best trial, among as many as trials.csv lists, with the most seeds.

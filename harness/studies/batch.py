@@ -3,20 +3,18 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 from harness.core.proof import Progress
-from harness.errors import ChangedFileError, DamagedError, WrongWorkerError, require_between
+from harness.errors import ChangedError, DamagedError, WrongWorkerError, require_between
 from harness.files.writing import is_unused
 from harness.runs.formats import RUN
-from harness.runs.info import read_run
 from harness.studies.cluster import cluster_runner
 from harness.studies.findings import Finding
 from harness.studies.jobs import Job, Runner, complete, failure, finished
-from harness.usercode.reads import Reads
 from harness.workers import MAX_JOBS, Workers
 
 Answer = TypeVar("Answer")
@@ -27,14 +25,13 @@ def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
     """Workers for so many runs at once, here or at a Dask scheduler's address."""
     if jobs is not None:
         require_between("--jobs", jobs, 1, MAX_JOBS)
-    if scheduler:
-        with cluster_runner(scheduler, jobs) as remote:
-            yield remote
-        return
     usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    at_once = jobs or (len(usable) if usable else os.cpu_count() or 1)
+    cores = len(usable) if usable else os.cpu_count() or 1
+    at_once = cores if scheduler else jobs or cores
     with closing(Workers()) as workers:
-        yield Runner(lambda job: workers.call(complete, job), workers.call, lambda: at_once)
+        local = Runner(lambda job: workers.call(complete, job), workers.call, lambda: at_once)
+        with cluster_runner(scheduler, jobs, local) if scheduler else nullcontext(local) as chosen:
+            yield chosen
 
 
 def run_all(
@@ -61,46 +58,27 @@ def run_all(
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def attempt(job: Job, how: Runner, reads: Reads) -> Finding:
-    """Completes a run, or records why it failed. One that was finished before is only read.
-
-    `reads` has this machine's version of each file that the arm's code has read so far.
-    """
+def attempt(job: Job, how: Runner) -> Finding:
+    """Completes a run, or records why it failed. One that was finished before is only read."""
     try:
         reply = finished(job) or how.run(job)
         if isinstance(reply, DamagedError) or _has_lost_its_run_file(job.folder):
-            _set_aside(job.folder)
+            set_aside(job.folder)
             reply = how.run(job)
-        if isinstance(reply, ChangedFileError):
+        if isinstance(reply, ChangedError):
             raise reply
-        _require_same_files_or_set_aside(job.folder, reads)
         return reply if isinstance(reply, Finding) else failure(job, reply)
-    except (WrongWorkerError, ChangedFileError):
+    except (WrongWorkerError, ChangedError):
         raise
     except Exception as error:
         return failure(job, error)
-
-
-def require_same_files(folder: Path, reads: Reads) -> None:
-    """Refuses a run, if there is one here, whose code read other files than the rest of its arm."""
-    if reads.homes:
-        with suppress(DamagedError):
-            reads.require_same(read_run(folder).files_read, folder)
-
-
-def _require_same_files_or_set_aside(folder: Path, reads: Reads) -> None:
-    """The study can then go on, once the file has been put back."""
-    try:
-        require_same_files(folder, reads)
-    except ChangedFileError:
-        _set_aside(folder)
-        raise
 
 
 def _has_lost_its_run_file(folder: Path) -> bool:
     return not is_unused(folder) and not (folder / RUN.name).exists()
 
 
-def _set_aside(folder: Path) -> None:
+def set_aside(folder: Path) -> None:
+    """Renames a run, so that it is trained again and nothing is lost."""
     names = (folder.with_name(f"{folder.name}-set-aside-{number}") for number in count(1))
     folder.rename(next(name for name in names if not name.exists()))

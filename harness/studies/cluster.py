@@ -2,6 +2,7 @@
 
 import pickle
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,21 +12,23 @@ from typing import Any
 
 import cloudpickle
 
-from harness.errors import InputError, RunError, WrongWorkerError, import_extra
+from harness.config.experiment import Experiment
+from harness.errors import ChangedError, InputError, RunError, WrongWorkerError, import_extra
 from harness.files.writing import owning, write_file
 from harness.runs.champion import CHAMPION_FILE
 from harness.runs.formats import CHECKPOINT, FINDING, RUN
 from harness.studies import versions
 from harness.studies.jobs import Job, Reply, Runner, complete
+from harness.training.running import run_experiment
 from harness.workers import Workers
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
-_workers = Workers()  # each Dask worker gets its own, when it imports this module
+_Completed = tuple[Reply, dict[str, bytes]]  # with the files of its folder
 
 
 @contextmanager
-def cluster_runner(address: str, jobs: int | None) -> Iterator[Runner]:
+def cluster_runner(address: str, jobs: int | None, local: Runner) -> Iterator[Runner]:
     """Connects to a scheduler, and checks that its workers run the same code as we do."""
     distributed: Any = import_extra("distributed", "cluster")
     try:
@@ -55,9 +58,15 @@ def cluster_runner(address: str, jobs: int | None) -> Iterator[Runner]:
         task = client.submit(checked(partial(function, *arguments)), pure=False)
         return result_of(task.result())
 
+    samples = _Samples(local.call)
+
+    def call(function: Callable[..., Any], experiment: Experiment, *arguments: object) -> Any:
+        return submit(_call_here, samples.of(experiment), function, experiment, *arguments)
+
     def run(job: Job) -> Reply:
+        sample = samples.of(job.experiment)
         with owning(job.folder):
-            answer: tuple[Reply, dict[str, bytes]] = submit(_complete_here, job, _read(job.folder))
+            answer: _Completed = submit(_complete_here, sample, job, _read(job.folder))
             reply, files = answer
             _write(job.folder, files)
         return reply
@@ -83,17 +92,66 @@ def cluster_runner(address: str, jobs: int | None) -> Iterator[Runner]:
     with client:
         for answer in client.run(checked(bool)).values():  # those here now, before any work
             result_of(answer)
-        yield Runner(run, partial(submit, _call_here), capacity)
+        yield Runner(run, call, capacity, local)
 
 
-def _call_here(function: Callable[..., object], *arguments: object) -> object:
-    return _workers.call(function, *arguments)
+class _Samples:
+    """What one machine makes of each experiment whose code is not all ours: a first generation."""
+
+    def __init__(self, call: Callable[..., str]) -> None:
+        self.call = call
+        self.known: dict[tuple[str, ...], str] = {(): ""}
+        self.lock = threading.Lock()
+
+    def of(self, experiment: Experiment) -> str:
+        sessions = tuple(code.session for code in experiment.codes.values())  # an arm's own
+        with self.lock:
+            if sessions not in self.known:
+                self.known[sessions] = self.call(_first_generation, experiment)
+        return self.known[sessions]
 
 
-def _complete_here(job: Job, files: Mapping[str, bytes]) -> tuple[Reply, dict[str, bytes]]:
-    with tempfile.TemporaryDirectory() as name:
+def _first_generation(experiment: Experiment) -> str:
+    try:
+        [record] = run_experiment(experiment.planned(seed=0, generations=1), None).history
+    except ChangedError:
+        raise
+    except InputError as error:
+        return f"the error '{error}'"
+    return f"a mean fitness of {record.mean_fitness!r} and a mean score of {record.mean_score!r}"
+
+
+# Each Dask worker gets its own of these two, when it imports this module.
+_workers = Workers()
+_samples = _Samples(_workers.call)
+
+
+@contextmanager
+def _placed(experiment: Experiment, sample: str) -> Iterator[Experiment]:
+    """The experiment with its code on this worker, once that has played as it does at home."""
+    with tempfile.TemporaryDirectory() as spare:
+        placed = experiment.with_code(lambda code: code.on_this_machine(Path(spare)))
+        found = _samples.of(placed)
+        if found != sample:
+            raise WrongWorkerError(
+                f"a first generation gives {sample} on this machine, but {found} on a worker. "
+                "Give every worker the same data and libraries, and run the same command again"
+            )
+        yield placed
+
+
+def _call_here(
+    sample: str, function: Callable[..., object], experiment: Experiment, *arguments: object
+) -> object:
+    with _placed(experiment, sample) as placed:
+        return _workers.call(function, placed, *arguments)
+
+
+def _complete_here(sample: str, job: Job, files: Mapping[str, bytes]) -> _Completed:
+    with tempfile.TemporaryDirectory() as name, _placed(job.experiment, sample) as placed:
         _write(Path(name), files)
-        return _workers.call(complete, job._replace(folder=Path(name))), _read(Path(name))
+        reply = _workers.call(complete, job._replace(experiment=placed, folder=Path(name)))
+        return reply, _read(Path(name))
 
 
 def _read(folder: Path) -> dict[str, bytes]:

@@ -11,9 +11,9 @@ from pydantic import Field
 from harness.config.experiment import Experiment
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError
+from harness.naming import named
 from harness.schema import Settings
 from harness.studies.testing import Test
-from harness.usercode.pickling import named
 
 MAX_ARMS = 200
 MAX_RUNS = 100_000
@@ -125,5 +125,15 @@ def require_distinct(names: Sequence[str], kind: str) -> None:
 def require_comparable(arms: Sequence[Arm]) -> None:
     """Refuses arms that share a name, or do not share a game."""
     require_distinct([arm.name for arm in arms], "arms")
-    if len({arm.experiment.game.title for arm in arms}) > 1:
-        raise InputError("the arms play different games, so they share nothing to compare")
+    first, *others = arms
+    for other in others:
+        if _game_of(other) != _game_of(first):
+            raise InputError(
+                f"{first.name} and {other.name} play different games, so they share nothing to "
+                "compare"
+            )
+
+
+def _game_of(arm: Arm) -> object:
+    """Files of one name in two folders are two games, even if only the data beside them differs."""
+    return arm.experiment.game.title, arm.experiment.codes.get("env")

@@ -16,7 +16,7 @@ from harness.core.network import Network
 from harness.core.policy import Policy
 from harness.core.proof import NoProofError
 from harness.core.results import Stop, first_solved
-from harness.errors import ChangedFileError, DamagedError, InputError, RunError, as_damage
+from harness.errors import ChangedError, DamagedError, InputError, RunError, as_damage
 from harness.files.reading import printable
 from harness.runs.champion import Champion
 from harness.runs.flocks import FLOCKS_FILE
@@ -37,16 +37,25 @@ class Job(NamedTuple):
     prove: bool  # on the game of the first test
     full: bool  # run the whole budget, even when nothing can change
 
+    def renewed(self) -> "Job":
+        """The same job, with a game that remembers nothing of the worker's last one."""
+        return self._replace(experiment=self.experiment.with_code(lambda code: code.renewed()))
 
-Reply = Finding | DamagedError | ChangedFileError
+
+Reply = Finding | DamagedError | ChangedError
 
 
 class Runner(NamedTuple):
     """Where jobs are done: on this machine's cores, or on a cluster."""
 
     run: Callable[[Job], Reply]
-    call: Callable[..., Any]  # any function of ours, with its arguments, in a worker
+    call: Callable[..., Any]  # a function of ours, and its arguments: an experiment first
     capacity: Callable[[], int]  # how many runs at once, just now
+    beside: "Runner | None" = None  # this machine's cores, if it is a cluster
+
+    @property
+    def local(self) -> "Runner":
+        return self.beside or self
 
 
 def failure(job: Job, error: BaseException) -> Finding:
@@ -92,19 +101,20 @@ def _has_all_files(job: Job, keeps_flocks: bool) -> bool:
 
 def complete(job: Job) -> Reply:
     """Starts or resumes the run. What goes wrong in the run itself is recorded as a failure."""
+    job = job.renewed()
     try:
-        _require_same_settings(job)
+        require_same_settings(job)
         result = run_experiment(job.experiment, job.folder, resume=True, full=job.full)
         finding = _measure(job, result)
         finding.save(job.folder)
-    except (DamagedError, ChangedFileError) as error:
+    except (DamagedError, ChangedError) as error:
         return error
     except Exception as error:
         return failure(job, error)
     return finding
 
 
-def _require_same_settings(job: Job) -> None:
+def require_same_settings(job: Job) -> None:
     """The study's settings were checked, so a run with others is left from an abandoned attempt."""
     if RUN.is_in(job.folder):
         change = differences(read_run(job.folder).settings, identity(job.experiment))

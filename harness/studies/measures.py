@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from harness.config.experiment import Experiment
-from harness.config.identity import HELPER_CODE, identity
+from harness.config.identity import identity
 from harness.core.art import Drawable
 from harness.core.game import Game
 from harness.core.results import Stop
@@ -91,8 +91,9 @@ def _goal_and_clock(experiment: Experiment) -> object:
 def _fitness_of(experiment: Experiment) -> object:
     if experiment.plan.counterexamples:
         return object()  # each run has scenarios of its own
-    keys = ("fitness.", "fitness ", "combine", "scenarios.", HELPER_CODE)
-    return {key: value for key, value in identity(experiment).items() if key.startswith(keys)}
+    keys = ("fitness.", "combine", "scenarios.")
+    settings = {key: value for key, value in identity(experiment).items() if key.startswith(keys)}
+    return settings, [function.code for function in experiment.functions]
 
 
 def _networks_watched(run: Finding, experiment: Experiment) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,14 @@ from harness.errors import InputError, require_between, require_unchanged
 from harness.files.writing import owning, write_csv
 from harness.runs.formats import STUDY
 from harness.runs.locations import RUNS, new_folder, slug
-from harness.studies.batch import attempt, require_same_files, run_all, runner
+from harness.studies.batch import attempt, run_all, runner
+from harness.studies.checking import check_before_concluding, check_before_going_on
 from harness.studies.design import MAX_RUNS, Arm, Design
 from harness.studies.findings import Finding
 from harness.studies.jobs import Job, Runner
 from harness.studies.record import ArmRecord, StudyRecord, change_between, read_study
 from harness.studies.testing import Test, names_of, on_own_game
-from harness.training.building import prepared, user_code
+from harness.training.building import prepared
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,14 @@ def run_study(
     with runner(jobs, scheduler) as how:
         folder = Path(out) if out else _default_folder(record)
         with owning(folder, STUDY.name):
-            _open(folder, record, design.tests)
-            results, extras = _run(design, arms, record, folder, how, progress)
+            concluded = _open(folder, record, design.tests)
+            jobs_by_arm = [
+                _jobs(arm, stored, folder, record.tests, design.full)
+                for arm, stored in zip(arms, record.arms, strict=True)
+            ]
+            check_before_going_on(jobs_by_arm, concluded, how)
+            results, extras = _run(design, arms, jobs_by_arm, record, how, progress)
+            check_before_concluding(jobs_by_arm, how)
             study = Study(design, folder, record, results, extras)
             rows = tidy_rows(study)
             write_csv(folder / "runs.csv", [rows[0].keys(), *(row.values() for row in rows)])
@@ -82,8 +89,8 @@ def run_study(
 def _run(
     design: Design,
     arms: Sequence[Arm],
+    jobs_by_arm: Sequence[Sequence[Job]],
     record: StudyRecord,
-    folder: Path,
     how: Runner,
     progress: Progress | None,
 ) -> tuple[list[ArmResult], list[Any]]:
@@ -91,36 +98,35 @@ def _run(
 
     Returns each arm's result, and what each of the design's extras gave.
     """
-    work: list[Callable[[], Any]] = [partial(how.call, each) for each in design.extras]
-    for arm, stored in zip(arms, record.arms, strict=True):
-        reads = user_code(arm.experiment).reads
-        for job in _jobs(arm, stored, folder, record.tests, design.full):
-            require_same_files(job.folder, reads)
-            work.append(partial(attempt, job, how, reads))
+    work: list[Callable[[], Any]] = [partial(how.local.call, each) for each in design.extras]
+    work += [partial(attempt, job, how) for job in chain(*jobs_by_arm)]
     answers = iter(run_all(work, how, progress))
     extras = list(islice(answers, len(design.extras)))
     results = []
-    for arm, stored in zip(arms, record.arms, strict=True):
-        stored.findings.extend(islice(answers, len(arm.seeds)))
-        folders = [stored.run_folder(folder, seed) for seed in arm.seeds]
-        results.append(ArmResult(arm, stored.findings, folders))
+    for arm, stored, jobs in zip(arms, record.arms, jobs_by_arm, strict=True):
+        stored.findings.extend(islice(answers, len(jobs)))
+        results.append(ArmResult(arm, stored.findings, [job.folder for job in jobs]))
     return results, extras
 
 
-def _open(folder: Path, record: StudyRecord, tests: Sequence[Test]) -> None:
+def _open(folder: Path, record: StudyRecord, tests: Sequence[Test]) -> set[Path]:
     """Starts the folder or checks it, and gives the record these tests and all earlier ones.
 
-    Earlier findings stay on the disk until there are new ones.
+    Earlier findings stay on the disk until there are new ones. It returns their runs' folders.
     """
+    concluded: set[Path] = set()
     if STUDY.is_in(folder):
         before = read_study(folder)
         require_unchanged(folder, change_between(before, record))
         tests = [*tests, *before.tests]
+        for arm in before.arms:
+            concluded |= {arm.run_folder(folder, run.seed) for run in arm.findings if not run.error}
     else:
         record.save(folder)
     for test in tests:
         if test not in record.tests:
             record.tests.append(test)
+    return concluded
 
 
 def _jobs(

@@ -1,10 +1,11 @@
 """From an experiment to the objects that train it."""
 
+import platform
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import attrgetter
 
-from harness.config.experiment import Experiment
+from harness.config.experiment import Experiment, HasCode
+from harness.config.functions import Function
 from harness.core.curriculum import CounterexampleCurriculum, Curriculum
 from harness.core.extras import provable
 from harness.core.holdout import Holdout, validation_draws
@@ -21,9 +22,8 @@ from harness.core.selection import (
     Settled,
 )
 from harness.core.trainer import Trainer
-from harness.training.guards import guarded_combine, guarded_fitness
-from harness.usercode.code import UserCode
-from harness.usercode.functions import Function, gather, homes_of, load_functions
+from harness.training.functions import LoadedFunctions, guarded_combine, guarded_fitness
+from harness.versions import versions_of
 
 
 def prepared(experiment: Experiment) -> Experiment:
@@ -37,17 +37,27 @@ def prepared(experiment: Experiment) -> Experiment:
         blank = Network.blank(len(game.sensors), len(game.output_names), is_recurrent)
         provable(game).counterexample(blank, 0)
     experiment.optimiser.check(experiment.setup())
-    return replace(experiment, code=gather(experiment.functions))
+    return experiment.with_functions(Function.gathered)
 
 
-def user_code(experiment: Experiment) -> UserCode:
-    """A fresh copy of the user's code, for one run."""
-    return UserCode(experiment.code, homes_of(experiment.functions), experiment.seed)
+def library_versions(experiment: Experiment) -> dict[str, str]:
+    """The versions of whatever its result may depend on."""
+    names = ["flappy-neat", "neat-python", "numba", "numpy", *experiment.optimiser.libraries]
+    for function in experiment.functions:
+        names += function.code.libraries if function.code else ()
+    if experiment.plan.engine != "fast":  # a game's own engine
+        names.append("pygame")
+    versions = {"python": platform.python_version(), **versions_of(names)}
+    if isinstance(experiment.game, HasCode):
+        versions |= experiment.game.versions()
+    return versions
 
 
-def build_scorer(experiment: Experiment, code: UserCode, play_all: PlayAll | None = None) -> Scorer:
-    """Loads the experiment's functions. Without a fitness function, fitness is the score."""
-    loaded = load_functions(experiment.functions, code)
+def build_scorer(
+    experiment: Experiment, functions: LoadedFunctions, play_all: PlayAll | None = None
+) -> Scorer:
+    """Without a fitness function, fitness is the score."""
+    loaded = functions.by_key
     fitness: Fitness = attrgetter("score")
     if experiment.fitness:
         fitness = guarded_fitness(experiment.fitness, loaded["fitness"])
@@ -63,21 +73,20 @@ def build_scorer(experiment: Experiment, code: UserCode, play_all: PlayAll | Non
 
 def build_trainer(
     experiment: Experiment,
-    code: UserCode,
+    functions: LoadedFunctions,
     reporters: Sequence[object] = (),
     play_all: PlayAll | None = None,
 ) -> Trainer:
     """A trainer that has not begun."""
-    scorer = build_scorer(experiment, code, play_all)
-    code.reads.require_steady()
+    scorer = build_scorer(experiment, functions, play_all)
     optimiser = experiment.optimiser.build(experiment.setup(reporters))
     selection = _selection(experiment, scorer)
-    return Trainer(scorer, optimiser, _curriculum(experiment), selection, code.training)
+    return Trainer(scorer, optimiser, _curriculum(experiment), selection, functions.running)
 
 
 def build_settled(experiment: Experiment, trainer: Trainer) -> Settled | None:
     """The test for ending a run early, where that can be shown to change nothing."""
-    has_known_fitness = experiment.fitness is not None and experiment.fitness.is_shipped
+    has_known_fitness = experiment.fitness is not None and not experiment.fitness.code
     has_own_combine = isinstance(experiment.combine, Function)
     # Every other rule for the champion goes with random scenarios, validation or proofs.
     keeps_first_fittest = isinstance(trainer.selection, Fittest)

@@ -17,6 +17,7 @@ from harness.runs.flocks import has_flocks
 from harness.runs.formats import CHECKPOINT
 from harness.runs.history import HISTORY_FILE, read_history
 from harness.runs.memory import read_memory
+from harness.training.checking import REPLAY_SECONDS, require_repeats
 
 
 class Resumed(NamedTuple):
@@ -31,6 +32,7 @@ def resume(folder: Path, experiment: Experiment, trainer: Trainer) -> Resumed:
 
     Raises:
         DamagedError: A file is damaged, or the run is already longer than the experiment's budget.
+        ChangedError: It has code that is not ours, and no longer plays as it did.
     """
     checkpoint = read_checkpoint(folder)
     history = _saved_history(folder, checkpoint)
@@ -46,6 +48,8 @@ def resume(folder: Path, experiment: Experiment, trainer: Trainer) -> Resumed:
             trainer.scorer.memory = read_memory(checkpoint.memory)
     except (LookupError, TypeError, ValueError) as error:
         raise DamagedError(f"{folder / CHECKPOINT.name} is damaged: {error!r}") from None
+    if experiment.codes and not trainer.ending and len(history) < experiment.plan.generations:
+        require_repeats(experiment, folder, REPLAY_SECONDS)
     return Resumed(hidden_state=not checkpoint.is_complete)
 
 
@@ -61,11 +65,6 @@ def must_replay(checkpoint: Checkpoint, folder: Path, experiment: Experiment) ->
         return False
     # To rebuild what the code remembered, if it may be called again.
     return checkpoint.generations < experiment.plan.generations
-
-
-def is_same_generation(saved: Record, replayed: Record) -> bool:
-    """`played` is not compared, since it may be what the replay is filling in."""
-    return saved._replace(played=replayed.played) == replayed
 
 
 def _saved_history(folder: Path, checkpoint: Checkpoint | None) -> list[Record]:

@@ -1,10 +1,10 @@
 """One run from start to finish, with or without a folder."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from harness.config.experiment import Experiment
@@ -12,16 +12,16 @@ from harness.core.holdout import Holdout
 from harness.core.results import Record, Stop, first_solved
 from harness.core.scoring import PlayAll
 from harness.core.threads import one_thread
-from harness.core.trainer import Observer, Trainer
+from harness.core.trainer import Observer
 from harness.errors import InputError, RunError
 from harness.files.writing import owning
 from harness.runs import locations
 from harness.runs.champion import CHAMPION_FILE, Champion
 from harness.runs.formats import RUN
-from harness.training.building import build_settled, build_trainer, user_code
+from harness.training.building import build_settled, build_trainer
+from harness.training.checking import Witness
+from harness.training.functions import LoadedFunctions
 from harness.training.saving import RunWriter, champion_of
-from harness.usercode.code import UserCode
-from harness.usercode.reads import Digests
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,6 @@ class RunResult:
     champion_rule: str
     ended: str  # why it stopped, for people
     stop: Stop  # the same, for code
-    files_read: Digests = field(repr=False)  # by the user's code
 
     @property
     def champion(self) -> Path | Champion:
@@ -113,20 +112,26 @@ def run_experiment(
         full: Use the whole budget, even after the champion and the best fitness are final.
         play_all: Shares the playing of each generation among processes.
     """
-    code = user_code(experiment)
-    trainer = build_trainer(experiment, code, reporters, play_all)
+    functions = LoadedFunctions(experiment)
+    functions.has_remembered()  # notes its state before any call
+    trainer = build_trainer(experiment, functions, reporters, play_all)
+    witness = Witness(trainer, functions)
+    first = [witness] if experiment.codes else []
     settled = None if full else build_settled(experiment, trainer)
     plan = experiment.plan
     with one_thread():  # again, for the libraries that the user's code has loaded
         if not folder:
-            ending = trainer.run(plan.generations, observers, plan.networks, settled)
+            ending = trainer.run(plan.generations, [*first, *observers], plan.networks, settled)
+            witness.check()
         else:
-            with _writer(folder, resume, experiment, trainer, code) as writer:
+            opening = partial(RunWriter, folder, experiment, trainer, functions, witness.check)
+            with _writer(folder, resume, opening) as writer:
                 if latest:
                     locations.remember(locations.LATEST_RUN, folder)
                 if writer.is_replaying:  # it must reach the end of the saved history
                     settled = None
-                ending = trainer.run(plan.generations, [writer, *observers], plan.networks, settled)
+                observers = [*first, writer, *observers]
+                ending = trainer.run(plan.generations, observers, plan.networks, settled)
                 writer.save(ending)
     return RunResult(
         experiment=experiment,
@@ -136,20 +141,17 @@ def run_experiment(
         champion_rule=trainer.selection.description.format(experiment.game.scenario_noun),
         ended=ending.text,
         stop=ending.stop,
-        files_read=code.reads.digests,
     )
 
 
 @contextmanager
-def _writer(
-    folder: Path, resume: bool, experiment: Experiment, trainer: Trainer, code: UserCode
-) -> Iterator[RunWriter]:
+def _writer(folder: Path, resume: bool, opening: Callable[[], RunWriter]) -> Iterator[RunWriter]:
     """Holds the folder's lock meanwhile."""
     with owning(folder, RUN.name):
         if RUN.is_in(folder) and not resume:
             remedy = "add --resume to go on with it, or choose another --out"
             raise InputError(f"{folder} exists and is never overwritten; {remedy}")
-        writer = RunWriter(folder, experiment, trainer, code)
+        writer = opening()
         try:
             yield writer
         except (InputError, RunError):

@@ -1,6 +1,7 @@
 """Saves a run in its folder as it trains. That only observes, and plays no part in the result."""
 
 import time
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from harness.config.identity import differences, identity
 from harness.config.writing import experiment_files
 from harness.core.results import Ending, Generation, Record
 from harness.core.trainer import Trainer
-from harness.errors import BusyError, DamagedError, require_unchanged
+from harness.errors import BusyError, DamagedError, InputError, require_unchanged
 from harness.files.shell import quoted
 from harness.files.writing import write_file
 from harness.runs.champion import CHAMPION_FILE, Champion
@@ -17,10 +18,13 @@ from harness.runs.checkpoint import Checkpoint
 from harness.runs.flocks import FlockLog
 from harness.runs.formats import RUN
 from harness.runs.history import write_history
-from harness.runs.info import RunInfo, library_versions, read_run
+from harness.runs.info import RunInfo, read_run
 from harness.runs.memory import memory_text
-from harness.training.resuming import Resumed, is_same_generation, resume
-from harness.usercode.code import UserCode
+from harness.training.building import library_versions
+from harness.training.checking import is_same_generation, not_repeated
+from harness.training.functions import LoadedFunctions
+from harness.training.resuming import Resumed, resume
+from harness.workers import cpu_seconds
 
 CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.04  # slow saves are spaced out so as to take no more of the run than this
@@ -33,18 +37,23 @@ class RunWriter:
     """
 
     def __init__(
-        self, folder: Path, experiment: Experiment, trainer: Trainer, code: UserCode
+        self,
+        folder: Path,
+        experiment: Experiment,
+        trainer: Trainer,
+        functions: LoadedFunctions,
+        before_saving: Callable[[], object],
     ) -> None:
         self.folder = folder
         self.experiment = experiment
         self.trainer = trainer
-        self.code = code
-        self.clean_state = code.state()
+        self.functions = functions
+        self.before_saving = before_saving
         self.info = RunInfo(
             name=experiment.name,
             generations=experiment.plan.generations,
             settings=identity(experiment),
-            versions=library_versions(),
+            versions=library_versions(experiment),
         )
         self.is_new = not RUN.is_in(folder)
         resumed = Resumed() if self.is_new else self._reopen()
@@ -52,7 +61,7 @@ class RunWriter:
         self.hidden_state = resumed.hidden_state
         self.flocks = FlockLog(folder, len(trainer.history))
         self.due = 0.0  # when to save next, by the monotonic clock
-        self.cpu_at_last_save = time.process_time()
+        self.cpu_at_last_save = cpu_seconds()
         if not self.is_replaying:
             self._write_settings()
 
@@ -77,23 +86,21 @@ class RunWriter:
         """Writes the results and then the checkpoint, so that a crash in between loses nothing."""
         if self.is_replaying:  # it has ended sooner than it did before
             raise self._diverged()
-        if self.info.files_read != self.code.reads.digests:  # before any result that they shaped
-            self._write_info()
+        self.before_saving()
         write_history(self.folder, self.trainer.history)
         self.flocks.save()
         champion_of(self.experiment, self.trainer).save(self.folder / CHAMPION_FILE)
-        self.hidden_state = self.hidden_state or self.code.state() != self.clean_state
+        self.hidden_state = self.hidden_state or self.functions.has_remembered()
         Checkpoint(
             generations=len(self.trainer.history),
             hidden_state=self.hidden_state,
             trainer=self.trainer.state(),
             memory=None if self.hidden_state else memory_text(self.trainer.scorer.memory),
         ).save(self.folder)
-        self.code.reads.copy_into(self.folder)
-        cpu = time.process_time()
-        cpu_seconds = self.info.cpu_seconds + cpu - self.cpu_at_last_save
+        cpu = cpu_seconds()
+        spent = self.info.cpu_seconds + cpu - self.cpu_at_last_save
         self.cpu_at_last_save = cpu
-        self._write_info(ended=ending.text if ending else None, cpu_seconds=cpu_seconds)
+        self._write_info(ended=ending.text if ending else None, cpu_seconds=spent)
 
     def discard(self) -> None:
         """Frees the folder of a new run that failed before it had any result."""
@@ -112,9 +119,9 @@ class RunWriter:
             option = f"--from {quoted(self.folder)}"
             remedy = f"start a new run from its population: keep your changes, and add {option}"
         require_unchanged(self.folder, differences(before.settings, self.info.settings), remedy)
-        self.code.reads.require_same(before.files_read, self.folder)
         resumed = resume(self.folder, self.experiment, self.trainer)
-        kept: dict[str, object] = {"name": before.name, "versions": before.versions}
+        versions = _all_versions(before.versions, self.info.versions)
+        kept: dict[str, object] = {"name": before.name, "versions": versions}
         if self.trainer.history:  # a replay spends that time again
             kept["cpu_seconds"] = before.cpu_seconds
         self.info = self.info.model_copy(update=kept)
@@ -127,12 +134,13 @@ class RunWriter:
             self.to_replay = ()
             self._write_settings()
 
-    def _diverged(self) -> DamagedError:
+    def _diverged(self) -> InputError:
+        generation = f"generation {len(self.trainer.history)}"
+        if self.experiment.codes:
+            return not_repeated(self.experiment, self.folder, generation)
         return DamagedError(
-            f"{self.folder} cannot go on from a checkpoint, because it has none that is whole or "
-            "its fitness keeps state, and running it again gives another generation "
-            f"{len(self.trainer.history)}. Its code or libraries have changed, or it draws "
-            "unseeded random numbers. It is untouched; start a new run"
+            f"{self.folder} has no checkpoint that is whole, and running it again gives another "
+            f"{generation}. Its libraries may have changed. It is untouched; start a new run"
         )
 
     def _write_settings(self) -> None:
@@ -141,9 +149,17 @@ class RunWriter:
             write_file(self.folder / name, content)
 
     def _write_info(self, **changes: object) -> None:
-        changes["files_read"] = dict(self.code.reads.digests)
         self.info = self.info.model_copy(update=changes)
         RUN.write(self.folder, self.info.model_dump())
+
+
+def _all_versions(before: Mapping[str, str], now: Mapping[str, str]) -> dict[str, str]:
+    """A run that goes on under other versions lists each of them."""
+    versions = dict(before)
+    for name, version in now.items():
+        used = versions[name].split(", ") if name in versions else []
+        versions[name] = ", ".join(dict.fromkeys([*used, version]))
+    return versions
 
 
 def champion_of(experiment: Experiment, trainer: Trainer) -> Champion:

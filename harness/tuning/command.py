@@ -16,6 +16,7 @@ from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, import_extra, require_between, unknown
 from harness.files.table import TextTable
 from harness.files.writing import owning
+from harness.naming import named
 from harness.runs.formats import TUNING
 from harness.runs.locations import new_folder
 from harness.studies.batch import runner
@@ -29,7 +30,6 @@ from harness.tuning.search import OBJECTIVES, Tuner
 from harness.tuning.space import read_space
 from harness.tuning.text import search_sentences, settings_table
 from harness.tuning.trials import Trial
-from harness.usercode.pickling import named
 
 
 class Tuning(Ablation):

@@ -16,20 +16,19 @@ from harness.core.holdout import Holdout
 from harness.core.proof import Progress
 from harness.core.results import Generation, first_solved
 from harness.core.seeds import Stream, derive
-from harness.errors import InputError, RunError, import_extra, require_unchanged
+from harness.errors import ChangedError, InputError, RunError, import_extra, require_unchanged
 from harness.files.writing import write_csv, write_file
+from harness.naming import named
 from harness.runs.formats import TUNING
 from harness.studies.batch import run_all
 from harness.studies.jobs import Runner
-from harness.training.building import prepared, user_code
+from harness.training.building import prepared
 from harness.training.running import run_experiment
 from harness.tuning.space import Range, Space
 from harness.tuning.trials import Trial, TuningRecord, read_tuning
-from harness.usercode.functions import homes_of
-from harness.usercode.pickling import named
-from harness.usercode.reads import Digests, Reads
 
 OBJECTIVES = ("networks", "score")
+World = Mapping[str, object]  # the keys of the game in which every champion is scored
 BATCH = 4  # trials proposed together. It is fixed, so that the search does not depend on --jobs
 
 
@@ -39,7 +38,7 @@ class _Answer(NamedTuple):
     value: float
     solved: bool
     error: str | None = None
-    files_read: Digests = {}  # noqa: RUF012 (it is only read)
+    best_fitness: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -80,16 +79,16 @@ class Tuner:
             saved = before
         trials = saved.trials
         runs = len(self.seeds)
-        while True:
-            # Most trials read the same files, which need be looked at only once.
-            readers = {frozenset(trial.files_read.items()): trial for trial in trials}
-            for trial in readers.values():
-                self._require_same_files(trial.point, trial.files_read, folder)
-            saved.save(folder)
-            if len(trials) >= count:
-                return trials[:count]
+        self._require_repeats(trials, how, folder)
+        saved.save(folder)
+        if len(trials) >= count:
+            return trials[:count]
+        while len(trials) < count:
             report = partial(_report, progress, len(trials) * runs, count * runs)
-            trials += self._try(self._next_points(trials, count), how, report, folder)
+            trials += self._try(self._next_points(trials, count), how, report)
+            saved.save(folder)
+        self._require_repeats(trials, how, folder)
+        return trials
 
     def _next_points(self, trials: Sequence[Trial], count: int) -> list[dict[str, float]]:
         """The rest of the batch in hand. One that was cut short is proposed again as a whole."""
@@ -117,7 +116,6 @@ class Tuner:
         files = experiment_files(replace(tuned, name="tuned"), "tuned.yaml", "tuned.ini")
         for name, content in files.items():
             write_file(folder / name, content)
-        Reads(homes_of(tuned.functions), best.files_read).copy_into(folder)
         saved.model_copy(update={"result": result}).save(folder)
         return tuned
 
@@ -131,11 +129,7 @@ class Tuner:
             return dict(importance.get_param_importances(self._study(trials), evaluator=evaluator))
 
     def _try(
-        self,
-        points: Sequence[dict[str, float]],
-        how: Runner,
-        progress: Progress | None,
-        folder: Path,
+        self, points: Sequence[dict[str, float]], how: Runner, progress: Progress | None
     ) -> list[Trial]:
         original = self.space.experiment({})
         by_score = self.objective == "score"
@@ -146,34 +140,28 @@ class Tuner:
         for point in points:
             try:
                 chosen = prepared(self.space.experiment(self.values(point)).portable())
-                game = chosen.game.changed(original.game.world)
-                test = Holdout(game, stream=Stream.VALIDATION, seed=1) if by_score else None
+                world = original.game.world if by_score else None
                 jobs += [
-                    partial(_ask, how, chosen.planned(seed=n), worst, test) for n in self.seeds
+                    partial(_ask, how, chosen.planned(seed=n), worst, world) for n in self.seeds
                 ]
             except InputError as error:
                 jobs += [partial(_Answer, worst, False, str(error))] * len(self.seeds)
         answers = iter(run_all(jobs, how, progress))
-        return [self._trial(point, [*islice(answers, len(self.seeds))], folder) for point in points]
+        return [_trial(point, [*islice(answers, len(self.seeds))]) for point in points]
 
-    def _trial(self, point: dict[str, float], answers: Sequence[_Answer], folder: Path) -> Trial:
-        files_read: dict[str, str] = {}
-        for answer in answers:
-            if not answer.files_read.items() <= files_read.items():
-                self._require_same_files(point, answer.files_read, folder)
-                files_read |= answer.files_read
-        return Trial(
-            point=point,
-            value=fmean(each.value for each in answers),
-            solved=sum(each.solved for each in answers),
-            error=next((each.error for each in answers if each.error), None),
-            files_read=files_read,
-        )
-
-    def _require_same_files(self, point: Mapping[str, float], read: Digests, folder: Path) -> None:
-        if read:
-            experiment = self.space.experiment(self.values(point))
-            user_code(experiment).reads.require_same(read, folder)
+    def _require_repeats(self, trials: Sequence[Trial], how: Runner, folder: Path) -> None:
+        """Runs the first trial and the last again, if any of their code is not ours."""
+        sound = [number for number, trial in enumerate(trials) if not trial.error]
+        for number in dict.fromkeys(sound[:1] + sound[-1:]):
+            trial = trials[number]
+            if not self.space.experiment(self.values(trial.point)).codes:
+                continue
+            [again] = self._try([trial.point], how, None)
+            if not trial.model_dump(exclude_none=True).items() <= again.model_dump().items():
+                raise ChangedError(
+                    f"{folder} does not repeat: trial {number} now gets other numbers. Put back "
+                    "the data or the library that has changed, or choose another --out"
+                )
 
     def _study(self, trials: Sequence[Trial]) -> Any:
         """An Optuna study that has seen these trials, and is seeded by how many they are."""
@@ -215,32 +203,46 @@ class Tuner:
         return settings | {"objective": self.objective, "--seeds": seeds, "--seed": self.seed}
 
 
+def _trial(point: dict[str, float], answers: Sequence[_Answer]) -> Trial:
+    return Trial(
+        point=point,
+        value=fmean(each.value for each in answers),
+        solved=sum(each.solved for each in answers),
+        best_fitness=fmean(each.best_fitness for each in answers),
+        error=next((each.error for each in answers if each.error), None),
+    )
+
+
 def _report(progress: Progress | None, before: int, total: int, done: int, _: int) -> None:
     if progress:
         progress(before + done, total)
 
 
-def _ask(how: Runner, experiment: Experiment, worst: float, test: Holdout | None) -> _Answer:
+def _ask(how: Runner, experiment: Experiment, worst: float, world: World | None) -> _Answer:
     try:
-        answer: _Answer = how.call(_objective, experiment, worst, test)
+        answer: _Answer = how.call(_objective, experiment, worst, world)
     except RunError as error:  # its worker died
         return _Answer(worst, False, str(error))
     return answer
 
 
-def _objective(experiment: Experiment, worst: float, test: Holdout | None) -> _Answer:
-    """One run's score on `test`, or without one the networks that it played until solving."""
+def _objective(experiment: Experiment, worst: float, world: World | None) -> _Answer:
+    """One run's score in this `world`, or without one the networks that it played until solving."""
 
     def is_known(generation: Generation, _: int) -> bool:
         return generation.record.solvers > 0 or generation.record.played >= worst
 
     try:
-        run = run_experiment(experiment, None, observers=[] if test else [is_known])
+        run = run_experiment(experiment, None, observers=[is_known] if world is None else [])
+        game = experiment.game.changed(world or {})
+    except ChangedError:
+        raise
     except (InputError, RunError) as error:
         return _Answer(worst, False, str(error))
     solved = first_solved(run.history)
-    if test:
+    if world is not None:
+        test = Holdout(game, stream=Stream.VALIDATION, seed=1)
         value = test.summary(run.best.policy)["mean_score"]
     else:
         value = min(solved.played, worst) if solved else worst
-    return _Answer(value, bool(solved), files_read=run.files_read)
+    return _Answer(value, bool(solved), best_fitness=run.best_fitness)

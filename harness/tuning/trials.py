@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from harness.runs.formats import TUNING
 from harness.schema import Settings, validate
 
@@ -15,8 +13,8 @@ class Trial(Settings):
     point: dict[str, int | float]  # a value in each range, or the index of a choice
     value: float
     solved: int = 0
+    best_fitness: float | None = None  # the mean of its runs, by which it is checked
     error: str | None = None  # its settings were refused, or a run failed
-    files_read: dict[str, str] = Field(default_factory=dict)  # by the user's code
 
 
 class TuningRecord(Settings):

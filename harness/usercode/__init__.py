@@ -1,1 +1,1 @@
-"""Users' own code: what it is made of, and how one run's copy is kept apart from all others."""
+"""Finds, imports and records the user's own code. Nothing loads this unless there is some."""

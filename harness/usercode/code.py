@@ -1,72 +1,153 @@
-"""One run's own copy of the user's code."""
+"""A function or a class of the user's: its name, where it lies, and its Python files."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import inspect
+import json
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from uuid import uuid4
 
-from harness.core.randomness import Randomness
-from harness.core.seeds import Stream, derive
-from harness.usercode.modules import Modules, Source
-from harness.usercode.pickling import by_value
-from harness.usercode.reads import Digests, Reads
+from harness.errors import ChangedError
+from harness.files.reading import read_bytes
+from harness.files.writing import write_file
+from harness.naming import GIVEN, name_of
+from harness.usercode.pickling import pickled
 
-
-class Gathered(NamedTuple):
-    """What was found by loading the code once, before any run."""
-
-    sources: Mapping[str, Source]
-    files_read: Digests
+MAX_SOURCE_BYTES = 16 * 1024 * 1024
 
 
-class UserCode:
-    """The user's modules, the files that they read, and the random generators that they call.
+class Source(NamedTuple):
+    """One of the user's modules, as it was when first read."""
 
-    `homes` gives the folder of each of the user's functions. Without any, all the code is ours.
-    """
+    file: str  # its place in a run folder, such as "lab/__init__.py"
+    text: bytes
+    root: Path  # the folder from which it is imported
 
-    def __init__(self, gathered: Gathered, homes: Mapping[str, Path], seed: int) -> None:
-        self.reads = Reads(homes, gathered.files_read)
-        self.modules = Modules(gathered.sources, homes.values(), self.reads)
-        self.seed = seed
-        self.functions: list[object] = []  # the user's, as loaded
+    @property
+    def is_unedited(self) -> bool:
+        """A package needs no `__init__.py`, so a missing file is the same as an empty one."""
+        path = self.root / self.file
+        return (path.read_bytes() if path.is_file() else b"") == self.text
 
-    @contextmanager
-    def running(self, generation: int) -> Iterator[None]:
-        """Makes its modules importable, and seeds the generators. Loading is generation 0."""
-        if not self.modules.homes:
-            yield
-            return
-        seed = derive(Stream.USER_CODE, self.seed, generation)
-        with Randomness(seed).owned(), self.modules.active():
-            yield
+    def require_unedited(self) -> None:
+        if not self.is_unedited:
+            raise ChangedError(
+                f"the code in {self.root / self.file} has changed since the command began. "
+                "Put it back, and run the same command again"
+            )
 
-    @contextmanager
-    def training(self, generation: int) -> Iterator[None]:
-        """As `running`, for a run of ours, in which the code's files must not change."""
-        with self.running(generation):
-            yield
-        self.reads.require_steady()
 
-    def gathered(self) -> Gathered:
-        """The modules that have been found so far, and the other files that they have read."""
-        sources = self.modules.sources
-        saved = {Path(source.origin) for source in sources.values()}
-        data = {
-            name: digest
-            for name, digest in self.reads.digests.items()
-            if self.reads.path(name).absolute() not in saved
-        }
-        return Gathered(sources, data)
+@dataclass(frozen=True)
+class Code:
+    """Says where to import it from. Two are equal if they lead to the very same code."""
 
-    def state(self) -> object:
-        """Two of these are equal only if the code has remembered nothing in between."""
-        if not self.modules.homes:
-            return None
-        with self.modules.active():
-            try:
-                content = by_value([self.functions, sorted(self.modules.loaded.items())])
-            except Exception:  # it holds something that cannot be looked into, such as a lock
-                return object()
-        return hashlib.sha256(content).digest()
+    name: str  # "file.py:member", "package/file.py:member", "module:member" or "<python>:member"
+    home: Path  # the folder in which that file or module lies
+    given: Any = None  # the object itself, if it was given from Python
+    listing: str = field(default="", compare=False)  # that object's text
+    pickle: bytes = field(default=b"", compare=False)  # that object, for other processes
+    sources: Mapping[str, Source] = field(default_factory=dict, compare=False)  # by module
+    libraries: Sequence[str] = field(default=(), compare=False)  # which the sources import
+    copy: Path | None = field(default=None, compare=False)  # stands in for `home` on a cluster
+    # A worker imports the code afresh whenever this changes.
+    session: str = field(default_factory=lambda: uuid4().hex, compare=False)
+
+    @classmethod
+    def locate(cls, given: object, folder: Path) -> "Code":
+        """Takes an object, or a name whose path is relative to `folder`. It runs nothing."""
+        if not isinstance(given, str):
+            return cls(f"{GIVEN}:{name_of(given)}", folder.resolve(), given, _listing(given))
+        module, _, member = given.rpartition(":")
+        if not module.endswith(".py"):
+            return cls(given, folder.resolve())
+        path = folder / Path(module).expanduser()
+        read_bytes(path, MAX_SOURCE_BYTES)  # to refuse one that is missing
+        path = path.parent.resolve() / path.name
+        home = path.parent
+        while _is_importable(path.stem) and _is_package(home):
+            home = home.parent
+        return cls(f"{path.relative_to(home).as_posix()}:{member}", home)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self.portable()) | {"given": None}
+
+    @property
+    def member(self) -> str:
+        _, _, member = self.name.rpartition(":")
+        return member
+
+    @property
+    def file(self) -> str | None:
+        """Its file's path from `home`, if it was named by that."""
+        module, _, _ = self.name.rpartition(":")
+        return module if module.endswith(".py") else None
+
+    @property
+    def module(self) -> str | None:
+        """What is imported for it. A lone file gets a name of its own, which no library has."""
+        module, _, _ = self.name.rpartition(":")
+        if not self.file:
+            return None if module in ("", GIVEN) else module
+        if "/" in self.file:
+            return self.file.removesuffix(".py").replace("/", ".")
+        return re.sub(r"\W", "_", f"user {self.file}")
+
+    @property
+    def root(self) -> Path:
+        """Its `home` on this machine."""
+        return self.copy or self.home
+
+    @property
+    def folder(self) -> Path:
+        """The folder of its own file on this machine."""
+        return (self.root / self.file).parent if self.file else self.root
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """The text of each module, by its place in a run folder."""
+        return {source.file: source.text for source in self.sources.values()}
+
+    @property
+    def digest(self) -> str:
+        """Differs if any of its files does, wherever they are. Champions store this."""
+        texts = {file: hashlib.sha256(text).hexdigest() for file, text in self.files.items()}
+        content = self.pickle or json.dumps([self.name, texts, {}], sort_keys=True).encode()
+        return hashlib.sha256(content).hexdigest()[:16]
+
+    def portable(self) -> "Code":
+        """A copy from which every other process starts with the object as it is now."""
+        if self.given is None or self.pickle:
+            return self
+        return replace(self, pickle=pickled(self.given))
+
+    def renewed(self) -> "Code":
+        """The same code, with nothing that an earlier import of it remembers."""
+        return replace(self, session=uuid4().hex)
+
+    def on_this_machine(self, spare: Path) -> "Code":
+        """Itself if it lies here too, beside any data. If not, a copy in the `spare` folder."""
+        if self.home.is_dir() and all(source.is_unedited for source in self.sources.values()):
+            return self
+        for file, text in self.files.items():
+            write_file(spare / file, text)
+        sources = {module: source._replace(root=spare) for module, source in self.sources.items()}
+        return replace(self, sources=sources, copy=spare)
+
+
+def _is_package(folder: Path) -> bool:
+    return _is_importable(folder.name) and (folder / "__init__.py").is_file()
+
+
+def _is_importable(name: str) -> bool:
+    return name.isidentifier() and name != "__init__"
+
+
+def _listing(given: Any) -> str:
+    try:
+        return textwrap.dedent(inspect.getsource(given))
+    except (OSError, TypeError):
+        return f"# {name_of(given)}: its source is not available\n"

@@ -1,170 +1,96 @@
-"""The user's modules: read once, and from then on imported from that copy.
+"""Imports the user's code where it lies, apart from any other import of the same modules."""
 
-So a run starts clean, an edit cannot reach a run in progress, and the code can be saved with the
-results and travel to a cluster. A module keeps its real `__file__`, by which it may find its data.
-"""
-
-import ast
-import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import decode_source, resolve_name
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module, invalidate_caches
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
 
 from harness.core.randomness import GLOBAL_STATE
-from harness.errors import InputError
-from harness.files.reading import read_bytes
-from harness.usercode.places import CopySpec, is_library, is_reserved
-from harness.usercode.reads import Reads
-
-MAX_SOURCE_BYTES = 16 * 1024 * 1024
-
-
-class Source(NamedTuple):
-    """One of the user's modules, as it was when first read."""
-
-    file: str  # its place in a run folder, such as "lab/__init__.py"
-    text: bytes
-    origin: str  # where it was read
-
-    @property
-    def folders(self) -> list[str] | None:
-        """Where its submodules are, if it is a package."""
-        return [str(Path(self.origin).parent)] if self.file.endswith("/__init__.py") else None
+from harness.naming import GIVEN
+from harness.usercode.code import Code
+from harness.usercode.pickling import unpickled
+from harness.usercode.places import imported_users_modules, is_installed, is_users
+from harness.usercode.sources import lone_file, with_sources
 
 
-class Modules(MetaPathFinder, Loader):
-    """Inside `active()`, the user's modules are imported from `sources`.
+class Modules:
+    """One import of some code. Python has its modules, and its path, only inside `active()`."""
 
-    One that is not there yet is read and added. It is sought in `homes` before Python's path, but
-    an installed library of the same name wins.
-    """
-
-    def __init__(self, sources: Mapping[str, Source], homes: Iterable[Path], reads: Reads) -> None:
-        self.sources = dict(sources)
-        self.homes = [str(home) for home in homes]
-        self.reads = reads
+    def __init__(self, codes: Sequence[Code]) -> None:
+        self.sources = {module: each for code in codes for module, each in code.sources.items()}
+        for source in self.sources.values():
+            source.require_unedited()
+        named = [code for code in codes if ":" in code.name]  # a registered id names no folder
+        folders = [folder for code in named for folder in (code.root, code.folder)]
+        folders += [each.root for each in self.sources.values() if str(each.root) not in sys.path]
+        # A file beside the code never takes the place of a library.
+        libraries = [folder for folder in sys.path if is_installed(Path(folder))]
+        self.path = [*libraries, *map(str, dict.fromkeys(folders))]
+        # The caller's modules that are hidden. Until the sources are known, any may be one.
+        are_known = all(code.sources or not code.module for code in codes)
+        self.hidden = list(self.sources) if are_known else imported_users_modules()
         self.loaded: dict[str, ModuleType] = {}
-        self.added_paths: list[str] = []  # what the code has put on sys.path
-
-    @contextmanager
-    def hiding(self, names: Iterable[str]) -> Iterator[None]:
-        """Hides modules that the caller has imported, so that the code must find them afresh."""
-        with GLOBAL_STATE:
-            hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
-            try:
-                yield
-            finally:
-                sys.modules.update(hidden)
+        invalidate_caches()
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        """The caller's own modules of the same names are hidden meanwhile."""
-        if not self.homes:  # all the code is ours
-            yield
-            return
-        with self.hiding(self.sources):
-            callers_path = list(sys.path)
+        """Raises `ChangedError` afterwards if a file was imported that has been edited."""
+        with GLOBAL_STATE, _hiding([*self.hidden, *self.loaded]), self._on_the_path():
             sys.modules.update(self.loaded)
-            sys.path[:0] = self.added_paths
-            sys.meta_path.insert(0, self)
+            count = len(sys.modules)
             try:
                 yield
             finally:
-                sys.meta_path.remove(self)
-                self.added_paths = [each for each in sys.path if each not in callers_path]
-                sys.path[:] = callers_path
-                names = self.sources.keys() & sys.modules.keys()
-                self.loaded = {name: sys.modules.pop(name) for name in names}
+                newest = list(sys.modules)[count:] if len(sys.modules) > count else []
+                new = [name for name in newest if name in self.sources or is_users(name)]
+                names = [name for name in (*self.loaded, *new) if name in sys.modules]
+                self.loaded = {name: sys.modules.pop(name) for name in dict.fromkeys(names)}
+        for name in self.sources.keys() & new:
+            self.sources[name].require_unedited()
 
-    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
-        if not self.add(name):
-            return None
-        source = self.sources[name]
-        spec = CopySpec(name, self, origin=source.origin)
-        spec.has_location = True
-        spec.submodule_search_locations = source.folders
-        return spec
+    @contextmanager
+    def _on_the_path(self) -> Iterator[None]:
+        callers_path = list(sys.path)
+        callers_choice = sys.dont_write_bytecode
+        sys.path[:0] = self.path
+        sys.dont_write_bytecode = True  # which would outlive an edit made in the same second
+        try:
+            yield
+        finally:
+            if len(sys.path) > len(self.path) + len(callers_path):  # the code has added to it
+                callers_own = set(callers_path) - set(self.path)
+                self.path = [folder for folder in sys.path if folder not in callers_own]
+            sys.path[:] = callers_path
+            sys.dont_write_bytecode = callers_choice
 
-    def exec_module(self, module: ModuleType) -> None:
-        source = self.sources[module.__name__]
-        code = compile(decode_source(source.text), source.origin, "exec")
-        self.reads.call(exec, code, vars(module))
-
-    def add(self, name: str, even_if_installed: bool = False) -> bool:
-        """Reads a module without running it. Returns whether it is the user's."""
-        if name in self.sources:
-            return True
-        spec = self._locate(name, even_if_installed)
-        if not spec or not (spec.origin or ".py").endswith(".py"):
-            return False
-        folders = spec.submodule_search_locations
-        file = name.replace(".", "/") + ("/__init__.py" if folders else ".py")
-        if spec.origin:
-            text = self.reads.call(read_bytes, Path(spec.origin), MAX_SOURCE_BYTES)
-            self.sources[name] = Source(file, text, str(Path(spec.origin).absolute()))
-        else:  # a folder with no __init__.py
-            folder = next(iter(folders or ()))
-            self.sources[name] = Source(file, b"", str(Path(folder, "__init__.py").absolute()))
-        return True
-
-    def add_later_imports(self, texts: Sequence[bytes]) -> None:
-        """Adds what `texts` and the sources would import, even if only inside a function."""
-        for text in texts:
-            for name in _imports(text, package=""):
-                self.add(name)
-        scanned: set[str] = set()
-        while scanned != self.sources.keys():
-            for module in self.sources.keys() - scanned:
-                scanned.add(module)
-                source = self.sources[module]
-                for name in _imports(source.text, ".".join(source.file.split("/")[:-1])):
-                    self.add(name)
-
-    def _locate(self, name: str, even_if_installed: bool) -> ModuleSpec | None:
-        package, _, child = name.rpartition(".")
-        if package:
-            folders = self.add(package) and self.sources[package].folders
-            return PathFinder.find_spec(child, folders) if folders else None
-        if is_reserved(name):
-            return None
-        finders = [each for each in sys.meta_path if not isinstance(each, Modules)]
-        usual = next(filter(None, (each.find_spec(name, None) for each in finders)), None)
-        if usual and is_library(usual):
-            return usual if even_if_installed and usual.origin else None
-        return PathFinder.find_spec(name, self.homes) or usual
+    def gathered(self, code: Code, own_package: str | None = None) -> Code:
+        """The code with its sources: what has been loaded so far, and what that may import."""
+        with self.active():
+            code = with_sources(code, self.loaded, own_package)
+        self.sources |= code.sources
+        return code
 
 
-def module_name_of(file: str) -> str:
-    """A file is imported under a name of its own, as it may be called what a library is."""
-    return re.sub(r"\W", "_", f"user {file}")
+def import_code(code: Code) -> ModuleType:
+    """The module in which the code's `member` is found. Its `Modules` must be active."""
+    if not code.module:  # it was given as an object, and so gets one of its own
+        module = ModuleType(GIVEN)
+        setattr(module, code.member, unpickled(code.pickle) if code.given is None else code.given)
+        return module
+    spec = lone_file(code)
+    if spec and spec.loader and code.module not in sys.modules:
+        sys.modules[code.module] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[code.module])
+    return import_module(code.module)
 
 
-def source_files(sources: Mapping[str, Source]) -> dict[str, bytes]:
-    """Each text by its place in a run folder."""
-    files: dict[str, bytes] = {}
-    for source in sorted(sources.values()):
-        if files.setdefault(source.file, source.text) != source.text:
-            raise InputError(f"two different files are both called {source.file}; rename one")
-    return files
-
-
-def _imports(text: bytes, package: str) -> Iterator[str]:
-    """Every name in the text that could be a module which it imports."""
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(text)):
-            match node:
-                case ast.Import(names=names):
-                    yield from (alias.name for alias in names)
-                case ast.ImportFrom(module=module, names=names, level=level):
-                    with suppress(ImportError):
-                        base = resolve_name("." * level + (module or ""), package)
-                        yield from (f"{base}.{alias.name}" for alias in names)
-                case ast.Call(func=function, args=[ast.Constant(value=str(name)), *_]):
-                    if ast.unparse(function).endswith(("import_module", "__import__")):
-                        yield name
+@contextmanager
+def _hiding(names: Iterable[str]) -> Iterator[None]:
+    hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+    try:
+        yield
+    finally:
+        sys.modules.update(hidden)

@@ -6,51 +6,45 @@ Nothing here is ever stored.
 import functools
 import io
 import pickle
+import random
 import sys
 from collections.abc import Callable
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from harness.errors import InputError
-from harness.usercode.fingerprint import GLOBAL_GENERATORS
+from harness.naming import name_of
 from harness.usercode.places import imported_users_modules, is_users, is_users_or_script
 
+# A run owns these generators, so their state is not the user's code's.
+GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 _GENERATOR_PLACES = {id(each): index for index, each in enumerate(GLOBAL_GENERATORS)}
 _CachedFunction = type(functools.cache(print))
 _IMPORT_DETAILS = ("__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__")
 
 
-def name_of(function: object) -> str:
-    """Its name, that of the function inside a `partial`, or else that of its class."""
-    inner = getattr(function, "func", function)
-    return str(getattr(inner, "__name__", type(function).__name__))
+def pickled(given: object) -> bytes:
+    """A function or a class from a script or a notebook, with all of the user's that it uses."""
+    try:
+        content = by_value(given)
+        unpickled(content)  # so that a failure is one message, and not one in every run
+    except Exception as error:
+        raise InputError(
+            f"{name_of(given)} cannot be sent to a worker: {error}. Keep it in a file, and give "
+            "its name as file.py:name"
+        ) from None
+    return content
 
 
-def named(value: object) -> object:
-    """A setting's value as it can be shown or stored."""
-    return name_of(value) if callable(value) else value
+def unpickled(content: bytes) -> Any:
+    return _Unpickler(io.BytesIO(content)).load()
 
 
-class Pickled(NamedTuple):
-    """A function from a script or a notebook, with all the user's code and data that it uses."""
-
-    content: bytes
-    listing: str
-
-    @classmethod
-    def of(cls, function: object, listing: str) -> "Pickled":
-        try:
-            pickled = cls(by_value(function), listing)
-            pickled.copy()  # so that a failure is one message, and not one in every run
-        except Exception as error:
-            raise InputError(f"{name_of(function)} cannot be sent to a worker: {error}") from None
-        return pickled
-
-    def copy(self) -> Callable[..., Any]:
-        function: Callable[..., Any] = _Unpickler(io.BytesIO(self.content)).load()
-        return function
+def members_of(module: ModuleType) -> dict[str, Any]:
+    return {key: each for key, each in vars(module).items() if key not in _IMPORT_DETAILS}
 
 
 def by_value(value: object) -> bytes:
@@ -79,8 +73,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, _CachedFunction) and is_users_or_script(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, ModuleType) and is_users(value.__name__):
-            members = {key: each for key, each in vars(value).items() if key not in _IMPORT_DETAILS}
-            return _module, (value.__name__,), members
+            return _module, (value.__name__,), members_of(value)
         return super().reducer_override(value)
 
 

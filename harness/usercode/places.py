@@ -1,4 +1,4 @@
-"""Tells the user's own modules and files from those of libraries."""
+"""Tells the user's own modules from those of libraries."""
 
 import sys
 import sysconfig
@@ -9,10 +9,6 @@ from pathlib import Path
 _ALWAYS_LIBRARIES = ("harness", "neat", "ple", "__main__", *sys.stdlib_module_names)
 
 
-class CopySpec(ModuleSpec):
-    """Marks a module that was imported from a run's own copy, wherever that was read."""
-
-
 def imported_users_modules() -> list[str]:
     return [name for name in list(sys.modules) if is_users(name)]
 
@@ -20,7 +16,7 @@ def imported_users_modules() -> list[str]:
 def is_users(module_name: str) -> bool:
     """Whether a module that has been imported is the user's own."""
     spec = getattr(sys.modules.get(module_name), "__spec__", None)
-    return isinstance(spec, CopySpec) or (isinstance(spec, ModuleSpec) and not is_library(spec))
+    return isinstance(spec, ModuleSpec) and not is_library(spec)
 
 
 def is_users_or_script(module_name: str) -> bool:

@@ -1,153 +1,100 @@
-"""Remembers the games that this user has named, so that their champions can play again.
+"""The list of the files and modules that this user has named. No others are ever imported."""
 
-A champion or a run says only which code it needs, by a digest. What is then imported is the copy
-that was kept when the user named that code. So nothing is ever imported from someone's folder.
-"""
-
-import atexit
-import hashlib
 import json
-import shutil
-import tempfile
-from base64 import b64decode, b64encode
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-from harness.errors import ChangedFileError, WriteError
-from harness.files.reading import MAX_STORED_BYTES, pop_format, read_json
-from harness.files.writing import write_file, write_json
-from harness.usercode.code import Gathered
-from harness.usercode.modules import Source, source_files
-from harness.usercode.reads import Reads
+from harness.errors import InputError
+from harness.files.shell import quoted
+from harness.naming import GIVEN, short_name
+from harness.usercode.code import Code
+from harness.usercode.modules import Modules
 
 FORMAT = 1
-ROLE = "env"  # by which the files in its folder are named
 
 
-@dataclass(frozen=True)
-class NamedCode:
-    """A module as it was when the user named it, with all else of theirs that it uses."""
-
-    name: str  # by which it was named, without any folder
-    module: str  # by which it is imported
-    home: Path
-    gathered: Gathered
-    data: Mapping[str, bytes] = field(default_factory=dict, compare=False)  # its small files
-
-    def __hash__(self) -> int:
-        return hash(self.digest)
-
-    @cached_property
-    def digest(self) -> str:
-        """The same wherever its files are, and different if any of them is."""
-        files = source_files(self.gathered.sources)
-        texts = {file: hashlib.sha256(text).hexdigest() for file, text in files.items()}
-        parts = json.dumps([self.name, texts, dict(self.gathered.files_read)], sort_keys=True)
-        return hashlib.sha256(parts.encode()).hexdigest()[:16]
-
-    @property
-    def files(self) -> dict[str, bytes]:
-        """Its modules and its data, by their places in its folder."""
-        return {**self.data, **source_files(self.gathered.sources)}
-
-    def has_been_edited(self) -> bool:
-        """Whether its folder now has other code or data. One that has gone has not been edited."""
-        if not self.home.is_dir():
-            return False
-        origins = {Path(each.origin): each.text for each in self.gathered.sources.values()}
-        code_differs = any(
-            path.is_file() and path.read_bytes() != origins[path] for path in origins
-        )
-        return code_differs or not self._has_its_data()
-
-    def placed(self) -> "NamedCode":
-        """Itself, if its data files are still in its folder, and otherwise a copy that has them.
-
-        Its own folder is the better, as that also has any file that is large or is read only late.
-        """
-        return self if self.home.is_dir() and self._has_its_data() else _copy(self)
-
-    def _has_its_data(self) -> bool:
-        try:
-            Reads({ROLE: self.home}, {}).require_same(self.gathered.files_read, self.home)
-        except ChangedFileError:
-            return False
-        return True
+class _Entry(NamedTuple):
+    name: str
+    home: str
+    digest: str | None  # by which a champion that was made elsewhere finds it
 
 
-@cache
-def _copy(code: NamedCode) -> NamedCode:
-    folder = Path(tempfile.mkdtemp(prefix="flappy-neat-")).resolve()
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for place, content in code.files.items():
-        write_file(folder / place, content)
-    sources = {
-        module: source._replace(origin=str(folder / source.file))
-        for module, source in code.gathered.sources.items()
-    }
-    return replace(code, home=folder, gathered=code.gathered._replace(sources=sources))
+_named_in_this_process: list[_Entry] = []  # in case the list cannot be written
 
 
-_in_this_process: dict[str, NamedCode] = {}
-
-
-def accept(code: NamedCode) -> None:
-    """Trusts code in this process alone, as a worker does with what its own user has sent it."""
-    _in_this_process[code.digest] = code
-
-
-def remember(code: NamedCode) -> None:
-    """Trusts code from now on, because the user has named it."""
-    if _in_this_process.get(code.digest) == code and _path(code.digest).exists():
+def allow(code: Code, digest: str | None = None) -> None:
+    """Adds code to the list, because the user has named it."""
+    entry = _Entry(code.name, str(code.home), digest)
+    if code.given is not None or entry in _entries():
         return
-    accept(code)
-    sources = {
-        module: [source.file, b64encode(source.text).decode(), source.origin]
-        for module, source in code.gathered.sources.items()
-    }
-    data = {
-        "format": FORMAT,
-        "name": code.name,
-        "module": code.module,
-        "home": str(code.home),
-        "sources": sources,
-        "files_read": dict(code.gathered.files_read),
-        "data": {place: b64encode(content).decode() for place, content in code.data.items()},
-    }
-    with suppress(WriteError):  # the user then has to name it again next time
-        write_json(_path(code.digest), data)
+    _named_in_this_process.append(entry)
+    with suppress(OSError):
+        _path().parent.mkdir(parents=True, exist_ok=True)
+        with _path().open("a", encoding="utf-8") as file:
+            file.write(json.dumps({"format": FORMAT, **entry._asdict()}) + "\n")
 
 
-def recall(name: str, digest: str | None) -> NamedCode | None:
-    """The code with this digest, if this user has ever named it, and by this name."""
-    code = _in_this_process.get(digest) or _read(digest) if digest else None
-    return code if code and code.name == name else None
+def named_code(key: str, given: object, folder: Path, original: str | None) -> Code:
+    """The code that the user has just named as `key`, by a path from `folder`.
 
-
-def _read(digest: str) -> NamedCode | None:
-    path = _path(digest)
-    try:
-        data = read_json(path, MAX_STORED_BYTES)
-        pop_format(data, path, FORMAT)
-        sources = {
-            module: Source(file, b64decode(text), origin)
-            for module, (file, text, origin) in data["sources"].items()
-        }
-        gathered = Gathered(sources, data["files_read"])
-        files = {place: b64decode(content) for place, content in data["data"].items()}
-        code = NamedCode(data["name"], data["module"], Path(data["home"]), gathered, files)
-    except (AttributeError, LookupError, TypeError, ValueError):
-        return None
-    if code.digest != digest:
-        return None
-    accept(code)
+    A run's own files name its copy of the code, and say where the `original` lay. While that is
+    the same it is used instead, since its data is there.
+    """
+    if isinstance(given, str) and given.startswith(GIVEN):
+        raise _given_from_python(key, given)
+    code = Code.locate(given, folder)
+    if original and any((each.name, each.home) == (code.name, original) for each in _entries()):
+        sources = Modules([code]).gathered(code).sources.values()
+        copied = [source for source in sources if source.root == code.home]
+        if all(source._replace(root=Path(original)).is_unedited for source in copied):
+            return replace(code, home=Path(original)) if Path(original).is_dir() else code
     return code
 
 
-def _path(digest: str) -> Path:
-    return user_data_path("flappy-neat") / "games" / f"{digest}.json"
+def recalled_code(key: str, name: str, home: str | None, digest: str | None = None) -> Code:
+    """The code that a run or a champion needs, if this user has named it before.
+
+    That is the code in `home`, or else the latest that was named for this `digest`.
+    """
+    if name.startswith(GIVEN):
+        raise _given_from_python(key, name)
+    entries = [each for each in reversed(_entries()) if short_name(each.name) == short_name(name)]
+    known = [each for each in entries if each.home == home]
+    known += [each for each in entries if digest and each.digest == digest]
+    for entry in known:
+        code = Code(entry.name, Path(entry.home))
+        if (code.home / (code.file or "")).exists():
+            return code
+    option = f"--set {quoted(f'{key}={name}')}"
+    if ".py:" in name:
+        option += ", with the path of that file"
+    if known:
+        raise InputError(
+            f"{name} is no longer in {known[0].home}. To say where it is, add {option}"
+        )
+    raise InputError(
+        f"its {key} is {name}, which is code that you have not named. If you trust it, add {option}"
+    )
+
+
+def _given_from_python(key: str, name: str) -> InputError:
+    return InputError(f"its {key}, {name}, was given from Python; pass it again")
+
+
+def _entries() -> list[_Entry]:
+    """The oldest first. A line that cannot be read trusts nothing."""
+    entries = []
+    with suppress(OSError):
+        for line in _path().read_bytes().splitlines():
+            with suppress(LookupError, TypeError, ValueError):
+                data = json.loads(line)
+                entries.append(_Entry(str(data["name"]), str(data["home"]), data["digest"]))
+    return entries + _named_in_this_process
+
+
+def _path() -> Path:
+    return user_data_path("flappy-neat") / "named.jsonl"

@@ -27,9 +27,9 @@ def quickest(*functions):
     times = [[] for _ in functions]
     for _ in range(5):
         for function, taken in zip(functions, times, strict=True):
-            began = time.process_time()
+            began = time.perf_counter()
             function()
-            taken.append(time.process_time() - began)
+            taken.append(time.perf_counter() - began)
     return [min(taken) for taken in times]
 
 
@@ -61,7 +61,9 @@ def steps_a_second(name, options, generations):
     networks = [each.policy for each in seen[-1].ranked]
     theirs = [harness.Champion(game, each).to_network() for each in networks]
     env = gymnasium.make(name, **options)
-    play = game.engine([Reset(seed=seed, steps=min(STEPS, game.interface.steps)) for seed in SEEDS])
+    play = game.batch_engine(
+        [Reset(seed=seed, steps=min(STEPS, game.interface.steps)) for seed in SEEDS]
+    )
     played = []
 
     def usual():
@@ -77,9 +79,9 @@ def steps_a_second(name, options, generations):
             for action in actions:
                 env.step(action)
 
-    usual_time, bare_time, our_time = quickest(usual, bare, lambda: [*map(play, networks)])
+    usual_time, bare_time, our_time = quickest(usual, bare, lambda: play(networks))
     their_steps = sum(len(actions) for _, actions in played)
-    our_steps = sum(outcome.frames for each in networks for outcome in play(each))
+    our_steps = sum(outcome.frames for outcomes in play(networks) for outcome in outcomes)
     ours = our_steps / our_time
     print(
         f"{name}, generation {generations}: {ours:,.0f} steps a second, "

@@ -3,7 +3,7 @@ import pytest
 
 from harness import InputError, Task, evaluate, train
 from harness.games.flappy.flight import Flight
-from tests.support import reference, results_of, run_page
+from tests.support import become_someone_else, reference, results_of, run_page
 
 
 def test_an_outcome_counts_flaps_and_traces_its_frames(engine):
@@ -52,7 +52,8 @@ def test_the_documented_functions_resume_exactly_from_their_checkpoint(name):
         )
     assert (results_of("steps"), len(seen)) == (results_of("whole"), 6)
     assert whole.history != train(seed=0, generations=6, save=False).history
-    with pytest.raises(InputError, match="name it again with --set combine"):
+    become_someone_else()
+    with pytest.raises(InputError, match=r"not named.*--set combine="):
         train(out="steps", resume=True)
 
 

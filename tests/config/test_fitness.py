@@ -4,7 +4,7 @@ import pytest
 
 from harness import InputError, evaluate, report, train
 from harness.runs.history import read_history
-from tests.support import quick_run, results_of, write
+from tests.support import become_someone_else, quick_run, results_of, write
 
 BONUS = "def fitness(outcome, bonus=0.0):\n    return outcome.pipes + bonus\n"
 
@@ -69,9 +69,12 @@ def test_opening_someone_elses_run_never_runs_their_code():
     write("theirs.py", "open('ran', 'w').close()\n" + BONUS)
     quick_run("run", fitness="theirs.py", generations=2)
     Path("ran").unlink()
+    become_someone_else()
     evaluate("run")
     report("run")
-    with pytest.raises(InputError, match="name it again with --fitness"):
-        train(out="run", resume=True)
+    for options in ({}, {"settings": {"fitness.bonus": 1}}):
+        with pytest.raises(InputError, match=r"not named.*--set fitness=theirs\.py:fitness"):
+            train(out="run", resume=True, **options)
     assert not Path("ran").exists()
     assert train(out="run", resume=True, fitness="run/theirs.py", generations=3).generations == 3
+    assert train(out="run", resume=True, generations=4).generations == 4

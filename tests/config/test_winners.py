@@ -151,7 +151,8 @@ def test_a_run_starts_from_anothers_last_population_with_its_settings():
         train(out="old", resume=True, settings={"course": "stock"})
     run, networks = first_generation(from_="old", settings={"course": "stock"})
     assert sorted(map(repr, networks)) == sorted(repr(each.policy) for each in seen[-1].ranked)
-    assert (run.experiment.fitness.name, run.best.game.course) == ("authors_code", "stock")
+    assert run.experiment.fitness.name.endswith(":authors_code")
+    assert run.best.game.course == "stock"
     assert first_generation(from_=DATA / "format-1" / "run")[0].history[0].population >= 2
 
 

@@ -11,7 +11,8 @@ from harness import InputError, evaluate, prove, report, train, watch
 from harness.games.flappy.flight import Flight
 from harness.runs.champion import Champion
 from harness.runs.history import read_history
-from harness.training.building import build_trainer, user_code
+from harness.training.building import build_trainer
+from harness.training.functions import LoadedFunctions
 from tests.support import DATA, experiment, quick_run, write
 
 needs_torch = pytest.mark.skipif(
@@ -23,7 +24,7 @@ NAMES = ["dqn-state", "dqn-pixels-small", "dqn-pixels"]
 
 
 def make_trainer(chosen):
-    return build_trainer(chosen, user_code(chosen))
+    return build_trainer(chosen, LoadedFunctions(chosen))
 
 
 @needs_torch

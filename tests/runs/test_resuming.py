@@ -140,7 +140,7 @@ def test_an_edited_fitness_file_or_ini_counts_as_other_settings():
     write("mine.py", "def fitness(outcome): return 1")
     quick_run("run", fitness="mine.py")
     write("mine.py", "def fitness(outcome): return 2")
-    with pytest.raises(InputError, match="the fitness function's text"):
+    with pytest.raises(InputError, match=r"the code in mine\.py has changed"):
         train(out="run", resume=True, fitness="mine.py")
     write("run/neat.ini", Path("run/neat.ini").read_text().replace("elitism = 18", "elitism = 3"))
     with pytest.raises(InputError, match="elitism was 18"):

@@ -10,8 +10,15 @@ import pytest
 from psutil import Process
 
 from harness import InputError, RunError, ablate, tune
-from harness.studies.cluster import cluster_runner
+from harness.studies.batch import runner
 from tests.support import DATA, results_of, rows, write
+
+# Makes a worker believe that the test's folder is on another machine.
+BLIND = """
+import pathlib
+is_dir = pathlib.Path.is_dir
+pathlib.Path.is_dir = lambda path: is_dir(path) and not path.is_relative_to({hidden!r})
+"""
 
 
 @pytest.fixture
@@ -46,14 +53,18 @@ def cluster(tmp_path_factory):
 
 def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(cluster, monkeypatch):
     scheduler, start_worker = cluster
-    worker = start_worker("2")
-    source = write("lab/scale.py", "def scaled(value, x): return value / x")
+    write("site/sitecustomize.py", BLIND.format(hidden=str(Path.cwd())))
+    worker = start_worker("2", PYTHONPATH=str(Path("site").resolve()))
+    noting = "open('imported', 'a').write(__file__ + '\\n')\n"
+    write("lab/scale.py", noting + "def scaled(value, x): return value / x")
     write("mine.py", "from lab.scale import *\ndef fitness(o, x=1): return scaled(o.frames, x)")
     grid = {"fitness": ["mine.py"], "fitness.x": [1, 0], "generations": [12]}
     options = {"seeds": 3, "proofs": 1, "out": "there", "scheduler": scheduler}
     ablate(grid=grid, seeds=3, proofs=1, out="here")
     ablate(grid=grid | {"generations": [5]}, **options)
-    study = ablate(grid=grid, progress=lambda *_: source.unlink(missing_ok=True), **options)
+    study = ablate(grid=grid, **options)
+    there = Path(Process(worker.pid).cwd(), "imported").read_text()
+    assert ("scale.py" in there, str(Path.cwd()) in there) == (True, False)
     assert Path("there/runs.csv").read_bytes() == Path("here/runs.csv").read_bytes()
     assert rows("there")[0]["verdict"] == "mortal"
     assert results_of("there/1-fitness.x=1/seed-2") == results_of("here/1-fitness.x=1/seed-2")
@@ -72,8 +83,15 @@ def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(cluster, monkeypat
     write(Path(Process(worker.pid).cwd(), "w.json"), '{"w": -1}')
     write("late.py", "import json\ndef fitness(o): return json.load(open('w.json'))['w']")
     for reader in ("late.py", DATA / "faults" / "reads_data.py"):
-        with pytest.raises(InputError, match=r"w\.json.*worker"):
+        with pytest.raises(InputError, match=r"mean fitness of .* but .* of -.* on a worker"):
             ablate(grid={"fitness": reader, "generations": 1}, seeds=1, scheduler=scheduler)
+
+    write("lab/walk.py", (DATA.parent / "games" / "gymnasium" / "walk.py").read_text())
+    small = {"env": "lab/walk.py:Walk", "env_options.max_episode_steps": 9, "generations": 2}
+    options = {"grid": small | {"pop_size": 4}, "seeds": 1}
+    there = ablate("gymnasium", scheduler=scheduler, **options)
+    here = ablate("gymnasium", **options)
+    assert results_of(there.results[0].folders[0]) == results_of(here.results[0].folders[0])
 
     monkeypatch.setattr("harness.studies.cluster.WORKER_SECONDS", 0.1)
     with pytest.raises(RunError, match="no workers"):
@@ -84,11 +102,11 @@ def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(cluster, monkeypat
 
 def test_more_runs_go_at_once_as_workers_join(cluster):
     scheduler, start_worker = cluster
-    with cluster_runner(scheduler, None) as runner:
+    with runner(None, scheduler) as remote:
         for threads, expected in ((1, 2), (3, 8)):
             start_worker(str(threads), "--no-nanny")
             deadline = time.monotonic() + 60
-            while runner.capacity() != expected:
+            while remote.capacity() != expected:
                 assert time.monotonic() < deadline
                 time.sleep(0.1)
 

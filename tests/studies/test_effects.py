@@ -176,7 +176,7 @@ def test_the_arms_are_said_to_differ_in_settings_and_not_in_digests():
     varying = {
         "fitness.function": ["a", "b"],
         "fitness.alpha": [1, None],
-        "fitness source": [None, "e03134e4a507"],
+        "the code in fitness.txt": [None, "e03134e4a507"],
         "the code in helper.py": [None, "346dcc79de72"],
         "scenarios.0.gaps": [[1], [2]],
         "elitism": [18, 2],

@@ -12,9 +12,10 @@ from tests.support import DATA, cli_json, command, rows, write
 
 FAULTS = DATA / "faults"
 FRAGILE = """
-import os
+import random
+LUCK = random.random()  # follows the seed
 def fitness(outcome, fragile=False):
-    if fragile and not os.environ.get("SURVIVE"):
+    if fragile and LUCK < 0.85:
         raise RuntimeError("out of order")
     return outcome.frames
 """
@@ -29,19 +30,16 @@ def test_an_arm_that_cannot_be_proved_is_not_compared_on_immortality():
     assert "It cannot be compared, as no two arms both have it." in study.tables()[0].notes
 
 
-def test_a_lone_survivor_does_not_stand_for_its_arm(monkeypatch):
+def test_a_lone_survivor_does_not_stand_for_its_arm():
     write("f.py", FRAGILE)
     grid = {"fitness": "f.py", "fitness.fragile": [False, True], "generations": 3}
-    monkeypatch.setenv("SURVIVE", "1")
-    ablate(grid=grid, seeds=1, proofs=0, out="out")
-    monkeypatch.delenv("SURVIVE")
     study = ablate(grid=grid, seeds=4, proofs=0, out="out")
     sound, fragile = study.arms
     assert (sound.failed, fragile.failed) == (0, 3)
     assert fragile.measures["unseen_score"].value == -np.inf < sound.measures["unseen_score"].value
     conclusion = " ".join(study.tables()[0].notes)
     assert "Some runs failed: 3 of 4 in fitness.fragile=True." in conclusion
-    assert "RuntimeError: out of order (f.py, line 5)" in conclusion
+    assert "RuntimeError: out of order (f.py, line 6)" in conclusion
     assert "settle" not in conclusion
     [champions] = [table for table in study.tables() if table.title == "Champions"]
     assert champions.rows[1][1] == "failed"

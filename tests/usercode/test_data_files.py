@@ -1,11 +1,14 @@
-"""The files that a user's code reads are part of the run."""
+"""Playing again shows whether the data that a user's function reads has changed."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from harness import InputError, Task, ablate, train, tune
+from harness.runs.history import read_history
 from tests.support import DATA, results_of, rows, snapshot, write
 
 READERS = {
@@ -36,9 +39,9 @@ def test_a_run_and_a_study_go_on_only_with_the_same_data(reader):
     study(1)
     weight(-1)
     before = snapshot(".")
-    with pytest.raises(InputError, match=r"was not run with this \S*w\.json"):
+    with pytest.raises(InputError, match="does not repeat"):
         train(fitness="f.py", generations=4, out="run", resume=True)
-    with pytest.raises(InputError, match=r"was not run with this \S*w\.json"):
+    with pytest.raises(InputError, match="does not repeat"):
         study(2)
     assert snapshot(".") == before
     weight(1)
@@ -50,7 +53,7 @@ def test_a_run_and_a_study_go_on_only_with_the_same_data(reader):
 def test_an_edit_during_a_study_stops_it_until_the_file_is_put_back(reader):
     write("f.py", READERS[reader])
     weight(1)
-    with pytest.raises(InputError, match=r"w\.json"):
+    with pytest.raises(InputError, match="repeat"):
         study(3, progress=lambda done, _: done == 1 and weight(-1))
     weight(1)
     study(3)
@@ -65,7 +68,7 @@ def test_a_tuning_goes_on_only_with_the_same_data():
     tune(trials=1, **options)
     weight(-1)
     before = snapshot("out")
-    with pytest.raises(InputError, match=r"^out was not run with this w\.json"):
+    with pytest.raises(InputError, match=r"^out does not repeat"):
         tune(trials=2, **options)
     assert snapshot("out") == before
 
@@ -74,7 +77,7 @@ def test_an_edit_during_a_run_reaches_no_result():
     write("f.py", READERS["in a call"])
     weight(1)
     options = {"fitness": "f.py", "seed": 0, "generations": 4}
-    with pytest.raises(InputError, match=r"w\.json, which the code reads, is not what it was"):
+    with pytest.raises(InputError, match="no longer repeats"):
         train(out="run", on_generation=lambda *_: weight(-1), **options)
     weight(1)
     train(out="run", resume=True, **options)
@@ -82,19 +85,47 @@ def test_an_edit_during_a_run_reaches_no_result():
     assert results_of("run") == results_of("whole")
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "import glob\nW = [open(name).read() for name in glob.glob('*.dat')]",
-        "try: open('new.dat')\nexcept OSError: pass",
-    ],
-)
-def test_a_file_that_was_not_there_before_is_a_change(source):
-    write("f.py", source + "\ndef fitness(o): return o.frames")
+@pytest.mark.parametrize("reader", READERS)
+def test_an_edit_that_is_undone_during_a_study_is_seen_too(reader):
+    write("f.py", READERS[reader])
+    weight(1)
+    with pytest.raises(InputError, match="seed-1 does not repeat"):
+        study(3, progress=lambda done, _: weight(-1 if done == 1 else 1))
+    study(3)
+    assert [float(row["best_fitness"]) > 0 for row in rows("out")] == [True] * 3
+    assert [path.name for path in Path("out").glob("*/*aside*")] == ["seed-1-set-aside-1"]
+
+
+def test_a_database_is_data_too():
+    def store(value):
+        with closing(sqlite3.connect("w.db", isolation_level=None)) as database:
+            database.execute(f"pragma user_version = {value}")
+
+    reading = "sqlite3.connect('w.db').execute('pragma user_version').fetchone()[0]"
+    write("f.py", f"import sqlite3\nW = {reading}\ndef fitness(o): return W * o.frames")
+    store(1)
     train(fitness="f.py", generations=1, out="run")
-    write("new.dat", "1")
-    with pytest.raises(InputError, match=r"new\.dat"):
-        train(fitness="f.py", generations=2, out="run", resume=True)
+    store(2)
+    with pytest.raises(InputError, match="does not repeat"):
+        train(generations=2, out="run", resume=True)
+
+
+@pytest.mark.parametrize("noise", ["0", "random.random() / 9"])
+def test_a_long_run_is_checked_by_its_last_generation(noise, monkeypatch):
+    monkeypatch.setattr("harness.training.resuming.REPLAY_SECONDS", 0)
+    late = "json.load(open('w.json'))['w'] if o.frames > 400 else 0"
+    write("f.py", f"import json, random\ndef fitness(o): return o.frames + {noise} + ({late})")
+    weight(1)
+    settings = {"scenarios": [{"pipes": 9, "seed": 1}], "elitism": 2}
+    options = {"fitness": "f.py", "settings": settings, "seed": 4}
+    history = train(generations=12, out="run", **options).history
+    assert history[0].best_fitness < 400 < history[-1].best_fitness
+    weight(2)
+    with pytest.raises(InputError, match="does not repeat"):
+        train(generations=13, out="run", resume=True)
+    weight(1)
+    resumed = train(generations=13, out="run", resume=True)
+    assert resumed.history == train(generations=13, **options).history
 
 
 def test_a_project_can_be_moved_and_then_its_own_copy_counts():
@@ -104,37 +135,16 @@ def test_a_project_can_be_moved_and_then_its_own_copy_counts():
     shutil.copytree("old", "new")
     write("old/w.json", '{"w": 22}')
     train(fitness="new/f.py", generations=2, out="new/run", resume=True)
-    with pytest.raises(InputError, match=r"old.w\.json"):
+    with pytest.raises(InputError, match="does not repeat"):
         train(fitness="old/f.py", generations=2, out="old/run", resume=True)
 
 
-def test_logs_scratch_files_warnings_and_libraries_are_not_data(monkeypatch):
-    write("site-packages/a_library.py", "open('log.txt').close()")
-    write("log.txt", "")
-    monkeypatch.syspath_prepend(Path("site-packages").absolute())
-    source = """
-import tempfile, warnings, pathlib
-import a_library
-def fitness(o):
-    with open("log.txt", "a+") as log:
-        log.write("x")
-    with tempfile.TemporaryDirectory() as folder:
-        (scratch := pathlib.Path(folder, "a")).write_text(str(len(o.trace)))
-        warnings.formatwarning("", Warning, "log.txt", 1)
-        return int(scratch.read_text())
-"""
-    write("f.py", source)
-    options = {"fitness": "f.py", "settings": {"pop_size": 4, "elitism": 1}, "out": "run"}
-    train(generations=1, **options)
-    assert train(generations=2, resume=True, **options).generations == 2
-
-
-def test_a_module_with_a_computed_name_counts_as_a_file_that_was_read():
+def test_a_module_with_a_computed_name_counts_as_data():
     write("h1.py", "VALUE = 1")
     write("f.py", "def fitness(o): return __import__(f'h{o.pipes - 2}').VALUE")
     assert train(fitness="f.py", generations=1, out="run").best_fitness == 1
     write("h1.py", "VALUE = 2")
-    with pytest.raises(InputError, match=r"h1\.py"):
+    with pytest.raises(InputError, match="does not repeat"):
         train(fitness="f.py", generations=2, out="run", resume=True)
 
 
@@ -166,13 +176,11 @@ def fitness(o):
     assert len(rows("run/history.csv")) == 2
 
 
-def test_the_saved_code_finds_the_small_files_that_were_beside_it():
+def test_a_saved_experiment_finds_the_data_beside_the_original_code():
     write("lab/f.py", READERS["beside it"])
     write("lab/w.json", '{"w": -3}')
     train(fitness="lab/f.py", seed=0, generations=2, out="run")
     space = {"fitness": "lab/f.py", "elitism": "1..9", "generations": 1}
     tune(space=space, trials=1, seeds="9..9", confirm=1, out="tuned")
-    shutil.rmtree("lab")
-    train("run/experiment.yaml", out="again")
-    assert results_of("again") == results_of("run")
+    assert train("run/experiment.yaml").history == read_history(Path("run"))
     assert train("tuned/tuned.yaml").best_fitness < 0

@@ -1,12 +1,14 @@
 import json
 import shutil
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from harness import InputError, ablate, evaluate, train
+from harness.runs.info import read_run
 from tests.support import DATA, command, results_of, rows, snapshot, write
 
 NOVELTY = str(DATA / "faults" / "novelty.py")
@@ -116,7 +118,7 @@ def test_a_run_that_cannot_be_repeated_is_left_untouched():
     write("f.py", "import numpy as np\nr = np.random.default_rng()\nfitness = lambda o: r.random()")
     train(fitness="f.py", generations=2, out="run")
     before = snapshot("run")
-    with pytest.raises(InputError, match="another generation 1"):
+    with pytest.raises(InputError, match="generation 1 now gets other numbers"):
         train(fitness="f.py", generations=4, out="run", resume=True)
     assert snapshot("run") == before
 
@@ -133,3 +135,31 @@ def test_train_says_where_the_champion_is_from_and_how_it_does_on_unseen_courses
     origin = json.loads(Path("run/champion.json").read_text())["origin"]
     assert f"from generation {origin['generation']}, the best on validation courses" in said
     assert f"a mean of {evaluate('run', pipes=1000).mean_score:,.0f} on unseen courses" in said
+
+
+def test_state_that_changes_nothing_until_later_resumes_exactly(monkeypatch):
+    monkeypatch.setattr("harness.training.resuming.REPLAY_SECONDS", 0)
+    write("f.py", "n = []\ndef fitness(o):\n n.append(1)\n return o.frames + len(n) // 400")
+    train(fitness="f.py", seed=0, generations=6, out="whole")
+    for generations in (3, 6):
+        train(fitness="f.py", seed=0, generations=generations, out="steps", resume=True)
+    assert results_of("steps") == results_of("whole")
+
+
+def test_an_edit_stops_a_run_only_if_the_file_is_imported_afterwards():
+    write("h.py", "VALUE = 1")
+    late = "def combine(members, memory):\n if memory: import h\n memory[0] = 1\n"
+    write("f.py", late + " return [0] * len(members)")
+    options = {"settings": {"combine": "f.py"}, "generations": 3}
+    with pytest.raises(InputError, match=r"h\.py has changed since the command began"):
+        train(on_generation=lambda *_: write("h.py", "VALUE = 2"), **options)
+    assert train(on_generation=lambda *_: write("f.py", "broken"), **options).generations == 3
+
+
+def test_a_file_beside_the_code_never_replaces_a_library():
+    write("lab/cmaes.py", "raise KeyError")
+    write("lab/wave.py", "raise KeyError")
+    write("lab/f.py", "import wave, cmaes, scipy\ndef fitness(o): return 1")
+    run = train(fitness="lab/f.py", generations=1)
+    assert [path.name for path in run.run_dir.glob("*.py")] == ["f.py"]
+    assert read_run(run.run_dir).versions["scipy"] == version("scipy")

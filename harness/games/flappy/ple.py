@@ -1,13 +1,15 @@
 """The `ple` engine: the real PyGame Learning Environment, through `act` and `getGameState`."""
 
+import os
 from functools import cache
 from typing import Any
+from unittest.mock import patch
 
 from harness.core.art import FRAME_RATE
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.rules import Sight
 from harness.games.flappy.stepping import Moment, Seen
-from harness.games.offscreen import offscreen, ple_patch
+from harness.games.ple_patches import ple_patch
 from harness.quiet import quietly
 
 
@@ -62,5 +64,15 @@ class ShownPleEpisode(PleEpisode):
 @cache
 def environment() -> Any:
     """The process's one PLE, with our patch. Without PLE, the error says how to get it."""
-    with offscreen(), quietly():
-        return ple_patch("flappy_bird").environment(FRAME_RATE)
+    # These stay set. SDL's audio thread reads the environment as it starts, and crashes if that
+    # is being changed.
+    os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
+    os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+    flappy_bird = ple_patch("flappy_bird")
+    import pygame
+
+    if not pygame.display.get_init():  # PLE needs a display only while it loads its pictures
+        with patch.dict(os.environ, SDL_VIDEODRIVER="dummy"):
+            pygame.display.init()
+    with quietly():
+        return flappy_bird.environment(FRAME_RATE)

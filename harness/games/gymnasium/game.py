@@ -1,34 +1,37 @@
 """An environment's settings, and its side of the `Game` contract."""
 
-import json
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, PrivateAttr, model_validator
 
 from harness.core.art import Art
 from harness.core.decision import Action, Decision, Largest, Switch
-from harness.core.game import Game, Sensors, Summary, score_spread
+from harness.core.game import BatchEngine, Game, Outcomes, Sensors, Summary, score_spread
+from harness.core.network import Network
+from harness.core.policy import Policy
 from harness.core.tape import Floats
 from harness.errors import InputError
-from harness.files.shell import quoted
+from harness.games.gymnasium.connection import Connection
 from harness.games.gymnasium.deciding import (
     choice_rule,
     described_scaling,
     scaling_rule,
     threshold_rule,
 )
-from harness.games.gymnasium.discovery import discover, name_code
+from harness.games.gymnasium.discovery import discover, library_versions
 from harness.games.gymnasium.episode import GymnasiumEpisode, Outcome, QuickEngine, Reset
-from harness.games.gymnasium.interface import MAX_OBSERVATIONS, Interface
-from harness.games.gymnasium.making import Maker
+from harness.games.gymnasium.interface import Interface
+from harness.games.gymnasium.naming import code_of
+from harness.games.gymnasium.spaces import MAX_OBSERVATIONS
+from harness.naming import short_name
 from harness.schema import Settings, validate
 from harness.usercode import trust
-from harness.usercode.trust import NamedCode
+from harness.usercode.code import Code
 
+Answer = TypeVar("Answer")
 # The activations that are never negative. Their range is taken as 0 to 1, and others' as -1 to 1.
 _UNSIGNED = ("sigmoid", "gauss", "hat", "relu", "softplus", "abs", "square", "exp")
 _USUAL_RANGE = (-1.0, 1.0)
@@ -37,9 +40,10 @@ _USUAL_RANGE = (-1.0, 1.0)
 class _Naming(Settings):
     """The keys that say which environment it is."""
 
-    env: str
+    env: Annotated[str, BeforeValidator(lambda env: short_name(env) if callable(env) else env)]
     env_options: dict[str, JsonValue] = Field(default_factory=dict)
     env_digest: Annotated[str, Field(pattern="^[0-9a-f]{16}$")] | None = None  # of its code
+    env_folder: str | None = None  # where that code lay
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -49,28 +53,6 @@ class _Naming(Settings):
             raise ValueError("env_options: render_mode is chosen for you; remove it")
         return self
 
-    @property
-    def names_code(self) -> bool:
-        return ":" in self.env
-
-    def maker(self) -> Maker:
-        """What makes the environment. Code that the user has never named is refused."""
-        code = self.trusted_code()
-        return _maker(self.env, json.dumps(self.env_options), code and code.placed())
-
-    def trusted_code(self) -> NamedCode | None:
-        if not self.names_code:
-            return None
-        code = trust.recall(self.env, self.env_digest)
-        if not code:
-            is_file = ".py:" in self.env
-            raise InputError(
-                f"the game is {self.env}, and playing it would run code that you have not named. "
-                f"If you trust it, add --set {quoted(f'env={self.env}')}"
-                + (", with the path of that file" if is_file else "")
-            )
-        return code
-
 
 class Gymnasium(Game, _Naming):
     """Any Gymnasium environment. docs/your-own-game.md says what each key means."""
@@ -79,7 +61,7 @@ class Gymnasium(Game, _Naming):
     scenario_type = Reset
     scenario_noun = "episodes"
     shipped_sensors: ClassVar[Mapping[str, str]] = {}
-    defining_keys = ("env", "env_options", "env_digest")
+    defining_keys = ("env", "env_options", "env_digest", "env_folder")
     found_keys = ("interface",)
     network_keys = ("sensors", "one_output", "threshold", "output_range")
 
@@ -90,6 +72,9 @@ class Gymnasium(Game, _Naming):
     output_range: tuple[float, float] | None = None  # which is stretched over a Box
     interface: Interface
 
+    _connection: Connection | None = PrivateAttr(None)  # a champion's has none until it plays
+    _is_edited: bool = PrivateAttr(False)  # since the run or champion that these keys are from
+
     @classmethod
     def create(cls, keys: Mapping[str, Any], named: Mapping[str, Path], source: object) -> Self:
         """Tries the environment out to find its interface, which gives the default sensors."""
@@ -97,16 +82,27 @@ class Gymnasium(Game, _Naming):
             raise InputError(f"{source}: interface is read from the environment; remove it")
         given = {key: keys[key] for key in _Naming.key_names() if key in keys}
         naming = validate(_Naming, given, source)
-        digest = naming.env_digest if naming.names_code else None
-        if naming.names_code and "env" in named:
-            code = name_code(naming.env, naming.env_options, named["env"])
-            trust.remember(code)
-            naming = naming.model_copy(update={"env": code.name})
-            digest = code.digest
-        naming = naming.model_copy(update={"env_digest": digest})
-        interface = _interface(naming.maker())
-        found = {"sensors": interface.observations, **keys, **dict(naming), "interface": interface}
-        return validate(cls, found, source)
+        named_in = named.get("env")
+        # Where some code lay says nothing of code that has been named elsewhere.
+        is_same_code = named.get("env_folder") == named_in
+        home = naming.env_folder if is_same_code else None
+        connection = Connection(code_of(keys["env"], named_in, home, naming.env_digest))
+        interface = _interface(connection, naming.env_options)
+        connection.gather()
+        code = connection.code
+        if named_in and code.module:
+            for digest in (code.digest, naming.env_digest or code.digest):
+                trust.allow(code, digest)
+        found = {
+            "env": code.name,
+            "env_digest": code.digest if ":" in code.name else None,
+            "env_folder": str(code.home) if code.module else None,
+            "interface": interface,
+        }
+        game = validate(cls, {"sensors": interface.observations, **keys, **found}, source)
+        game._connection = connection
+        game._is_edited = bool(home) and naming.env_digest not in (None, code.digest)
+        return game
 
     @classmethod
     def unguessable_keys(cls, outputs: int) -> Mapping[str, str]:
@@ -127,14 +123,39 @@ class Gymnasium(Game, _Naming):
     def __hash__(self) -> int:
         return hash((self.env, self.sensors))  # the usual one cannot take `env_options`
 
-    def __getstate__(self) -> dict[Any, Any]:
-        """Its code travels with it, to a worker that may be on another machine."""
-        return {**super().__getstate__(), "code": trust.recall(self.env, self.env_digest)}
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Gymnasium) and dict(self) == dict(other)  # by its keys alone
 
-    def __setstate__(self, state: dict[Any, Any]) -> None:
-        if state["code"]:
-            trust.accept(state["code"])
-        super().__setstate__(state)
+    def ask(self, request: Callable[..., Answer], *arguments: Any) -> Answer:
+        """Has the game's process answer a request."""
+        return self._connected().ask(self.env_options, request, *arguments)
+
+    def code(self) -> Code:
+        return self._connected().code
+
+    def with_code(self, code: Code) -> Self:
+        game = self.model_copy()
+        game._connection = Connection(code)
+        return game
+
+    def versions(self) -> Mapping[str, str]:
+        return self.ask(library_versions, self.code().libraries)
+
+    def _connected(self) -> Connection:
+        """Code that the user has never named is refused."""
+        if not self._connection:
+            present = self.create(self.model_dump(), {}, self.title)
+            self._require_same_shape(present.interface, "as it is now")
+            self._connection = present._connected()
+        return self._connection
+
+    def _require_same_shape(self, new: Interface, when: str) -> None:
+        old = self.interface
+        if (new.observations, new.actions, new.low) != (old.observations, old.actions, old.low):
+            raise InputError(
+                f"{when}, {self.env} has other observations or actions, so the same network "
+                "cannot play it"
+            )
 
     @property
     def title(self) -> str:
@@ -165,7 +186,7 @@ class Gymnasium(Game, _Naming):
 
     @property
     def world(self) -> dict[str, object]:
-        unseen = ("env_digest", "interface")
+        unseen = ("env_digest", "env_folder", "interface")
         return {key: value for key, value in super().world.items() if key not in unseen}
 
     @property
@@ -178,15 +199,16 @@ class Gymnasium(Game, _Naming):
         Another `env` is left for `create` to look at, since only that can take it as named.
         """
         game = super().changed(changes)
-        if game.env != self.env or game.env_options == self.env_options:
+        if game.env != self.env:
             return game
-        new = _interface(game.maker())
-        old = self.interface
-        if (new.observations, new.actions, new.low) != (old.observations, old.actions, old.low):
-            raise InputError(
-                f"with env_options {game.env_options}, {self.env} has other observations or "
-                "actions, so the same network cannot play it"
-            )
+        game._connection = self._connection
+        game._is_edited = self._is_edited
+        is_still_to_be_named = "env" in changes and not self._connection
+        if game.env_options == self.env_options or is_still_to_be_named:
+            return game
+        game._connection = self._connected()
+        new = _interface(game._connection, game.env_options)
+        self._require_same_shape(new, f"with env_options {game.env_options}")
         return game.model_copy(update={"interface": new})
 
     def wiring_for(self, outputs: int, activation: str) -> dict[str, Any]:
@@ -228,19 +250,10 @@ class Gymnasium(Game, _Naming):
             return Switch(">=", self.threshold or 0.0, then=second, otherwise=first)
         return Largest(actions)
 
-    def own_files(self) -> dict[str, bytes]:
-        code = self.trusted_code()
-        return code.files if code else {}
-
     def notes(self) -> list[str]:
-        code = self.trusted_code()
-        if not code or not code.has_been_edited():
+        if not self._is_edited:
             return []
-        env = code.home / self.env if ".py:" in self.env else self.env
-        return [
-            "Your game has been edited, and this played it as it was before. For the edited one, "
-            f"add --set {quoted(f'env={env}')}"
-        ]
+        return [f"The code of {self.env} has been edited since then. This played it as it is now."]
 
     def start(self, scenario: Reset, engine: str = "fast") -> GymnasiumEpisode:
         return GymnasiumEpisode(self, scenario, draws=False)
@@ -250,6 +263,19 @@ class Gymnasium(Game, _Naming):
 
     def compiled_engine(self, scenarios: Sequence[Reset]) -> QuickEngine:
         return QuickEngine(self, scenarios)
+
+    def batch_engine(self, scenarios: Sequence[Any], name: str = "fast") -> BatchEngine:
+        one_by_one = super().batch_engine(scenarios, name)
+        quick = QuickEngine(self, scenarios)
+
+        def play(policies: Sequence[Policy]) -> Sequence[Outcomes]:
+            networks = [policy for policy in policies if isinstance(policy, Network)]
+            if len(networks) < len(policies):
+                return one_by_one(policies)
+            played = zip(quick.play_all(networks), networks, strict=True)
+            return [self.traced(outcomes, scenarios, network) for outcomes, network in played]
+
+        return play
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary:
         summary = super().summarise(outcomes) | {
@@ -266,10 +292,5 @@ class Gymnasium(Game, _Naming):
         return GymnasiumArt(self)
 
 
-@lru_cache(16)
-def _maker(env: str, options: str, code: NamedCode | None) -> Maker:
-    """One for each environment, so that its instances are made once and used again."""
-    return Maker(env, json.loads(options), code)
-
-
-_interface = lru_cache(16)(discover)
+def _interface(connection: Connection, options: Mapping[str, Any]) -> Interface:
+    return validate(Interface, connection.ask(options, discover), connection.code.name)

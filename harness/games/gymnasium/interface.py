@@ -3,22 +3,12 @@
 It is stored with a champion, which can then be opened without making the environment.
 """
 
-import re
-from collections.abc import Callable
-from functools import partial
-from keyword import iskeyword
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
-from harness.schema import Settings, validate
+from harness.schema import Settings
 
-if TYPE_CHECKING:
-    from gymnasium import Env, Space
-
-MAX_OBSERVATIONS = 1000
-MAX_ACTIONS = 1000
-DEFAULT_STEPS = 1000  # for an environment that has no limit of its own
 MAX_STEPS = 10**9
 Names = Annotated[tuple[str, ...], Field(min_length=1)]
 
@@ -34,84 +24,3 @@ class Interface(Settings):
     steps: int = Field(ge=1, le=MAX_STEPS)  # after which an episode is cut
     reward_threshold: float | None = None
     reusable: bool = True  # whether an instance forgets its last episode when it is reset
-
-
-def interface_of(env: "Env[Any, Any]", steps: int | None, threshold: float | None) -> Interface:
-    """Reads an environment's spaces. One that we do not take raises ValueError."""
-    from gymnasium import spaces
-
-    for name in ("observation_space", "action_space"):
-        if not isinstance(getattr(env, name, None), spaces.Space):
-            raise ValueError(f"it has no {name}; set that to one of gymnasium.spaces")
-    space = env.action_space
-    limits: dict[str, object] = {}
-    if isinstance(space, spaces.Discrete):
-        count = int(space.n)
-        limits = {"first_action": int(space.start) or None}
-    elif isinstance(space, spaces.Box) and space.is_bounded() and space.dtype.kind == "f":
-        count = space.low.size
-        limits = {"low": space.low.ravel().tolist(), "high": space.high.ravel().tolist()}
-    else:
-        raise ValueError(
-            f"its actions are {space}, and we take only a Discrete, or a Box of floats with limits"
-        )
-    if count > MAX_ACTIONS:
-        raise ValueError(f"it has {count:,} actions, over the limit of {MAX_ACTIONS:,}")
-    actions = [str(name) for name in getattr(env.unwrapped, "action_names", ())]
-    if actions and len(actions) != count:
-        raise ValueError(f"it has {count} actions, but {len(actions)} action_names")
-    data = {
-        "observations": _observation_names(env.observation_space),
-        "actions": actions or [f"action {index}" for index in range(count)],
-        "steps": steps or DEFAULT_STEPS,
-        "reward_threshold": threshold,
-    }
-    return validate(Interface, data | limits, "the environment")
-
-
-def flattener(space: "Space[Any]") -> Callable[[Any], Any] | None:
-    """What turns an observation into a flat list of numbers, or None if it is one already."""
-    from gymnasium import spaces
-
-    if isinstance(space, spaces.Box) and len(space.shape) == 1:
-        return None
-    if isinstance(space, spaces.Dict) and all(map(_is_one_number, space.values())):
-        keys = list(space)  # the library takes longer over these than a small game's whole step
-        return lambda observation: [observation[key] for key in keys]
-    return partial(spaces.flatten, space)
-
-
-def _is_one_number(space: "Space[Any]") -> bool:
-    from gymnasium import spaces
-
-    return isinstance(space, spaces.Box) and space.shape == ()
-
-
-def _observation_names(space: "Space[Any]") -> list[str]:
-    """A Dict's keys where they can be names in a formula, and otherwise obs_0, obs_1 and so on."""
-    from gymnasium import spaces
-
-    if not space.is_np_flattenable:
-        raise ValueError(f"its observations are {space}, which is no fixed list of numbers")
-    count = spaces.flatdim(space)
-    if not 1 <= count <= MAX_OBSERVATIONS:
-        raise ValueError(
-            f"an observation has {count:,} numbers, and we take from 1 to {MAX_OBSERVATIONS:,}; "
-            "give it a state instead of a picture"
-        )
-    names = _names(space, "obs")
-    are_usable = all(name.isidentifier() and not iskeyword(name) for name in names)
-    if are_usable and len(set(names)) == count:
-        return names
-    return [f"obs_{index}" for index in range(count)]
-
-
-def _names(space: "Space[Any]", name: str, is_inner: bool = False) -> list[str]:
-    from gymnasium import spaces
-
-    if isinstance(space, spaces.Dict):
-        prefix = f"{name}_" if is_inner else ""
-        keys = {key: prefix + re.sub(r"\W", "_", str(key), flags=re.ASCII) for key in space}
-        return [each for key in space for each in _names(space[key], keys[key], is_inner=True)]
-    count = spaces.flatdim(space)
-    return [name] if is_inner and count == 1 else [f"{name}_{index}" for index in range(count)]

@@ -1,25 +1,26 @@
-"""Makes the environment that an experiment's `env` names."""
+"""Makes instances of an environment, in the process that plays it."""
 
 import inspect
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from copy import deepcopy
-from functools import cached_property, partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakValueDictionary
 
-from harness.core.randomness import Randomness, borrowed_generators, seed_generators
-from harness.errors import InputError, import_extra, unknown
-from harness.games.offscreen import offscreen, ple_patch, require_video_mode
-from harness.usercode.code import UserCode
-from harness.usercode.functions import described
-from harness.usercode.trust import ROLE, NamedCode
+from harness.core.randomness import Randomness, seed_generators
+from harness.errors import InputError, described, import_extra, unknown
+from harness.games.gymnasium.headless import refusing_a_loop
+from harness.games.ple_patches import ple_patch
+from harness.usercode.code import Code
+from harness.usercode.modules import import_code
 
 if TYPE_CHECKING:
     from gymnasium import Env
 
-Returned = TypeVar("Returned")
+    from harness.games.gymnasium.playing import SteppedPlay
+
 PLE_PREFIX = "PLE/"
 PLE_GAMES = ("Catcher", "Pixelcopter", "Pong", "PuckWorld", "Snake", "WaterWorld")
 _OTHER_PLE_GAMES = {
@@ -28,6 +29,12 @@ _OTHER_PLE_GAMES = {
     "MonsterKong": "it has no state to read",
     "RaycastMaze": "it has no state to read, and does not run on today's numpy",
 }
+# Whichever of these a class gets wrong, it is told them all, as one for the old gym needs them all.
+CONTRACT = """An environment must do all of this:
+  - import gymnasium instead of gym, subclass gymnasium.Env, and use gymnasium.spaces
+  - have reset(self, seed=None, options=None), which calls super().reset(seed=seed)
+  - return from reset: observation, {}
+  - return from step: observation, reward, terminated, truncated, {}"""
 
 
 class Made(NamedTuple):
@@ -39,76 +46,46 @@ class Made(NamedTuple):
 
 
 class Maker:
-    """Makes instances of one environment, and keeps those that are idle for the next episode.
+    """Makes instances with one set of options, and keeps those that are idle for the next episode.
 
-    An instance is never closed, since a pygame game would then quit pygame under our window.
-
-    Args:
-        name: A registered id, `PLE/Game-v0`, `module:Id` or `file.py:Class`.
-        options: The environment's arguments.
-        code: The module that either of the last two names.
+    If it `is_apart`, the process is the game's own, so the global generators are seeded for it.
     """
 
-    def __init__(self, name: str, options: Mapping[str, Any], code: NamedCode | None) -> None:
-        self.name = name
+    def __init__(self, code: Code, options: Mapping[str, Any], is_apart: bool) -> None:
+        self.code = code
+        self.name = code.name
         self.options = options
-        self.named = code
-        self.code = UserCode(code.gathered, {ROLE: code.home}, seed=0) if code else None
-        if self.code:
-            self.code.reads.runs_at_home = True
-        self.is_users = bool(code and code.gathered.sources)  # and not an installed library's
-        self.networks = 0  # that have played it
-        self.first_trial: bytes | None = None  # with which later ones are compared
+        self.is_apart = is_apart
         self.idle: list[Env[Any, Any]] = []  # none of which draws
-        self.is_known = False  # to leave the global generators alone; found as one is made
+        self.episodes: dict[str, SteppedPlay] = {}  # that are being played a step at a time
+        self._alive: WeakValueDictionary[int, Env[Any, Any]] = WeakValueDictionary()
 
     def make(self, draws: bool = False) -> Made:
         """A new instance, without a time limit. One that `draws` can be asked to render."""
-        gymnasium = import_extra("gymnasium", "gym")
         options = deepcopy(dict(self.options))
         steps = options.pop("max_episode_steps", None)
-        if draws and self._takes_render_mode:
-            options["render_mode"] = "rgb_array"
-        with self.reporting("as it was made"), warnings.catch_warnings(action="ignore"):
-            if self.name.startswith(PLE_PREFIX):
-                made = self._of_ple(options)
-            elif self.code:
-                with offscreen(), self.scope(Randomness(0)):
-                    made = self.noting_reads(partial(self._of_module, gymnasium, options))
-            else:
-                made = self._registered(gymnasium, self.name, options)
+        if draws and self._render_mode:
+            options["render_mode"] = self._render_mode
+        with (
+            self.reporting("as it was made"),
+            warnings.catch_warnings(action="ignore"),
+            Randomness(0).owned(),
+        ):
+            made = self._of_ple(options) if self.name.startswith(PLE_PREFIX) else self._of(options)
+        self._alive[id(made.env)] = made.env
         return made._replace(steps=steps or made.steps)
 
-    def take(self, draws: bool) -> "Env[Any, Any]":
+    def take(self) -> "Env[Any, Any]":
         """An idle instance, or else a new one. Append it to `idle` once it is done with."""
-        if not draws:
-            with suppress(IndexError):
-                return self.idle.pop()
-        return self.make(draws).env
+        with suppress(IndexError):
+            return self.idle.pop()
+        return self.make().env
 
-    @contextmanager
-    def scope(self, randomness: Randomness | None) -> Iterator[None]:
-        """Gives the environment its own modules and folder, and lends it the global generators.
-
-        Those go on from `randomness`. Without that, the caller seeds them for each episode.
-        """
-        with ExitStack() as stack:
-            if not self.is_known:
-                stack.enter_context(randomness.owned() if randomness else borrowed_generators())
-            # Until it has been made, its module may turn out to be the user's.
-            if self.code and self.named and (self.is_users or randomness):
-                require_video_mode()
-                stack.enter_context(self.code.modules.active())
-                stack.enter_context(chdir(self.named.home))
-            yield
-
-    def noting_reads(self, call: Callable[[], Returned]) -> Returned:
-        """Makes a call, and refuses to go on if it read a file that is no longer as it was."""
-        if not self.code:
-            return call()
-        result = self.code.reads.call(call)
-        self.code.reads.require_steady()
-        return result
+    def close(self) -> None:
+        """Closes them all at once, since one may quit pygame under the others."""
+        for env in list(self._alive.values()):
+            with suppress(Exception, SystemExit):
+                env.close()
 
     @contextmanager
     def reporting(self, when: str) -> Iterator[None]:
@@ -118,50 +95,65 @@ class Maker:
         except InputError:
             raise
         except (Exception, SystemExit) as error:
+            if isinstance(error, ModuleNotFoundError) and error.name == "gym":
+                raise InputError(f"{self.name} is written for the old gym. {CONTRACT}") from None
             raise InputError(f"{self.name} raised {described(error)} {when}") from error
 
     @cached_property
-    def _takes_render_mode(self) -> bool:
-        """One that does not may simply draw whenever it is asked to."""
-        env = self.take(draws=False)
-        is_registered = ".py:" not in self.name
-        parameters = inspect.signature(type(env.unwrapped if is_registered else env)).parameters
+    def _render_mode(self) -> str | None:
+        """None for one that takes none, which may simply draw whenever it is asked to."""
+        env = self.take()
+        kind = self._kind if isinstance(self._kind, type) else type(env.unwrapped)
+        parameters = inspect.signature(kind).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-        return takes_any or "render_mode" in parameters
+        if not takes_any and "render_mode" not in parameters:
+            return None
+        modes = env.metadata.get("render_modes", ())
+        has_only_a_window = "human" in modes and "rgb_array" not in modes
+        return "human" if has_only_a_window else "rgb_array"
+
+    @cached_property
+    def _kind(self) -> Any:
+        """The class or the registration that the code names. For PLE's games it is None."""
+        gymnasium = import_extra("gymnasium", "gym")
+        if self.name.startswith(PLE_PREFIX):
+            return None
+        with refusing_a_loop(self.name):
+            module = import_code(self.code)
+        seed_generators(0)  # or the first instance would follow on from what the import drew
+        kind = getattr(module, self.code.member, None)
+        if isinstance(kind, gymnasium.envs.registration.EnvSpec):
+            return kind
+        if isinstance(kind, type) and issubclass(kind, gymnasium.Env):
+            return kind
+        if kind is not None:
+            raise InputError(f"{self.name} is not a subclass of gymnasium.Env. {CONTRACT}")
+        if not self.code.file:
+            return self.code.member  # an id that the module has registered
+        classes = inspect.getmembers(module, inspect.isclass)
+        own = [name for name, each in classes if hasattr(each, "step")]
+        raise InputError(f"{self.code.file}: {unknown('environment', self.code.member, own)}")
 
     def _of_ple(self, options: Mapping[str, Any]) -> Made:
+        import_extra("gymnasium", "gym")
         game = self.name.removeprefix(PLE_PREFIX).removesuffix("-v0")
         if game in _OTHER_PLE_GAMES:
             raise InputError(f"{self.name} cannot be played here: {_OTHER_PLE_GAMES[game]}")
         names = [f"{PLE_PREFIX}{each}-v0" for each in PLE_GAMES]
         if self.name not in names:
             raise InputError(unknown("PLE game", self.name, names))
-        self.is_known = True
-        with offscreen():
-            return Made(ple_patch("ple_games").PleGame(game, **options))
+        return Made(ple_patch("ple_games").PleGame(game, **options))
 
-    def _of_module(self, gymnasium: Any, options: dict[str, Any]) -> Made:
-        assert self.named
-        module = import_module(self.named.module)
-        if not self.is_known:  # or the first instance would follow on from what the import drew
-            seed_generators(0)
-        file, _, name = self.name.partition(":")
-        if not file.endswith(".py"):
-            return self._registered(gymnasium, name, options)
-        kind: Any = getattr(module, name, None)
-        if gymnasium.Env not in getattr(kind, "__mro__", ()):
-            classes = inspect.getmembers(module, inspect.isclass)
-            own = [key for key, each in classes if issubclass(each, gymnasium.Env)]
-            raise InputError(f"{file}: {unknown('subclass of gymnasium.Env', name, own)}")
-        return Made(kind(**options))
-
-    def _registered(self, gymnasium: Any, name: str, options: Mapping[str, Any]) -> Made:
+    def _of(self, options: Mapping[str, Any]) -> Made:
+        kind = self._kind
+        if isinstance(kind, type):
+            return Made(kind(**options))
+        gymnasium = import_extra("gymnasium", "gym")
         try:
-            env = gymnasium.make(name, max_episode_steps=-1, disable_env_checker=True, **options)
+            env = gymnasium.make(kind, max_episode_steps=-1, disable_env_checker=True, **options)
         except gymnasium.error.Error as error:
             raise InputError(f"{self.name}: {error}") from None
-        spec = gymnasium.spec(env.unwrapped.spec.id)
-        self.is_known = type(env.unwrapped).__module__.startswith("gymnasium.")
+        spec = gymnasium.spec(env.unwrapped.spec.id) if isinstance(kind, str) else kind
         if isinstance(env, gymnasium.wrappers.OrderEnforcing):  # it only takes time
             env = env.env
         return Made(env, spec.max_episode_steps, spec.reward_threshold)

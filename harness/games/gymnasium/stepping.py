@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from harness.core.tape import Floats
-from harness.errors import InputError
+from harness.errors import InputError, described
 from harness.games.gymnasium.deciding import NOT_A_NUMBER
-from harness.games.gymnasium.interface import flattener
-from harness.games.gymnasium.making import Maker
-from harness.usercode.functions import described
+from harness.games.gymnasium.making import CONTRACT, Maker
+from harness.games.gymnasium.spaces import flattener
 
 if TYPE_CHECKING:
     from gymnasium import Env
 
 
 class Stepper:
-    """Resets an environment and steps it, inside its maker's `scope`.
+    """Resets an environment and steps it.
 
     Each flattened observation is copied into `observation`. The episode is cut after `limit` steps.
     """
@@ -37,17 +36,17 @@ class Stepper:
         self._step = env.step
         self._flatten = flattener(env.observation_space)
         with maker.reporting(f"as it was reset with seed {seed}"):
-            answer = _reset(env, seed)
+            answer = _reset(self.name, env, seed)
             if not (isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], dict)):
-                raise InputError(f"{self.name}: reset must return an observation and a dictionary")
+                raise InputError(f"{self.name}: its reset returns something else. {CONTRACT}")
             seen, _ = answer
             seen = self._flatten(seen) if self._flatten else seen
-            if np.shape(seen) != observation.shape:
+            if np.size(seen) != observation.size:
                 raise InputError(
                     f"{self.name} gave an observation of {np.size(seen)} numbers, "
                     f"but its observation_space has {observation.size}"
                 )
-            observation[:] = seen
+            observation[:] = np.ravel(seen)
         self._require_numbers()
 
     def step(self, action: Any) -> None:
@@ -81,8 +80,8 @@ class Stepper:
             if _is_ours(error):
                 raise InputError(
                     f"{self.name}: step must return an observation that fits its "
-                    "observation_space, a number as the reward, terminated, truncated and a "
-                    f"dictionary. It did not {where} ({error})"
+                    f"observation_space, and a number as the reward. It did not {where} "
+                    f"({error}). {CONTRACT}"
                 ) from None
             raise InputError(f"{self.name} raised {described(error)} {where}") from error
         self.score = score
@@ -102,12 +101,12 @@ class Stepper:
         raise InputError(f"{self.name} gave {problem} by step {self.frames} from seed {self.seed}")
 
 
-def _reset(env: "Env[Any, Any]", seed: int) -> Any:
+def _reset(name: str, env: "Env[Any, Any]", seed: int) -> Any:
     try:
         return env.reset(seed=seed % 2**32)  # many pass it on to NumPy, which takes no more
     except TypeError as error:
         if _is_ours(error):
-            raise TypeError("write it as reset(self, seed=None, options=None)") from None
+            raise InputError(f"{name}: its reset takes no seed. {CONTRACT}") from None
         raise
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class DqnSettings(OptimiserSettings):
     """DQN has a block of keys to itself, and takes neither an INI file nor a fitness function."""
 
+    libraries = ("gymnasium", "stable_baselines3", "torch")
     required_keys = ()
     optional_keys = ()
     repeats_exactly = False  # a checkpoint does not hold its replay buffer

@@ -7,7 +7,7 @@ from harness.games.flappy import fitness
 from harness.games.flappy.flight import Flight, Outcome, Tops
 from harness.games.flappy.game import Flappy
 from harness.games.flappy.sensors import SENSORS
-from harness.games.offscreen import ple_patch
+from harness.games.ple_patches import ple_patch
 from harness.optimisers.genomes import network_of
 from tests.support import (
     cli,

@@ -10,6 +10,7 @@ from harness import Champion, InputError, Task, ablate, evaluate, play, prove, t
 from harness.config.shipped import NEAT_CONFIGS
 from harness.games.gymnasium.episode import Reset
 from harness.games.gymnasium.making import PLE_GAMES
+from harness.games.gymnasium.pictures import shown_picture
 from tests.support import command, experiment, network_from, results_of, write
 
 SMALL = {"pop_size": 8, "validation_draws": 1, "scenarios": [{"steps": 30}, {"steps": 30}]}
@@ -193,5 +194,5 @@ def test_ples_games_play_repeat_and_draw(name, real_ple):
     assert first.trace.tobytes() != other.trace.tobytes()
     episode = game.start_shown(Reset(seed=1))
     game.play_frame(episode, network)
-    assert episode.env.render().std() > 0
+    assert game.ask(shown_picture).std() > 0
     watch(Champion(game, network), frames=2)

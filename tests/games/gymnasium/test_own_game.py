@@ -2,19 +2,18 @@ import json
 import random
 import re
 import shlex
-import shutil
 import time
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pygame
 import pytest
-from PIL import Image
 
-from harness import InputError, ablate, evaluate, report, train, tune, watch
-from harness.usercode import trust
+from harness import InputError, ablate, evaluate, export, report, train, tune, watch
+from harness.runs.history import read_history
 from harness.workers import Workers
-from tests.support import DOCS, cli, command, results_of, run_page, write
+from tests.support import DOCS, become_someone_else, cli, command, results_of, run_page, write
 
 WALK = Path(__file__).with_name("walk.py").read_text()
 SMALL = {"pop_size": 8, "validation_draws": 1, "scenarios": [{"steps": 20}]}
@@ -29,11 +28,6 @@ def _the_game():
 def walk(settings=(), **options):
     settings = {**SMALL, **SHORT, "env": "lab/walk.py:Walk", **dict(settings)}
     return train("gymnasium", settings=settings, **{"seed": 0, "generations": 3, **options})
-
-
-def become_someone_else():
-    trust._in_this_process.clear()
-    shutil.rmtree(".data")
 
 
 @pytest.mark.parametrize("options", [{}, {"actions": "box"}, {"fault": "leak"}])
@@ -98,14 +92,41 @@ def test_a_faulty_game_gets_one_message(settings, message):
     assert not Path("run/run.json").exists()
 
 
-def test_the_users_own_champion_plays_the_game_as_it_was():
-    scores = evaluate(walk(out="run").best).episodes
+def test_a_champion_plays_the_game_as_it_is_and_says_if_that_was_edited():
+    walk(out="run")
+    before = evaluate("run")
+    assert (before.mean_score < 0, before.notes) == (True, [])
     write("lab/walk.py", WALK.replace("reward = -abs", "reward = +abs"))
-    assert json.loads(cli("evaluate", "--json").stdout)["mean_score"] < 0  # in a new process
+    edited = json.loads(cli("evaluate", "--json").stdout)  # in a new process
+    assert edited["mean_score"] == evaluate("run").mean_score > 0
+    assert "has been edited" in edited["notes"][0]
+    assert "has been edited" in command("watch", "--frames", 1).stderr
+    assert "has been edited" in train(from_="run", generations=1).notes[0]
+    for resume in (lambda: walk(out="run", resume=True), lambda: train(out="run", resume=True)):
+        with pytest.raises(InputError, match=r"the code in walk\.py has changed"):
+            resume()
+
+
+def test_a_game_that_has_moved_is_asked_for_once():
+    scores = evaluate(walk(out="run")).episodes
+    Path("lab").rename("moved")
+    with pytest.raises(InputError, match=r"no longer in \S*lab.*--set env=walk\.py:Walk"):
+        evaluate("run")
+    assert export("run", out="bird.py").exists()
+    assert evaluate("run", env="moved/walk.py:Walk").episodes == scores
     assert evaluate("run").episodes == scores
-    assert evaluate("run", env="lab/walk.py:Walk").mean_score > 0
-    with pytest.raises(InputError, match="the game's code, or a file that it reads, has changed"):
-        walk(out="run", resume=True)
+    assert train(out="run", resume=True, generations=4).generations == 4
+
+
+def test_files_of_one_name_are_two_games_even_if_only_their_data_differs():
+    reading = WALK.replace("reward = -abs", "reward = float(open('pay').read()) * abs")
+    for folder, pay in (("a", "-1"), ("b", "1")):
+        write(f"{folder}/game.py", reading)
+        write(f"{folder}/pay", pay)
+        walk({"env": f"{folder}/game.py:Walk"}, generations=1, out=f"run-{folder}")
+    assert evaluate("run-a").mean_score < 0 < evaluate("run-b").mean_score
+    with pytest.raises(InputError, match="play different games"):
+        ablate("gymnasium", grid={"env": ["a/game.py:Walk", "b/game.py:Walk"]})
 
 
 @pytest.mark.parametrize("env", ["walk.py:Walk", "walk:Walk-v0"])
@@ -153,44 +174,34 @@ def test_a_trusted_digest_serves_no_other_name(env):
         evaluate(path)
 
 
-def test_its_modules_and_data_are_saved_and_must_not_change():
+def test_a_runs_file_repeats_it_beside_the_data_or_else_from_its_own_copy():
     write("lab/speed.txt", "1")
-    reading = "from pathlib import Path\nSPEED = Path(__file__).with_name('speed.txt').read_text()"
-    write("lab/helper.py", reading)
+    write("lab/helper.py", "SPEED = open('speed.txt').read()")
     write("lab/walk.py", "import helper\n" + WALK)
     walk(out="run")
-    write("lab/speed.txt", "2")
-    with pytest.raises(InputError, match="has changed"):
-        walk(out="run", resume=True)
-    shutil.rmtree("lab")
+    assert sorted(path.name for path in Path("run").glob("*.py")) == ["helper.py", "walk.py"]
+    assert not Path("run/speed.txt").exists()
     train("run/experiment.yaml", out="again")
     assert results_of("again") == results_of("run")
+    write("lab/walk.py", WALK.replace("reward = -abs", "reward = +abs"))
+    Path("lab/speed.txt").rename("run/speed.txt")
+    assert train("run/experiment.yaml").history == read_history(Path("run"))
 
 
-def test_a_game_with_pictures_and_levels_travels_and_outlives_its_edits():
-    loading = (
-        "import json, pygame\npygame.init()\npygame.display.set_mode((9, 9))\n"
-        "WIDTH = pygame.image.load('art/bird.png').convert_alpha().get_width()\n"
-        "START = json.load(open('level.json'))\n"
-    )
-    write("lab/walk.py", loading + WALK.replace("self.place = 0.0", "self.place = WIDTH + START"))
-    write("lab/level.json", "10")
-    Path("lab/art").mkdir()
-    Image.new("RGB", (3, 1)).save("lab/art/bird.png")
+def test_the_list_of_named_code_holds_no_code():
+    walk()
+    [listed] = [path for path in Path(".data").rglob("*") if path.is_file()]
+    [entry] = map(json.loads, listed.read_text().splitlines())
+    assert (entry["name"], entry["home"]) == ("walk.py:Walk", str(Path("lab").resolve()))
+    assert len(listed.read_text()) < len(entry["home"]) + 100
 
-    def start(**options):
-        result = evaluate("run", episodes=1, **options)
-        return result.episodes[0].trace.my_place[0], len(result.notes)
 
-    walk(out="run")
-    assert start() == (13, 0)
-    Image.new("RGB", (5, 1)).save("lab/art/bird.png")
-    assert (start(), start(env="lab/walk.py:Walk")) == ((13, 1), (15, 0))
-    assert "has been edited" in train(from_="run", generations=1).notes[0]
-    shutil.rmtree("lab")
-    assert start() == (13, 0)
-    become_someone_else()
-    assert start(env="run/walk.py:Walk") == (13, 0)
+def test_the_folder_that_a_command_is_given_in_is_never_imported_from():
+    write("theirs.py", "open('ran', 'w').close()")
+    gymnasium.register("Lazy-v0", entry_point="theirs:Game")
+    with pytest.raises(InputError, match="No module named 'theirs'"):
+        walk({"env": "Lazy-v0"})
+    assert not Path("ran").exists()
 
 
 def test_training_is_watched_in_a_whole_window_and_goes_on_after_it(monkeypatch):
@@ -223,7 +234,7 @@ def test_a_global_that_changes_late_in_an_episode_is_found():
         ("reward, False, False, {}", "reward, False, {}", "step must return an observation"),
         ("self.observe(), reward,", "self.observe(), None,", "a number as the reward"),
         ("self, seed=None, options=None", "self", r"reset\(self, seed=None"),
-        ("self.observe(), {}", "self.observe()", "reset must return"),
+        ("self.observe(), {}", "self.observe()", "return from reset: observation, {}"),
         ("self.action_space =", "self.actions =", "it has no action_space"),
         ("self.fault = fault", "self.fault = fault; self.action_names = 'ab'", "2 action_names"),
     ],
@@ -240,7 +251,8 @@ def test_any_number_of_jobs_gives_one_history(workers, monkeypatch):
 
     def noting(self, function, *arguments):
         answer = call(self, function, *arguments)
-        shares.append(function.__name__)
+        if function.__module__ == "harness.training.parallel":
+            shares.append(function.__name__)
         return answer
 
     def wait_for_a_worker(*_):

@@ -1,15 +1,49 @@
-"""Wraps the fitness and combine functions, so that a fault in one is a message that names it."""
+"""One run's fitness and combine functions. A fault in either is a message that names it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import AbstractContextManager, nullcontext
 from numbers import Real
 from typing import Any
 
+from harness.config.experiment import Experiment
+from harness.config.functions import Function
 from harness.core.game import Outcome
 from harness.core.scoring import Combine, Fitness, Member
-from harness.errors import InputError
-from harness.usercode.functions import Function, described
+from harness.errors import InputError, described
 
 LARGEST = 1e100  # so that sums of results stay finite
+
+
+class LoadedFunctions:
+    """An experiment's functions by their keys, with a fresh import of any that are the user's."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.code = None
+        codes = [function.code for function in experiment.functions if function.code]
+        if codes:
+            from harness.usercode.loaded import LoadedCode
+
+            self.code = LoadedCode(codes, experiment.seed)
+        with self.running(0):
+            self.by_key = {function.key: function.load() for function in experiment.functions}
+        self._first_state: object = None
+        self._has_remembered = False
+
+    def running(self, generation: int) -> AbstractContextManager[None]:
+        """The user's functions are called only inside this, or `importable`."""
+        return self.code.running(generation) if self.code else nullcontext()
+
+    def importable(self) -> AbstractContextManager[None]:
+        """As `running`, but the random generators stay the caller's."""
+        return self.code.modules.active() if self.code else nullcontext()
+
+    def has_remembered(self) -> bool:
+        """Whether the user's code has changed any state of its own since this was first asked."""
+        if self.code and not self._has_remembered:
+            state = self.code.state(self.by_key)
+            self._first_state = self._first_state or state
+            self._has_remembered = state != self._first_state
+        return self._has_remembered
 
 
 def guarded_fitness(function: Function, loaded: Callable[..., Any]) -> Fitness:

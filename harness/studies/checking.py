@@ -1,0 +1,84 @@
+"""Keeps a study from mixing two versions of the user's code, its data or a library."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from harness.core.threads import one_thread
+from harness.errors import ChangedError, DamagedError, InputError, as_damage
+from harness.runs.champion import Champion
+from harness.runs.formats import FINDING, RUN
+from harness.runs.history import read_history
+from harness.studies.batch import run_all, set_aside
+from harness.studies.findings import read_finding
+from harness.studies.jobs import Job, Runner, require_same_settings
+from harness.studies.testing import holdout_of
+from harness.training.checking import REPLAY_SECONDS, not_repeated, require_repeats
+
+
+def check_before_going_on(
+    arms: Sequence[Sequence[Job]], concluded: Collection[Path], how: Runner
+) -> None:
+    """Refuses a study unless its runs repeat. `concluded` are those that its last answer used.
+
+    One that only some new runs fail was stopped by a change, since put back. Those are redone.
+    """
+    problems = _problems(arms, REPLAY_SECONDS, how)
+    for jobs in arms:
+        found = {job.folder: problems[job.folder] for job in jobs if job.folder in problems}
+        for folder, problem in found.items():
+            if problem and (folder in concluded or all(found.values())):
+                raise problem
+    for folder, problem in problems.items():
+        if problem:
+            set_aside(folder)
+
+
+def check_before_concluding(arms: Sequence[Sequence[Job]], how: Runner) -> None:
+    """Refuses a study unless all its runs repeat here and now, wherever they were trained."""
+    for problem in _problems(arms, 0, how).values():
+        if problem:
+            raise problem
+
+
+def _problems(
+    arms: Sequence[Sequence[Job]], seconds: float, how: Runner
+) -> dict[Path, ChangedError | None]:
+    """For each run that there is to check. Only each arm's first is replayed for the `seconds`."""
+    checks = {}
+    for jobs in arms:
+        begun = [job for job in jobs if job.experiment.codes and RUN.is_in(job.folder)]
+        for job in begun:
+            allowed = seconds if job is begun[0] else 0
+            checks[job.folder] = partial(how.local.call, _problem, job, allowed)
+    return dict(zip(checks, run_all(list(checks.values()), how.local, None), strict=True))
+
+
+@one_thread()
+def _problem(job: Job, seconds: float) -> ChangedError | None:
+    """A damaged run has none, since it is redone anyway."""
+    job = job.renewed()
+    try:
+        with suppress(DamagedError):
+            require_same_settings(job)
+            require_repeats(job.experiment, job.folder, seconds)
+            _require_same_score(job)
+    except ChangedError as error:
+        return error
+    except InputError as error:  # the code fails where it did not before
+        return ChangedError(f"{job.folder} does not repeat: {error}")
+    return None
+
+
+def _require_same_score(job: Job) -> None:
+    """The champion takes its first test again, if the game is not ours."""
+    if "env" not in job.experiment.codes or not FINDING.is_in(job.folder):
+        return
+    with as_damage():
+        finding = read_finding(job.folder)
+        policy = Champion.load(job.folder).policy
+    if finding.generations == len(read_history(job.folder)):
+        score, *_ = finding.scores
+        if holdout_of(score.test, job.experiment.game).summary(policy) != score.summary:
+            raise not_repeated(job.experiment, job.folder, "its champion")

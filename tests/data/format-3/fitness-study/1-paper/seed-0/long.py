@@ -1,0 +1,2 @@
+def fitness(outcome):
+    return outcome.frames
