@@ -33,8 +33,8 @@ def pickled(given: object) -> bytes:
         unpickled(content)  # so that a failure is one message, and not one in every run
     except Exception as error:
         raise InputError(
-            f"{name_of(given)} cannot be sent to a worker: {error}. Keep it in a file, and give "
-            "its name as file.py:name"
+            f"{name_of(given)} cannot be sent to a worker: {error}. Instead of the object, give "
+            f"the file that has it, as in 'file.py:{name_of(given)}'"
         ) from None
     return content
 
@@ -74,7 +74,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, ModuleType) and is_users(value.__name__):
             return _module, (value.__name__,), members_of(value)
-        return super().reducer_override(value)
+        reduced = super().reducer_override(value)
+        return _untracked(reduced) if isinstance(value, type) else reduced
 
 
 class _Unpickler(pickle.Unpickler):
@@ -85,6 +86,14 @@ class _Unpickler(pickle.Unpickler):
         if is_users_or_script(module):  # which a worker could not import
             raise pickle.UnpicklingError(f"{name} can be found only in {module}; wrap it in a def")
         return super().find_class(module, name)
+
+
+def _untracked(reduced: Any) -> Any:
+    """cloudpickle would load a class by overwriting the one that this process already has."""
+    if reduced is NotImplemented or len(reduced) < 3:  # it goes by name
+        return reduced
+    make, (*arguments, _tracking_id, extra), *rest = reduced
+    return make, (*arguments, None, extra), *rest
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:

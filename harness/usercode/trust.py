@@ -20,15 +20,15 @@ FORMAT = 1
 class _Entry(NamedTuple):
     name: str
     home: str
-    digest: str | None  # by which a champion that was made elsewhere finds it
+    alias: str | None  # what a champion calls it that was made where it no longer lies, if one does
 
 
 _named_in_this_process: list[_Entry] = []  # in case the list cannot be written
 
 
-def allow(code: Code, digest: str | None = None) -> None:
+def allow(code: Code, alias: str | None = None) -> None:
     """Adds code to the list, because the user has named it."""
-    entry = _Entry(code.name, str(code.home), digest)
+    entry = _Entry(code.name, str(code.home), alias)
     if code.given is not None or entry in _entries():
         return
     _named_in_this_process.append(entry)
@@ -55,16 +55,16 @@ def named_code(key: str, given: object, folder: Path, original: str | None) -> C
     return code
 
 
-def recalled_code(key: str, name: str, home: str | None, digest: str | None = None) -> Code:
+def recalled_code(key: str, name: str, home: str | None, alias: str | None = None) -> Code:
     """The code that a run or a champion needs, if this user has named it before.
 
-    That is the code in `home`, or else the latest that was named for this `digest`.
+    That is the code in `home`, or else the latest that was named under this `alias`.
     """
     if name.startswith(GIVEN):
         raise _given_from_python(key, name)
     entries = [each for each in reversed(_entries()) if short_name(each.name) == short_name(name)]
     known = [each for each in entries if each.home == home]
-    known += [each for each in entries if digest and each.digest == digest]
+    known += [each for each in entries if alias and each.alias == alias]
     for entry in known:
         code = Code(entry.name, Path(entry.home))
         if (code.home / (code.file or "")).exists():
@@ -92,7 +92,7 @@ def _entries() -> list[_Entry]:
         for line in _path().read_bytes().splitlines():
             with suppress(LookupError, TypeError, ValueError):
                 data = json.loads(line)
-                entries.append(_Entry(str(data["name"]), str(data["home"]), data["digest"]))
+                entries.append(_Entry(str(data["name"]), str(data["home"]), data["alias"]))
     return entries + _named_in_this_process
 
 

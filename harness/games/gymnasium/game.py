@@ -24,7 +24,7 @@ from harness.games.gymnasium.deciding import (
 from harness.games.gymnasium.discovery import discover, library_versions
 from harness.games.gymnasium.episode import GymnasiumEpisode, Outcome, QuickEngine, Reset
 from harness.games.gymnasium.interface import Interface
-from harness.games.gymnasium.naming import code_of
+from harness.games.gymnasium.naming import alias_of, code_of
 from harness.games.gymnasium.spaces import MAX_OBSERVATIONS
 from harness.naming import short_name
 from harness.schema import Settings, validate
@@ -73,13 +73,15 @@ class Gymnasium(Game, _Naming):
     interface: Interface
 
     _connection: Connection | None = PrivateAttr(None)  # a champion's has none until it plays
-    _is_edited: bool = PrivateAttr(False)  # since the run or champion that these keys are from
+    _notes: Sequence[str] = PrivateAttr(())  # on the code that was found for a run or a champion
 
     @classmethod
     def create(cls, keys: Mapping[str, Any], named: Mapping[str, Path], source: object) -> Self:
         """Tries the environment out to find its interface, which gives the default sensors."""
         if "interface" in named:
             raise InputError(f"{source}: interface is read from the environment; remove it")
+        if hasattr(keys.get("env"), "step") and not callable(keys["env"]):
+            raise InputError("env is an instance; give its class, or a function that makes one")
         given = {key: keys[key] for key in _Naming.key_names() if key in keys}
         naming = validate(_Naming, given, source)
         named_in = named.get("env")
@@ -91,8 +93,8 @@ class Gymnasium(Game, _Naming):
         connection.gather()
         code = connection.code
         if named_in and code.module:
-            for digest in (code.digest, naming.env_digest or code.digest):
-                trust.allow(code, digest)
+            has_moved = naming.env_folder != str(code.home)
+            trust.allow(code, alias_of(naming.env_folder, naming.env_digest) if has_moved else None)
         found = {
             "env": code.name,
             "env_digest": code.digest if ":" in code.name else None,
@@ -101,7 +103,7 @@ class Gymnasium(Game, _Naming):
         }
         game = validate(cls, {"sensors": interface.observations, **keys, **found}, source)
         game._connection = connection
-        game._is_edited = bool(home) and naming.env_digest not in (None, code.digest)
+        game._notes = _notes_on(code, home, naming.env_digest) if home else ()
         return game
 
     @classmethod
@@ -202,7 +204,7 @@ class Gymnasium(Game, _Naming):
         if game.env != self.env:
             return game
         game._connection = self._connection
-        game._is_edited = self._is_edited
+        game._notes = self._notes
         is_still_to_be_named = "env" in changes and not self._connection
         if game.env_options == self.env_options or is_still_to_be_named:
             return game
@@ -251,9 +253,7 @@ class Gymnasium(Game, _Naming):
         return Largest(actions)
 
     def notes(self) -> list[str]:
-        if not self._is_edited:
-            return []
-        return [f"The code of {self.env} has been edited since then. This played it as it is now."]
+        return list(self._notes)
 
     def start(self, scenario: Reset, engine: str = "fast") -> GymnasiumEpisode:
         return GymnasiumEpisode(self, scenario, draws=False)
@@ -290,6 +290,17 @@ class Gymnasium(Game, _Naming):
         from harness.games.gymnasium.art import GymnasiumArt
 
         return GymnasiumArt(self)
+
+
+def _notes_on(code: Code, home: str, digest: str | None) -> list[str]:
+    """How the code may differ from what a user expects, who has not named it just now."""
+    notes = []
+    is_elsewhere = str(code.home) != home or not code.folder.is_relative_to(Path.cwd())
+    if code.sources and is_elsewhere:
+        notes.append(f"This played the game in {code.folder}.")
+    if digest not in (None, code.digest):
+        notes.append(f"The code of {code.name} has been edited. This played it as it is now.")
+    return notes
 
 
 def _interface(connection: Connection, options: Mapping[str, Any]) -> Interface:

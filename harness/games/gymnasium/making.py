@@ -95,15 +95,25 @@ class Maker:
         except InputError:
             raise
         except (Exception, SystemExit) as error:
-            if isinstance(error, ModuleNotFoundError) and error.name == "gym":
-                raise InputError(f"{self.name} is written for the old gym. {CONTRACT}") from None
-            raise InputError(f"{self.name} raised {described(error)} {when}") from error
+            raise self.refusal(error, when) from error
+
+    def refusal(self, error: BaseException, when: str) -> InputError:
+        """The message for an error that the environment has raised."""
+        if isinstance(error, ModuleNotFoundError) and error.name == "gym":
+            return InputError(f"{self.name} is written for the old gym. {CONTRACT}")
+        message = f"{self.name} raised {described(error)} {when}"
+        if isinstance(error, FileNotFoundError) and self.code.module:
+            message += (
+                f". It runs in {self.code.folder}. If its data is elsewhere, name the file that "
+                "lies beside that data, or from there name it as folder.module:Class"
+            )
+        return InputError(message)
 
     @cached_property
     def _render_mode(self) -> str | None:
         """None for one that takes none, which may simply draw whenever it is asked to."""
         env = self.take()
-        kind = self._kind if isinstance(self._kind, type) else type(env.unwrapped)
+        kind = self._kind if callable(self._kind) else type(env.unwrapped)
         parameters = inspect.signature(kind).parameters
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
         if not takes_any and "render_mode" not in parameters:
@@ -114,7 +124,7 @@ class Maker:
 
     @cached_property
     def _kind(self) -> Any:
-        """The class or the registration that the code names. For PLE's games it is None."""
+        """The class, function or registration that the code names. For PLE's games it is None."""
         gymnasium = import_extra("gymnasium", "gym")
         if self.name.startswith(PLE_PREFIX):
             return None
@@ -122,12 +132,8 @@ class Maker:
             module = import_code(self.code)
         seed_generators(0)  # or the first instance would follow on from what the import drew
         kind = getattr(module, self.code.member, None)
-        if isinstance(kind, gymnasium.envs.registration.EnvSpec):
+        if callable(kind) or isinstance(kind, gymnasium.envs.registration.EnvSpec):
             return kind
-        if isinstance(kind, type) and issubclass(kind, gymnasium.Env):
-            return kind
-        if kind is not None:
-            raise InputError(f"{self.name} is not a subclass of gymnasium.Env. {CONTRACT}")
         if not self.code.file:
             return self.code.member  # an id that the module has registered
         classes = inspect.getmembers(module, inspect.isclass)
@@ -146,9 +152,13 @@ class Maker:
 
     def _of(self, options: Mapping[str, Any]) -> Made:
         kind = self._kind
-        if isinstance(kind, type):
-            return Made(kind(**options))
         gymnasium = import_extra("gymnasium", "gym")
+        if callable(kind):
+            is_other_class = isinstance(kind, type) and not issubclass(kind, gymnasium.Env)
+            env = None if is_other_class else kind(**options)
+            if not isinstance(env, gymnasium.Env):
+                raise InputError(f"{self.name} does not make a gymnasium.Env. {CONTRACT}")
+            return Made(env)
         try:
             env = gymnasium.make(kind, max_episode_steps=-1, disable_env_checker=True, **options)
         except gymnasium.error.Error as error:

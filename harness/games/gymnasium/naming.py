@@ -33,7 +33,12 @@ def code_of(env: object, named_in: Path | None, home: str | None, digest: str | 
         return Code(env, Path.cwd(), given=_registration(env)).portable()
     if named_in:
         return trust.named_code("env", env, named_in, home)
-    return trust.recalled_code("env", env, home, digest)
+    return trust.recalled_code("env", env, home, alias_of(home, digest))
+
+
+def alias_of(home: str | None, digest: str | None) -> str | None:
+    """What a champion knows its code by. The digest would not do, as other data may lie there."""
+    return f"{digest} in {home}" if digest else None
 
 
 def _registration(name: str) -> Any:

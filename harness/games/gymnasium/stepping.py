@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from harness.core.tape import Floats
-from harness.errors import InputError, described
+from harness.errors import InputError
 from harness.games.gymnasium.deciding import NOT_A_NUMBER
 from harness.games.gymnasium.making import CONTRACT, Maker
 from harness.games.gymnasium.spaces import flattener
@@ -34,6 +34,7 @@ class Stepper:
         self.terminated = False
         self.over = False
         self._step = env.step
+        self._refusal = maker.refusal
         self._flatten = flattener(env.observation_space)
         with maker.reporting(f"as it was reset with seed {seed}"):
             answer = _reset(self.name, env, seed)
@@ -83,7 +84,7 @@ class Stepper:
                     f"observation_space, and a number as the reward. It did not {where} "
                     f"({error}). {CONTRACT}"
                 ) from None
-            raise InputError(f"{self.name} raised {described(error)} {where}") from error
+            raise self._refusal(error, where) from error
         self.score = score
         self.frames = frames
         self.terminated = bool(terminated)

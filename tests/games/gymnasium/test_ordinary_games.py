@@ -251,3 +251,17 @@ def test_the_class_itself_is_an_env():
     assert [row["best_fitness"] for row in ablate("gymnasium", grid=grid, seeds=1).rows] == [3, 3]
     with pytest.raises(InputError, match="different games"):
         ablate("gymnasium", grid={"env": [paying(1.0), paying(2.0)]})
+
+
+def test_a_class_that_is_given_is_left_as_it_was():
+    names = {"Base": paying(0), "PAY": 1, "__name__": "__main__"}
+    exec("class Mine(Base):\n def step(s, a): return [0], PAY, True, False, {}", names)
+    for pay in (1, 7):
+        names["PAY"] = pay
+        assert catch(names["Mine"], generations=1).best_fitness == pay
+
+
+def test_a_function_that_makes_an_environment_is_an_env_and_an_instance_is_not():
+    assert catch(lambda: paying(2.0)(), generations=1).best_fitness == 2
+    with pytest.raises(InputError, match="give its class"):
+        catch(paying(2.0)())

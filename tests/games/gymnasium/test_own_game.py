@@ -2,6 +2,7 @@ import json
 import random
 import re
 import shlex
+import shutil
 import time
 from pathlib import Path
 
@@ -115,6 +116,7 @@ def test_a_game_that_has_moved_is_asked_for_once():
     assert export("run", out="bird.py").exists()
     assert evaluate("run", env="moved/walk.py:Walk").episodes == scores
     assert evaluate("run").episodes == scores
+    assert evaluate("run").notes == [f"This played the game in {Path('moved').resolve()}."]
     assert train(out="run", resume=True, generations=4).generations == 4
 
 
@@ -127,6 +129,16 @@ def test_files_of_one_name_are_two_games_even_if_only_their_data_differs():
     assert evaluate("run-a").mean_score < 0 < evaluate("run-b").mean_score
     with pytest.raises(InputError, match="play different games"):
         ablate("gymnasium", grid={"env": ["a/game.py:Walk", "b/game.py:Walk"]})
+    Path("b").rename("c")
+    with pytest.raises(InputError, match="no longer in"):
+        evaluate("run-b")
+
+
+def test_a_copy_of_a_project_is_told_that_its_champions_play_the_original(monkeypatch):
+    walk(out="run")
+    original = Path("lab").resolve()
+    monkeypatch.chdir(shutil.copytree(".", Path.cwd().with_suffix(".copy")))
+    assert evaluate("run").notes == [f"This played the game in {original}."]
 
 
 @pytest.mark.parametrize("env", ["walk.py:Walk", "walk:Walk-v0"])
@@ -184,6 +196,8 @@ def test_a_runs_file_repeats_it_beside_the_data_or_else_from_its_own_copy():
     train("run/experiment.yaml", out="again")
     assert results_of("again") == results_of("run")
     write("lab/walk.py", WALK.replace("reward = -abs", "reward = +abs"))
+    with pytest.raises(InputError, match=r"It runs in \S*run\. If its data is elsewhere"):
+        train("run/experiment.yaml")
     Path("lab/speed.txt").rename("run/speed.txt")
     assert train("run/experiment.yaml").history == read_history(Path("run"))
 
