@@ -45,6 +45,12 @@ class _Raised(NamedTuple):
     error: InputError | RunError
 
 
+def usable_cores() -> int:
+    """How many this process may run on."""
+    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
+    return len(usable) or os.cpu_count() or 1
+
+
 def cpu_seconds() -> float:
     """The time that this process has used, with that of its calls to workers."""
     seconds: float = _workers_clock.seconds

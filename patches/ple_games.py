@@ -8,6 +8,8 @@ import numpy as np
 import pygame
 from ple import PLE, games
 
+MAX_DRAWS = 100
+
 
 class PleGame(gymnasium.Env[Any, Any]):
     """The observation is the game's state. The actions are its keys, and then doing nothing."""
@@ -28,7 +30,10 @@ class PleGame(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, float], dict[str, Any]]:
         self.game.rng.seed(seed)  # in place, as the game's pieces share it
-        self.ple.reset_game()
+        for _ in range(MAX_DRAWS):  # WaterWorld can draw a pond with nothing good in it
+            self.ple.reset_game()
+            if not self.ple.game_over():
+                break
         return self._state(), {}
 
     def step(self, action: int) -> tuple[dict[str, float], float, bool, bool, dict[str, Any]]:

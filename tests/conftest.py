@@ -31,10 +31,12 @@ def _unrendered_figures(request, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def _studies_in_this_process(request, monkeypatch):
-    """Likewise, starting a worker takes longer than most of the studies here."""
+def _few_workers(request, monkeypatch):
+    """Likewise, starting a worker takes longer than most runs. So the games share one."""
     if "workers" not in request.fixturenames:
         monkeypatch.setattr("harness.studies.batch.Workers", _WorkersHere)
+        monkeypatch.setattr("harness.commands.training.usable_cores", lambda: 1)
+        monkeypatch.setattr("harness.games.gymnasium.connection._circumstances", lambda _: None)
 
 
 class _WorkersHere:

@@ -14,11 +14,12 @@ import pytest
 from harness import Champion, InputError, export, train
 from harness.core.policy import reset
 from harness.games.flappy.deciding import flaps
-from harness.games.gymnasium.deciding import decide, scaled_action
+from harness.games.gymnasium.deciding import decide, listed_action
 from harness.games.pong.rules import paddle_move
 from harness.schema import validate
 from harness.views.text.python_source import python_source
 from tests.support import (
+    DATA,
     champion_file,
     cli_json,
     command,
@@ -44,6 +45,8 @@ GAMES = {
     "one output": ("cartpole", {}),
     "choices": ("gymnasium", {"env": "Acrobot-v1"}),
     "box": ("gymnasium", {"env": "Pendulum-v1"}),
+    "buttons": ("gymnasium", {"env": f"{DATA}/faults/games/catch.py:Buttons"}),
+    "dials": ("gymnasium", {"env": f"{DATA}/faults/games/catch.py:Dials"}),
 }
 
 
@@ -57,7 +60,10 @@ def action_of(champion, quantities):
         return paddle_move(outputs[0])
     rule = game.action_rule()
     choice = decide(rule, np.array(outputs), 0)
-    return scaled_action(rule).tolist() if game.interface.low else choice
+    if game.interface.buttons or game.interface.dials:
+        size = len(game.interface.dials or outputs)
+        return listed_action(rule)[:size].astype(int).tolist()
+    return listed_action(rule).tolist() if game.interface.low else choice
 
 
 def as_python(champion):

@@ -28,8 +28,10 @@ def test_a_run_that_its_threshold_ends_says_how_to_go_on():
     said = command("train", "tutorial", *early, "--seed", 1, "--out", "run").stdout
     assert evaluate("run", pipes=1000).mean_score >= 300
     advice = shlex.split(said.split("To go on past the threshold: ")[1].splitlines()[0])
-    assert command(*advice[1:], "--generations", 2, "--out", "more").returncode == 0
-    assert len(rows("more/history.csv")) == 2
+    length = len(rows("run/history.csv")) + 2
+    assert command(*advice[1:], "--generations", length).returncode == 0
+    command("train", "tutorial", "--seed", 1, "--generations", length, "--out", "whole")
+    assert rows("run/history.csv") == rows("whole/history.csv")
 
 
 def test_the_pages_commands_run_as_written(monkeypatch):

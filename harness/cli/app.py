@@ -107,7 +107,9 @@ def train(
     resume: Annotated[
         bool, Option("--resume", help="Go on with the run in --out, or with the latest one.")
     ] = False,
-    jobs: Annotated[int, Option(help="Processes that play each generation.")] = 1,
+    jobs: Annotated[
+        int | None, Option(help="The most processes that play. Default: one a core.")
+    ] = None,
     watch: Annotated[bool, Option("--watch", help="Show each generation's flock.")] = False,
     as_json: options.Json = False,
 ) -> None:

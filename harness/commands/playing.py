@@ -65,12 +65,12 @@ def evaluate(
     holdout = Holdout(chosen.game, scenario, episodes, seed=seed, length=DEFAULT_LENGTH)
     game = chosen.game
     player = game.checked(policy) if policy else chosen.policy
-    outcomes = game.engine(holdout.scenarios(), engine)(player)
+    outcomes = holdout.outcomes(player, engine)
     summary = game.summarise(outcomes)
     may_be_misread = not policy and isinstance(player, Network) and not summary["mean_score"]
     notes = _hints(chosen, holdout) if may_be_misread else []
     return Evaluation(
-        game, outcomes, summary, [*game.notes(), *notes], None if policy else chosen.rule
+        game, outcomes, summary, [*game.notes(outcomes), *notes], None if policy else chosen.rule
     )
 
 
@@ -157,7 +157,7 @@ def watch(
 
     chosen, courses = _viewing(champion, seed, options_layer(settings, **options).values)
     chosen.game.check_engine(engine)
-    for note in chosen.game.notes():
+    for note in chosen.game.notes([]):
         print(note, file=sys.stderr)
     if frames is not None:
         require_between("--frames", frames, 1, MAX_FRAMES)

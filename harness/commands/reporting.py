@@ -27,6 +27,7 @@ from harness.views.figures.style import save_figures
 from harness.views.notebook import is_in_notebook, show_page
 from harness.views.page.document import Film, run_page, study_page
 from harness.views.page.replay import Replay
+from harness.views.text.words import capitalised
 
 FILM_FRAMES = 600
 ADDED = -1  # the key of a champion that no saved flock has
@@ -151,10 +152,11 @@ def _film(champion: Champion) -> Film | None:
         video = mp4_of(solo, FILM_FRAMES)
     except InputError as error:
         return Film(None, f"There is no picture of it: {error}")
-    caption = f"The first {FILM_FRAMES:,} steps of an episode that it has not seen."
+    episode = "an episode that it has not seen" if champion.game.has_chance else "an episode"
+    caption = f"The first {FILM_FRAMES:,} steps of {episode}."
     if solo.episode.over:
-        caption = f"An episode that it has not seen. {solo.art.ending(solo.episode)}."
-    return Film(video, " ".join([caption, *champion.game.notes()]))
+        caption = f"{capitalised(episode)}. {solo.art.ending(solo.episode)}."
+    return Film(video, " ".join([caption, *champion.game.notes([])]))
 
 
 def _alone(champion: Champion, scenarios: Sequence[Scenario]) -> Flock:

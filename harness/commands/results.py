@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from harness.core.game import Game, Outcome, Summary
 from harness.core.proof import Proof
 from harness.core.results import Stop
+from harness.core.validation import ScoredByMeans
 from harness.errors import InputError
 from harness.files.shell import command
 from harness.files.table import TextTable, facts_table
@@ -47,13 +48,18 @@ class Run(RunResult):
         """The result for a reader."""
         game = self.best.game
         solved = f"in generation {self.solved_generation}" if self.solved_generation else "no"
+        if isinstance(game, ScoredByMeans) and self.experiment.mean_goal:
+            solved += f". To solve is to have {game.mean_goal_phrase()}"
+        score = f"a mean of {number(self.unseen_score)} on unseen {game.scenario_noun}"
+        if not game.has_chance and len(self.test_outcomes) == 1:
+            score = number(self.unseen_score)
         facts = {
             "Ended": self.ended,
             "Best fitness": f"{self.best_fitness:.4f}",
             "Solved": solved if game.passing else None,
             "Champion": f"from generation {self.champion_generation}, {self.champion_rule}",
             "Its rule": self.best.rule,
-            "Its score": f"a mean of {number(self.unseen_score)} on unseen {game.scenario_noun}",
+            "Its score": score,
             "Run folder": self.run_dir,
         }
         return facts_table(f"{self.experiment.name}, seed {self.seed}", facts, self.notes)
@@ -61,7 +67,7 @@ class Run(RunResult):
     @property
     def notes(self) -> list[str]:
         """What the user did not ask for, and should know."""
-        notes = [*self.experiment.notes, *self.experiment.game.notes()]
+        notes = [*self.experiment.notes, *self.best.game.notes(self.test_outcomes)]
         start = self.experiment.start
         if start:
             notes.append(f"It started from {start.origin}, with: {', '.join(self.sensors)}.")
@@ -72,7 +78,8 @@ class Run(RunResult):
                 "because every species keeps its elites and its minimum size."
             )
         if self.stop is Stop.THRESHOLD and self.run_dir:
-            words = ["train", "--from", self.run_dir, "--set", "no_fitness_termination=true"]
+            words = ["train", "--resume", "--out", self.run_dir]
+            words += ["--set", "no_fitness_termination=true"]
             notes.append(f"To go on past the threshold: {command(*words)}")
         return notes
 

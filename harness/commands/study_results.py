@@ -30,8 +30,12 @@ from harness.views.text.latex import as_latex
 from harness.views.text.tables import as_markdown
 from harness.views.text.words import listed
 
-_CLOCKS = {"generations": measures.GENERATIONS, "networks": measures.NETWORKS}
-_OPTIONAL_FIGURES = {"differences", "secondary"}
+_CLOCKS = {
+    "generations": measures.GENERATIONS,
+    "networks": measures.NETWORKS,
+    "steps": measures.STEPS,
+}
+_OPTIONAL_FIGURES = {"differences", "secondary", "validation-score"}
 
 
 class StudyResult(ABC):
@@ -62,7 +66,7 @@ class StudyResult(ABC):
         return tidy_rows(self.study)
 
     def figures(self, axis: str | None = None) -> Pictures:
-        """Curves are by "networks" where generations differ in size, or else by "generations"."""
+        """Curves by "generations", "networks" or "steps". The default suits the arms."""
         clock = self._clock(axis)
         same_fitness = measures.is_shared(measures.BEST_FITNESS, self.study.design.arms)
         solves = can_solve(self.study.design.arms)
@@ -71,7 +75,12 @@ class StudyResult(ABC):
     def _clock(self, axis: str | None) -> Measure:
         if axis and axis not in _CLOCKS:
             raise InputError(unknown("axis", axis, _CLOCKS))
-        return _CLOCKS[axis] if axis else measures.clock(self.study.design.arms)
+        if axis:
+            return _CLOCKS[axis]
+        design = self.study.design
+        return (
+            measures.STEPS if design.measure == measures.STEPS.key else measures.clock(design.arms)
+        )
 
     def __fspath__(self) -> str:
         """So that a study can be given wherever its folder can."""
@@ -166,6 +175,7 @@ class Comparison(StudyResult):
     def tables(self) -> list[TextTable]:
         arms = self.study.design.arms
         lines = [f"This trains {listed([arm.name for arm in arms])}."]
+        lines += dict.fromkeys(note for arm in arms for note in arm.experiment.notes)
         lines += conclusions.failures(self.results)
         if len(arms) > 1:
             rerun = None if self.record.failures else self._rerun

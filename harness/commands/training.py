@@ -21,7 +21,7 @@ from harness.runs.info import read_run
 from harness.training.building import prepared
 from harness.training.parallel import shared_play
 from harness.training.running import run_experiment
-from harness.workers import MAX_JOBS
+from harness.workers import MAX_JOBS, usable_cores
 
 
 @checked
@@ -37,7 +37,7 @@ def train(
     engine: str | None = None,
     out: str | Path | None = None,
     resume: bool = False,
-    jobs: int = 1,
+    jobs: int | None = None,
     watch: bool = False,
     save: bool = True,
     figures: bool = True,
@@ -56,7 +56,7 @@ def train(
         seed, generations, engine: Short for those settings.
         out: The run's folder. The default is a new one under runs/.
         resume: Go on with the run in `out`, or with the latest.
-        jobs: How many processes play each generation. The result is the same for any number.
+        jobs: The most processes that play; by default one a core. The result is the same for any.
         watch: Show each generation in a window, and then the champion until it is closed.
         save, figures: False writes no folder, or no figures in it.
         reporters: neat-python reporters, such as `neat.StdOutReporter(True)`.
@@ -82,9 +82,12 @@ def train(
         raise InputError(f"there is no run to resume in {folder or locations.RUNS}; check --out")
     else:
         chosen = _new(experiment, options)
-    require_between("--jobs", jobs, 1, MAX_JOBS)
-    if jobs > 1 and chosen.optimiser.learns_by_playing:
-        raise InputError(f"{chosen.plan.optimiser} has no generation to share; remove --jobs")
+    if jobs is not None:
+        require_between("--jobs", jobs, 1, MAX_JOBS)
+    if chosen.optimiser.learns_by_playing:
+        if jobs not in (None, 1):
+            raise InputError(f"{chosen.plan.optimiser} has no generation to share; remove --jobs")
+        jobs = 1
     chosen = prepared(chosen)
     are_reporters = all(hasattr(each, "post_evaluate") for each in reporters)
     if reporters and not (are_reporters and chosen.optimiser.calls_reporters):
@@ -99,7 +102,7 @@ def train(
             observers.append(window)
         if save and not folder:
             folder = locations.new_folder(f"{chosen.name}-seed-{chosen.seed}")
-        with shared_play(chosen.game, chosen.plan.engine, jobs) as play_all:
+        with shared_play(chosen.game, jobs or usable_cores()) as players:
             result = run_experiment(
                 chosen,
                 folder,
@@ -107,7 +110,7 @@ def train(
                 observers,
                 reporters=reporters,
                 latest=True,
-                play_all=play_all,
+                players=players,
             )
         run = Run(**vars(result))
         if folder:

@@ -54,6 +54,10 @@ class Draft:
             values = game.expanded(plain(layer.values))
         if values.keys() & {"game", *game.defining_keys}:
             self._game = None
+        for key in game.naming_keys:  # a recipe's names are for its own environment
+            is_other_env = values.get("env", self.values.get("env")) != self.values.get("env")
+            if is_other_env and self.set_by.get(key) is Author.SHIPPED:
+                self.values.pop(key, None)
         # A new function drops the old one's parameters, so it must be set before its own.
         for name in sorted(values, key=lambda name: not _names_a_function(name)):
             self._set(name, values[name], layer)

@@ -12,6 +12,7 @@ from harness.config.ini import neat_config
 from harness.config.layers import Author, home_key
 from harness.core.curriculum import Counterexamples
 from harness.core.game import Game, Scenario, Seed
+from harness.core.validation import MeanGoal, ScoredByMeans
 from harness.errors import InputError
 from harness.optimisers import DEFAULT_OPTIMISER
 from harness.optimisers.settings import OptimiserSettings, Setup
@@ -99,6 +100,13 @@ class Experiment:
     def is_fixed(self) -> bool:
         """Whether every generation plays the same listed scenarios."""
         return all(scenario.is_fixed for scenario in self.scenarios)
+
+    @property
+    def mean_goal(self) -> MeanGoal | None:
+        """What solving is, where that is not to pass every one of some scenarios."""
+        if isinstance(self.game, ScoredByMeans) and not self.goal:
+            return self.game.mean_goal(self.seed)
+        return None
 
     @property
     def functions(self) -> list[Function]:

@@ -35,7 +35,7 @@ def fit(draft: Draft, game: Game, optimiser: OptimiserSettings, follows_start: b
     not name follows the other.
     """
     path = _ini_path(draft)
-    ini = load_ini(path, draft.ini_changes)
+    ini = load_ini(path, draft.ini_changes, _shape_of(game))
     start = None
     notes = []
     if draft.values.get("from"):
@@ -58,7 +58,7 @@ def fit(draft: Draft, game: Game, optimiser: OptimiserSettings, follows_start: b
             _add(draft, {key: count for key, count in _shape_of(game).items() if count != ini[key]})
 
     if any(draft.set_by[key] is Author.FITTING for key in draft.ini_changes):
-        ini = load_ini(path, draft.ini_changes)
+        ini = load_ini(path, draft.ini_changes, _shape_of(game))
     problem = optimiser.ini_problem(ini)
     if problem:
         raise InputError(f"{ini_source(path, draft.ini_changes)}: {problem}")

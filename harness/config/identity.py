@@ -41,8 +41,7 @@ def with_defaults(settings: Identity) -> dict[str, Any]:
     for optimiser in (DEFAULT_OPTIMISER, name):
         filled |= optimiser_types().get(optimiser, OptimiserSettings).defaults()
     game = game_type(settings, "its settings")
-    filled |= {key: game.defaults()[key] for key in game.quiet_keys}
-    return filled | dict(settings)
+    return game.comparable(filled | dict(settings))
 
 
 def differences(before: Identity, now: Identity) -> str:
@@ -54,6 +53,8 @@ def differences(before: Identity, now: Identity) -> str:
         before[key] = now[key] = None
     if 0 < before.get("networks", 0) <= now.get("networks", 0):  # a budget may grow
         now["networks"] = before["networks"]
+    if now.get("no_fitness_termination"):  # and so a threshold may be lifted
+        before["no_fitness_termination"] = True
     changed = [key for key in before | now if before.get(key) != now.get(key)]
     phrases = [_change(key, before.get(key), now.get(key)) for key in changed[:MAX_NAMED_CHANGES]]
     if len(changed) > MAX_NAMED_CHANGES:

@@ -17,9 +17,16 @@ from harness.runs.champion import MAX_BYTES
 from harness.schema import validate
 
 
-def load_ini(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Every key with its value. No two sections share a key, so the result is flat."""
+def load_ini(
+    path: Path, changes: Mapping[str, Any], defaults: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """Every key with its value. No two sections share a key, so the result is flat.
+
+    `defaults` serve for keys that the file leaves out.
+    """
     sections = _read_sections(path)
+    for key, value in (defaults or {}).items():
+        sections[SECTION_OF[key]].setdefault(key, _as_text(value))
     for key, value in changes.items():
         if isinstance(value, list) and value and all(isinstance(each, Real) for each in value):
             raise InputError(f"{key} takes one value in a run; 'ablate' compares several")
@@ -28,12 +35,29 @@ def load_ini(path: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, schema in SECTIONS.items():
         values |= dict(validate(schema, sections[name], f"{source} [{name}]"))
-    if values["pop_size"] * (values["num_hidden"] + 1) * (values["num_inputs"] + 2) > MAX_GENES:
+    if values["pop_size"] * _first_genes(values) > MAX_GENES:
         raise InputError(
             f"{source}: the first population would hold more than {MAX_GENES:,} genes; "
-            "lower pop_size or num_hidden"
+            "lower pop_size or num_hidden, or choose a sparser initial_connection"
         )
     return values
+
+
+def _first_genes(values: Mapping[str, Any]) -> float:
+    """The most that a genome of the first population has."""
+    inputs = values["num_inputs"]
+    nodes: int = values["num_hidden"] + values["num_outputs"]
+    kind, *fraction = values["initial_connection"].split()
+    connections = inputs * nodes + values["num_hidden"] * values["num_outputs"]
+    if kind.endswith("nodirect") and values["num_hidden"]:
+        connections -= inputs * values["num_outputs"]
+    if not values["feed_forward"]:
+        connections += nodes  # each one's loop
+    if kind == "unconnected":
+        return nodes
+    if kind.startswith("fs_neat"):
+        return 2 * nodes
+    return nodes + float(connections) * (float(fraction[0]) if fraction else 1)
 
 
 def is_ini(path: Path) -> bool:

@@ -55,7 +55,7 @@ def load_experiment(name: ExperimentName, *options: Layer, with_ini: bool = True
 
 def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = True) -> Experiment:
     """As `load_experiment`, but keys that the optimiser cannot take are only listed as left out."""
-    file = name or _default_name(options)
+    file = name or default_name(options)
     if not isinstance(file, ExperimentFile):
         file = find_experiment(file)
     has_options = any(layer.values for layer in options)
@@ -101,12 +101,14 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
     )
 
 
-def _default_name(options: Sequence[Layer]) -> str:
-    """`paper`, unless the run starts from a game that has an experiment of its own name."""
+def default_name(options: Sequence[Layer]) -> str:
+    """`paper`, unless the options give an `env`, or a game that has an experiment of its name."""
     for layer in options:
-        game = game_name_of(layer.values.get("from"))
+        if "env" in layer.values:
+            return "gymnasium"
+        game = layer.values.get("game") or game_name_of(layer.values.get("from"))
         if game in shipped_names(SCENARIOS):
-            return game
+            return str(game)
     return DEFAULT_EXPERIMENT
 
 

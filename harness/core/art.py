@@ -43,6 +43,7 @@ class Art(ABC, Generic[Played]):
     """A game's pictures and words. `Played` is the type of its episodes."""
 
     size: tuple[int, int]
+    frame_rate: int = FRAME_RATE  # frames a second
     draws_itself: ClassVar[bool] = False  # it has only `own_picture`, and no sprites
     playing: ClassVar[str]  # what to count during play, such as "birds alive"
     scrolling: ClassVar[float] = 0  # pixels that the world moves left in a frame

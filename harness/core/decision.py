@@ -37,4 +37,11 @@ class Amounts(NamedTuple):
     phrase: str  # that can follow "it"
 
 
-Decision = Switch | Largest | Amounts
+class Several(NamedTuple):
+    """An action is a list of choices. Each is made by the next of the outputs that it needs."""
+
+    parts: Sequence[Switch | Largest]
+    phrase: str  # that can follow "it"
+
+
+Decision = Switch | Largest | Amounts | Several

@@ -121,6 +121,7 @@ class Game(Settings):
     network_keys: ClassVar[Sequence[str]] = ("sensors",)  # how a network is wired in
     defining_keys: ClassVar[Sequence[str]] = ()  # that say which game it is, where `name` does not
     found_keys: ClassVar[Sequence[str]] = ()  # that `create` fills in, and only a champion stores
+    naming_keys: ClassVar[Sequence[str]] = ()  # that give names to the parts of one such game
     quiet_keys: ClassVar[Sequence[str]] = ()  # stored only if they are not at their defaults
 
     sensors: Annotated[Sensors, Field(max_length=MAX_SENSORS)]
@@ -161,6 +162,16 @@ class Game(Settings):
         return {}
 
     @property
+    def has_chance(self) -> bool:
+        """Whether seeds have been seen to give different episodes, so that some can be unseen."""
+        return True
+
+    @property
+    def quantity_names(self) -> Mapping[str, str]:
+        """The user's names for any of the `quantities`. Formulas take either."""
+        return {}
+
+    @property
     def formulas(self) -> list[str]:
         """Each sensor's formula, or its shipped name."""
         return [each if isinstance(each, str) else each.formula for each in self.sensors]
@@ -168,7 +179,9 @@ class Game(Settings):
     @property
     def labels(self) -> list[str]:
         """Each sensor's name for a reader."""
-        return [each if isinstance(each, str) else each.label for each in self.sensors]
+        labels = [each if isinstance(each, str) else each.label for each in self.sensors]
+        names = self.quantity_names
+        return [names.get(label, label) for label in labels]
 
     @property
     def meanings(self) -> list[str]:
@@ -176,6 +189,7 @@ class Game(Settings):
         names = {
             key: text for key, text in self.shipped_sensors.items() if key not in self.quantities
         }
+        names |= {name: quantity for quantity, name in self.quantity_names.items()}
         return [written_out(formula, names) for formula in self.formulas]
 
     @property
@@ -221,8 +235,8 @@ class Game(Settings):
         """The keys that the others leave nothing to do, each with the reason."""
         return {}
 
-    def notes(self) -> list[str]:
-        """What a user who has just played it might not expect."""
+    def notes(self, outcomes: Sequence[Any]) -> list[str]:
+        """What a user who has just played these episodes might not expect."""
         return []
 
     def compiled_engine(self, scenarios: Sequence[Any]) -> Callable[[Network], Outcomes] | None:
@@ -306,6 +320,11 @@ class Game(Settings):
         return self.model_dump(mode="json", exclude=set(self.network_keys))
 
     @classmethod
+    def comparable(cls, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """A run's recorded settings, in the form in which they must stay the same."""
+        return {key: cls.defaults()[key] for key in cls.quiet_keys} | dict(settings)
+
+    @classmethod
     def expanded(cls, keys: Mapping[str, Any]) -> dict[str, Any]:
         """These keys, with any that is short for others replaced by those.
 
@@ -364,6 +383,7 @@ def score_spread(outcomes: Outcomes) -> Summary:
 @lru_cache(256)
 def _program(game: Game) -> Program:
     names: dict[str, str | float] = {**game.shipped_sensors, **game.constants}
+    names |= {name: quantity for quantity, name in game.quantity_names.items()}
     return compile_formulas(game.formulas, game.quantities, names)
 
 
@@ -394,5 +414,8 @@ class Traced:
             seen = tuple(episode.quantities())
             _play_frame(episode, policy, sensors)
             rows.append((*seen, episode.score))
-        score = "score_so_far" if "score" in game.quantities else "score"
-        return np.rec.array(rows, [(name, float) for name in (*game.quantities, score)])
+        taken = (*game.quantities, *game.quantity_names.values())
+        score = "score_so_far" if "score" in taken else "score"
+        titles = game.quantity_names  # NumPy's word for a field's second name
+        fields = [(titles[name], name) if name in titles else name for name in game.quantities]
+        return np.rec.array(rows, [(field, float) for field in (*fields, score)])

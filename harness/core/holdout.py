@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from harness.core.game import Game, Scenario, Summary
+from harness.core.game import Game, Outcomes, Scenario, Summary
 from harness.core.policy import Policy
+from harness.core.rollouts import Rollouts
 from harness.core.seeds import Stream
 
 STANDARD_EPISODES = 20
@@ -31,9 +32,13 @@ class Holdout:
             for episode in range(1 if kind.is_fixed else self.episodes)
         ]
 
+    def outcomes(self, policy: Policy, engine: str = "fast") -> Outcomes:
+        """How a policy does in each. A game without chance has only one."""
+        [outcomes] = Rollouts(self.game, engine).play(self.scenarios(), [policy])
+        return list({id(outcome): outcome for outcome in outcomes}.values())
+
     def summary(self, policy: Policy) -> Summary:
-        """How a policy does on them."""
-        return self.game.summarise(self.game.engine(self.scenarios())(policy))
+        return self.game.summarise(self.outcomes(policy))
 
     def as_data(self) -> dict[str, object]:
         """All that tells this test from another, as keys of the game and of its scenarios."""

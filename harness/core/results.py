@@ -19,10 +19,12 @@ class Record(NamedTuple):
     solvers: int
     population: int
     species: int
-    evaluations: int  # this, `frames` and `played` count from the start of the run
+    evaluations: int  # this, `frames`, `played` and `steps` count from the start of the run
     frames: int
     species_sizes: str  # "id:size id:size"
     played: int  # the evaluations, less those of elites that kept their result
+    steps: int | None = None  # all that were really played, validation too; unknown in older runs
+    validation_score: float | None = None  # the champion's, if it was chosen by one
 
     @property
     def species_members(self) -> dict[int, int]:
@@ -58,6 +60,7 @@ class Best(NamedTuple):
     generation: int
     fitness: float
     merit: Merit
+    validation_score: float | None = None
 
 
 class Generation(NamedTuple):

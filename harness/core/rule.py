@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from harness.core.decision import Amounts, Decision, Largest, Switch
+from harness.core.decision import Amounts, Decision, Largest, Several, Switch
 from harness.core.formula import parse
 from harness.core.formula_analysis import linear_forms
 from harness.core.game import Game
@@ -57,7 +57,7 @@ def _output_rule(decision: Decision) -> str:
             return f"{action.phrase} when the output for that is {relation} the other"
         case Largest():
             return "takes the action whose output is the largest, or in a tie the first"
-        case Amounts(_, phrase):
+        case Amounts(_, phrase) | Several(_, phrase):
             return phrase
 
 
@@ -137,15 +137,20 @@ def _sum_of(game: Game, network: Network, node: Node) -> Sum:
         (node.response * weight, sensors[source])
         for source, weight in network.wiring.incoming[node.id]
     ]
-    order = dict.fromkeys(game.quantities, 0.0)
+    order = dict.fromkeys(_quantities(game), 0.0)
     return _combined((0, order), *parts, (node.bias, {CONSTANT: 1}))
+
+
+def _quantities(game: Game) -> list[str]:
+    names = game.quantity_names
+    return [names.get(quantity, quantity) for quantity in game.quantities]
 
 
 @lru_cache(16)
 def _sensor_sums(game: Game) -> dict[int, Sum]:
     """Each sensor, by its node's id."""
     sums: dict[int, Sum] = {}
-    terms = [*game.quantities, CONSTANT]
+    terms = [*_quantities(game), CONSTANT]
     forms = linear_forms(game.program, len(game.quantities))
     for index, (form, formula) in enumerate(zip(forms, map(parse, game.formulas), strict=True)):
         if form is not None:

@@ -16,6 +16,7 @@ class Stream(IntEnum):
     TEST = 3
     USER_CODE = 4
     OPTIMISER = 5
+    SOLVING = 6
 
 
 def fresh_seed() -> int:

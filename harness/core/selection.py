@@ -1,28 +1,59 @@
 """Rules for choosing the champion, and a test for when that choice is final."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from harness.core.extras import HasBestFailures
 from harness.core.game import Scenario
-from harness.core.holdout import Holdout
 from harness.core.results import Best, Individual, Merit
+from harness.core.rollouts import Rollouts
 from harness.core.scoring import Scorer
+from harness.core.validation import ScoredByMeans, mean_score
 
-Candidates = Iterator[tuple[Individual, Merit]]
+LEAST_TIED = 3
+MOST_TIED = 50
+
+
+class Candidate(NamedTuple):
+    """A network that might become champion."""
+
+    network: Individual
+    merit: Merit
+    validation_score: float | None = None
+
+
+Candidates = Iterator[Candidate]
 
 
 class Selection(ABC):
     """A rule for the champion. Over the whole run, the first with the highest merit wins."""
 
-    description: ClassVar[str]  # for the run's summary; {} is the game's word for its scenarios
+    description: str  # for the run's summary; {} is the game's word for its scenarios
 
     @abstractmethod
-    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
-        """Those of a generation that might become champion, each with its merit."""
+    def candidates(
+        self, generation: int, ranked: Sequence[Individual], champion: Best | None
+    ) -> Candidates:
+        """Those of a generation that might replace the champion."""
+
+    def with_solvers(self, ranked: Sequence[Individual]) -> Sequence[Individual]:
+        """The same networks, once it has been through them, with those that solve marked."""
+        return ranked
+
+    def lets_it_converge(self, champion: Best) -> bool:
+        """Whether the curriculum may end the run."""
+        return True
+
+    def state(self) -> dict[str, Any]:
+        """What it has learnt, as JSON data for a checkpoint."""
+        return {}
+
+    def restore(self, state: dict[str, Any]) -> None:  # noqa: B027 (optional)
+        """Goes on from what `state` returned."""
 
 
 class Fittest(Selection):
@@ -30,9 +61,11 @@ class Fittest(Selection):
 
     description = "the earliest with the highest fitness"
 
-    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
-        for each in _fittest_and_solver(ranked):
-            yield each, Merit(each.solved, each.fitness)
+    def candidates(
+        self, generation: int, ranked: Sequence[Individual], champion: Best | None
+    ) -> Candidates:
+        for each in fittest_and_solver(ranked):
+            yield Candidate(each, Merit(each.solved, each.fitness))
 
 
 class LatestFittest(Selection):
@@ -43,9 +76,12 @@ class LatestFittest(Selection):
 
     description = "the last with the best score on validation {}"
 
-    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
+    def candidates(
+        self, generation: int, ranked: Sequence[Individual], champion: Best | None
+    ) -> Candidates:
         fittest = ranked[0]
-        yield fittest, Merit(fittest.solved, fittest.fitness, tie_break=generation)
+        merit = Merit(fittest.solved, fittest.fitness, tie_break=generation)
+        yield Candidate(fittest, merit, fittest.score)
 
 
 class FittestOnDraws(Selection):
@@ -54,19 +90,23 @@ class FittestOnDraws(Selection):
     description = "the best on validation {} of each generation's fittest"
 
     def __init__(self, training: Scorer, draws: Sequence[Scenario]) -> None:
-        self.scorer = Scorer(training.game, training.fitness, engine=training.engine)
+        self.rollouts = training.rollouts
+        self.fitness = training.fitness
         self.draws = draws
-        self.has_goal = bool(training.goal)
+        # Without another goal, solving means passing any whole draw of the scenarios.
+        self.has_goal = bool(training.goal) or isinstance(training.game, ScoredByMeans)
 
-    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
-        for each in _fittest_and_solver(ranked):
-            [validated] = self.scorer.score(self.draws, {each.key: each.policy})
+    def candidates(
+        self, generation: int, ranked: Sequence[Individual], champion: Best | None
+    ) -> Candidates:
+        for each in fittest_and_solver(ranked):
+            scorer = Scorer(self.rollouts, self.fitness)  # a new one, so a resume counts alike
+            [validated] = scorer.score(self.draws, {each.key: each.policy})
             passed = [outcome.passed for outcome in validated.outcomes]
             by_draw = np.reshape(passed, (-1, len(each.outcomes)))
-            # Without a goal, solving means passing any whole draw of the scenarios.
             passes_a_draw = bool(by_draw.all(axis=1).any())
             solves = each.solved or (passes_a_draw and not self.has_goal)
-            yield each, Merit(solves, validated.fitness)
+            yield Candidate(each, Merit(solves, validated.fitness), validated.score)
 
 
 class ProvedOrBest(Selection):
@@ -75,50 +115,74 @@ class ProvedOrBest(Selection):
     description = "the one proved, or else the best score on validation {}"
     EVERY = 20  # generations between validations, besides those in which a network passes
 
-    def __init__(self, holdout: Holdout) -> None:
-        self.holdout = holdout
+    def __init__(self, rollouts: Rollouts, scenarios: Sequence[Scenario]) -> None:
+        self.validate = partial(mean_score, rollouts, scenarios, target=None)
 
-    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
+    def candidates(
+        self, generation: int, ranked: Sequence[Individual], champion: Best | None
+    ) -> Candidates:
         proved = _first_solver(ranked)
         if proved:
-            yield proved, Merit(True, 0.0)
+            yield Candidate(proved, Merit(True, 0.0), self.validate(proved.policy))
         elif generation % self.EVERY == 1 or any(each.passed for each in ranked):
-            fittest = ranked[0]
-            yield fittest, Merit(False, self.holdout.summary(fittest.policy)["mean_score"])
+            score = self.validate(ranked[0].policy)
+            assert score is not None
+            yield Candidate(ranked[0], Merit(False, score), score)
 
 
 class BestOnValidation(Selection):
-    """Among networks that training cannot tell apart, the one that does best in a long game."""
+    """The network with the best mean score on these scenarios, of those that `nominate` gives.
 
-    description = "the best score on validation {} among the fittest"
-    # How many of a generation are tried. Between these two, it is all that tie for first place.
-    AT_LEAST = 3
-    AT_MOST = 50
+    None plays them twice. Where the game is scored by means, none plays on once it cannot win.
+    """
 
-    def __init__(self, holdout: Holdout) -> None:
-        self.game = holdout.game
-        self.play = holdout.game.engine(holdout.scenarios())
-        self.scores: dict[int, float] = {}  # by key, so that an elite plays only once
+    def __init__(
+        self,
+        rollouts: Rollouts,
+        scenarios: Sequence[Scenario],
+        nominate: Callable[[Sequence[Individual]], Sequence[Individual]],
+        description: str,
+    ) -> None:
+        self.description = description
+        self.validate = partial(mean_score, rollouts, scenarios)
+        self.nominate = nominate
+        self.gives_up = isinstance(rollouts.game, ScoredByMeans)
+        self.scores: dict[int, float | None] = {}  # by key; None for one that was given up
 
-    def candidates(self, generation: int, ranked: Sequence[Individual]) -> Candidates:
-        tied = sum(each.fitness == ranked[0].fitness for each in ranked[: self.AT_MOST])
-        tried = list(ranked[: max(tied, self.AT_LEAST)])
-        solver = _first_solver(ranked)
-        if solver:
-            tried.append(solver)
+    def candidates(
+        self, generation: int, ranked: Sequence[Individual], champion: Best | None
+    ) -> Candidates:
         alive = {each.key for each in ranked}
         self.scores = {key: score for key, score in self.scores.items() if key in alive}
-        for each in tried:
-            if each.key not in self.scores:
-                self.scores[each.key] = self.game.summarise(self.play(each.policy))["mean_score"]
-            yield each, Merit(each.solved, self.scores[each.key])
+        for each in self.nominate(ranked):
+            target = None
+            if self.gives_up and champion and champion.merit.solves >= each.solved:
+                target = champion.merit.value
+            if each.key not in self.scores or (self.scores[each.key] is None and target is None):
+                self.scores[each.key] = self.validate(each.policy, target)
+            score = self.scores[each.key]
+            if score is not None:
+                yield Candidate(each, Merit(each.solved, score), score)
+
+    def state(self) -> dict[str, Any]:
+        return {"scores": list(self.scores.items())}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.scores = dict(state.get("scores", ()))
+
+
+def tied_for_first(ranked: Sequence[Individual]) -> list[Individual]:
+    """Those that training cannot tell apart, from 3 to 50 of them, and the fittest solver."""
+    tied = sum(each.fitness == ranked[0].fitness for each in ranked[:MOST_TIED])
+    solver = _first_solver(ranked)
+    return [*ranked[: max(tied, LEAST_TIED)], *([solver] if solver else [])]
 
 
 def _first_solver(ranked: Sequence[Individual]) -> Individual | None:
     return next((each for each in ranked if each.solved), None)
 
 
-def _fittest_and_solver(ranked: Sequence[Individual]) -> list[Individual]:
+def fittest_and_solver(ranked: Sequence[Individual]) -> list[Individual]:
     """The fittest network, and the fittest solver if that is another."""
     fittest = ranked[0]
     solver = _first_solver(ranked)

@@ -49,6 +49,7 @@ class Trainer:
         self.champion: Best | None = None
         self.ending: Ending | None = None  # only a final one, after which it cannot go on
         self._known: set[int] = set()  # the keys that have already played the coming scenarios
+        self._is_just_restored = False
 
     @property
     def played(self) -> int:
@@ -98,20 +99,29 @@ class Trainer:
         """Trains one generation."""
         scenarios = self.curriculum.scenarios(number)
         scored: list[Individual] = []
+        rollouts = self.scorer.rollouts
+        rollouts.steps = 0
 
         def evaluate(policies: Mapping[int, Policy]) -> list[float]:
+            if self._is_just_restored:  # an unbroken run has these results, so they do not count
+                elites = {key: policies[key] for key in policies if key in self._known}
+                self.scorer.play(scenarios, elites)
+                self._is_just_restored = False
+                rollouts.steps = 0
             scored.extend(self.scorer.score(scenarios, policies))
             return [each.fitness for each in scored]
 
         step = self.optimiser.step(evaluate)
         scored.sort(key=attrgetter("fitness"), reverse=True)
         review = self.curriculum.review(number, scored)
-        ranked = review.ranked
-        for candidate, merit in self.selection.candidates(number, ranked):
+        candidates = self.selection.candidates(number, review.ranked, self.champion)
+        for network, merit, score in candidates:
             if not self.champion or merit > self.champion.merit:
-                self.champion = Best(candidate.policy, number, candidate.fitness, merit)
+                self.champion = Best(network.policy, number, network.fitness, merit, score)
         assert self.champion
-        self.ending = review.ending or step.ending
+        ranked = self.selection.with_solvers(review.ranked)
+        convergence = review.ending if self.selection.lets_it_converge(self.champion) else None
+        self.ending = convergence or step.ending
         if review.restart:
             self.optimiser.restart()
 
@@ -129,6 +139,7 @@ class Trainer:
         if self.history:
             evaluations += self.history[-1].evaluations
             frames += self.history[-1].frames
+        assert self.champion
         record = Record(
             generation=len(self.history) + 1,
             best_fitness=ranked[0].fitness,
@@ -142,6 +153,8 @@ class Trainer:
             frames=frames,
             species_sizes=" ".join(f"{key}:{size}" for key, size in sorted(step.species.items())),
             played=self.played + len(new_keys),
+            steps=self._steps(step),
+            validation_score=self.champion.validation_score,
         )
         own = step.own_play
         if not own:
@@ -150,29 +163,43 @@ class Trainer:
             mean_fitness=own.mean_score, mean_score=own.mean_score, frames=own.frames
         )
 
+    def _steps(self, step: Step) -> int | None:
+        """All that have been played so far. None if those of the earlier ones are unknown."""
+        steps_before, frames_before = 0, 0
+        if self.history:
+            last = self.history[-1]
+            if last.steps is None:
+                return None
+            steps_before, frames_before = last.steps, last.frames
+        learning = step.own_play.frames - frames_before if step.own_play else 0
+        return steps_before + self.scorer.rollouts.steps + learning
+
     def state(self) -> dict[str, Any]:
         """All that is needed to go on, apart from the history, as JSON data."""
         champion = self.champion
         assert champion
         assert isinstance(champion.policy, Network | PixelNetwork)
-        policy = champion.policy.as_data()
         return {
-            "champion": [policy, champion.generation, champion.fitness, champion.merit],
+            "champion": champion._asdict() | {"policy": champion.policy.as_data()},
             "ending": self.ending,
             "known": sorted(self._known),
+            "selection": self.selection.state(),
             "curriculum": self.curriculum.state(),
             "optimiser": self.optimiser.state(),
         }
 
     def restore(self, history: Sequence[Record], state: dict[str, Any]) -> None:
         """Goes on from this history, and from what `state` returned at its end."""
-        data, generation, fitness, merit = state["champion"]
+        champion = state["champion"]
+        data = champion["policy"]
         policy = PixelNetwork(**data) if isinstance(data, dict) else Network.from_data(data)
-        self.champion = Best(policy, generation, fitness, Merit(*merit))
+        self.champion = Best(**champion | {"policy": policy, "merit": Merit(*champion["merit"])})
         self.history = list(history)
         if state["ending"]:
             stop, text = state["ending"]
             self.ending = Ending(Stop(stop), text)
         self._known = set(state["known"])
+        self._is_just_restored = True
+        self.selection.restore(state["selection"])
         self.curriculum.restore(state["curriculum"])
         self.optimiser.restore(state["optimiser"])

@@ -55,7 +55,7 @@ class Format:
 
 RUN = Format("run.json", 3, upgrades.run)
 START = Format("start.json", 1)
-CHECKPOINT = Format("checkpoint.json", 3, upgrades.checkpoint)
-FINDING = Format("finding.json", 3, upgrades.finding)
+CHECKPOINT = Format("checkpoint.json", 4, upgrades.checkpoint)
+FINDING = Format("finding.json", 4, upgrades.finding)
 STUDY = Format("study.json", 4, upgrades.study)
 TUNING = Format("tuning.json", 3, upgrades.tuning)

@@ -1,6 +1,6 @@
 """history.csv: one row a generation and no clock times, so equal runs give equal bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -20,11 +20,17 @@ def write_history(folder: Path, records: Sequence[Record]) -> None:
     write_csv(folder / HISTORY_FILE, [Record._fields, *records])
 
 
+def _without_blanks(row: Mapping[str, str]) -> dict[str, str]:
+    """A column that may be None is then at its default."""
+    return {key: cell for key, cell in row.items() if cell or key not in Record._field_defaults}
+
+
 def read_history(folder: Path) -> list[Record]:
     """Reads a folder's history.csv. Any fault in it is a `DamagedError`."""
     path = folder / HISTORY_FILE
     try:
-        return _RECORDS.validate_python(upgrades.history_rows(read_csv(path)))
+        rows = [_without_blanks(row) for row in read_csv(path)]
+        return _RECORDS.validate_python(upgrades.history_rows(rows))
     except OSError as error:
         raise DamagedError(f"cannot read {path}: {error.strerror}") from None
     except ValueError:

@@ -15,6 +15,7 @@ class RunInfo(Settings):
     generations: int  # the budget
     settings: dict[str, Any]  # all the others, which must not change when the run goes on
     versions: dict[str, str]
+    is_solved_by_mean: bool = False  # or else by passing every one of some scenarios
     ended: str | None = None
     cpu_seconds: float = 0.0
 

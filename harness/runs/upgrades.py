@@ -77,6 +77,16 @@ def experiment_keys(values: Data, path: Path) -> Data:
 
 
 def checkpoint(old: Data, version: int, folder: Path) -> Data:
+    """Format 3 did not count steps, and called a Gymnasium game solved on too few episodes."""
+    new = old if version == 3 else _checkpoint_in_format_3(old, version, folder)
+    trainer = new["trainer"]
+    fields = ("policy", "generation", "fitness", "merit")
+    trainer["champion"] = dict(zip(fields, trainer["champion"], strict=True))
+    trainer["selection"] = {}
+    return new | {"is_outdated": True}
+
+
+def _checkpoint_in_format_3(old: Data, version: int, folder: Path) -> Data:
     """From format 1, which had no trainer, or 2, whose memory was a Python literal."""
     history = read_csv(folder / "history.csv")
     if version == 1:
@@ -90,8 +100,6 @@ def checkpoint(old: Data, version: int, folder: Path) -> Data:
         "hidden_state": old.get("hidden_state", False),
         "trainer": trainer,
         "memory": memory_text(literal_eval(old.get("memory", "{}"))),
-        # Release 0.2 went on with the runs of 0.1, and so wrote format 2 beside their histories.
-        "is_outdated": version == 1 or any("played" not in row for row in history),
     }
 
 
@@ -117,7 +125,12 @@ def _trainer_of_format_1(learner: Data, history: Sequence[Data], folder: Path) -
 
 
 def finding(old: Data, version: int, folder: Path) -> Data:
-    """Formats 1 and 2 kept their scores by name. Format 1 did not record its one test."""
+    """Formats 1 and 2 kept their scores by name. Format 1 did not record its one test.
+
+    Format 3 lacks only the steps, and a finding without them is made again when a study goes on.
+    """
+    if version == 3:
+        return old
     new = dict(old)
     tests = {name: _test(test) for name, test in new.pop("holdouts", {}).items()}
     proof = {key: new.pop(key, None) for key in ("verdict", "expected_score", "odds_unknown")}
@@ -157,7 +170,10 @@ def tuning(old: Data, version: int, folder: Path) -> Data:
     """Format 2 noted the files that each trial read."""
     for trial in old["trials"]:
         trial.pop("files_read", None)
-    old["settings"] = _settings(old["settings"], folder)
+    settings = old["settings"] = _settings(old["settings"], folder)
+    # Solving has changed for these, and a threshold no longer ends a trial.
+    has_threshold = not settings.get("no_fitness_termination", True)
+    old["is_outdated"] = settings.get("game") == "gymnasium" or has_threshold
     return old if version == 2 else _tuning_with_result(old, folder)
 
 

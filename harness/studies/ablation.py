@@ -10,9 +10,9 @@ from pydantic import Field
 
 from harness.config.idle import self_defeating_settings
 from harness.config.layers import HERE, Layer, find_experiment, top_key, unknown_name
+from harness.config.loading import default_name
 from harness.config.sharing import Sharer, load_sharer, unused_by_all
 from harness.config.shipped import (
-    DEFAULT_EXPERIMENT,
     SCENARIOS,
     STUDIES,
     STUDY,
@@ -31,11 +31,12 @@ from harness.studies.design import (
     Factor,
     Grid,
     Seeds,
+    ending_by_budget,
     require_comparable,
     seed_range,
     setting_label,
 )
-from harness.studies.measures import ablation_measures, require_usable
+from harness.studies.measures import STEPS, ablation_measures, require_usable
 from harness.studies.testing import blank_summary, holdout_of, on_own_game, swept_tests
 
 DEFAULT_SEEDS = 50
@@ -45,7 +46,7 @@ DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's expe
 class StudyFile(Settings):
     """The keys of a study's YAML file."""
 
-    experiment: str = DEFAULT_EXPERIMENT
+    experiment: str | None = None
     seeds: int | str = DEFAULT_SEEDS
     measure: str | None = None
     settings: dict[str, Any] = Field(default_factory=dict, alias="set")
@@ -95,6 +96,7 @@ def design_ablation(
     chosen_seeds = seed_range(study.seeds if seeds is None else seeds)
     arms, arm_of = _arms(cells, axes, unused, chosen_seeds, proofs)
     require_comparable(arms)
+    arms = ending_by_budget(arms)
     refusals = [*unused.values()]
     refusals += [problem for arm in arms for problem in self_defeating_settings(arm.experiment)]
 
@@ -107,7 +109,7 @@ def design_ablation(
     measure = measure or study.measure
     if measure:
         reported = [key for key in blank_summary(tests[0], game) if key != "mean_score"]
-        require_usable(measure, ablation_measures(arms, tests, reported), arms)
+        require_usable(measure, ablation_measures(arms, tests, [*reported, STEPS.key]), arms)
     return Design(
         kind="ablation",
         title=source.title,
@@ -139,7 +141,8 @@ def _cells(
     entries = study.arms or [ArmEntry()]
     if experiment and all(entry.experiment for entry in entries):
         raise InputError("--experiment would have no effect, as every arm has its own; remove it")
-    base = find_experiment(experiment or study.experiment, HERE if experiment else folder)
+    usual = default_name([Layer(study.settings), Layer(dict.fromkeys(axes))])
+    base = find_experiment(experiment or study.experiment or usual, HERE if experiment else folder)
     sizes = [len(entries), *map(len, axes.values())]
     require_between("the number of arms", math.prod(sizes), 1, MAX_ARMS)
     cells = []

@@ -1,6 +1,5 @@
 """Completes many runs, on this machine's cores or on a cluster."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, nullcontext
@@ -15,7 +14,7 @@ from harness.runs.formats import RUN
 from harness.studies.cluster import cluster_runner
 from harness.studies.findings import Finding
 from harness.studies.jobs import Job, Runner, complete, failure, finished
-from harness.workers import MAX_JOBS, Workers
+from harness.workers import MAX_JOBS, Workers, usable_cores
 
 Answer = TypeVar("Answer")
 
@@ -25,9 +24,7 @@ def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
     """Workers for so many runs at once, here or at a Dask scheduler's address."""
     if jobs is not None:
         require_between("--jobs", jobs, 1, MAX_JOBS)
-    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-    cores = len(usable) if usable else os.cpu_count() or 1
-    at_once = cores if scheduler else jobs or cores
+    at_once = usable_cores() if scheduler else jobs or usable_cores()
     with closing(Workers()) as workers:
         local = Runner(lambda job: workers.call(complete, job), workers.call, lambda: at_once)
         with cluster_runner(scheduler, jobs, local) if scheduler else nullcontext(local) as chosen:

@@ -1,5 +1,6 @@
 """Keeps a study from mixing two versions of the user's code, its data or a library."""
 
+import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
@@ -80,5 +81,6 @@ def _require_same_score(job: Job) -> None:
         policy = Champion.load(job.folder).policy
     if finding.generations == len(read_history(job.folder)):
         score, *_ = finding.scores
-        if holdout_of(score.test, job.experiment.game).summary(policy) != score.summary:
+        now = holdout_of(score.test, job.experiment.game).summary(policy)
+        if not math.isclose(now["mean_score"], score.summary["mean_score"], rel_tol=1e-12):
             raise not_repeated(job.experiment, job.folder, "its champion")

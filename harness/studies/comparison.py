@@ -27,6 +27,7 @@ from harness.studies.design import (
     Design,
     Grid,
     Seeds,
+    ending_by_budget,
     require_comparable,
     require_distinct,
     seed_range,
@@ -109,6 +110,7 @@ def design_comparison(
     file = validate(ComparisonFile, read_yaml(path), path)
     arms = [_arm(entry, path.parent, seeds, generations) for entry in file.arms]
     require_comparable(arms)
+    arms = ending_by_budget(arms)
     game = arms[0].experiment.game
     by_condition = [_columns(condition, game) for condition in file.conditions]
     columns = list(chain(*by_condition))

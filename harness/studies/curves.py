@@ -10,11 +10,11 @@ from harness.core.results import Record
 from harness.core.tape import Floats
 from harness.runs.history import read_history
 from harness.studies import statistics
-from harness.studies.measures import NETWORKS, Measure
+from harness.studies.measures import GENERATIONS, Measure
 from harness.studies.study import ArmResult
 
 MAX_POINTS = 500
-COLUMNS = ("best_fitness", "mean_fitness", "best_score", "mean_score")
+COLUMNS = ("best_fitness", "mean_fitness", "best_score", "mean_score", "validation_score")
 SOLVED = "solved"
 
 
@@ -39,7 +39,7 @@ class Curves(NamedTuple):
 
 
 def curves(results: Sequence[ArmResult], clock: Measure) -> list[Curves]:
-    """Each arm's curves, against `clock`: generations or networks played."""
+    """Each arm's curves, against `clock`: generations, networks played or steps."""
     lengths = [_length(result, clock) for result in results]
     found = []
     for result, length in zip(results, lengths, strict=True):
@@ -53,7 +53,8 @@ def curves(results: Sequence[ArmResult], clock: Measure) -> list[Curves]:
 
 
 def _length(result: ArmResult, clock: Measure) -> int:
-    return max((run.played if clock is NETWORKS else run.generations) or 1 for run in result.runs)
+    total = "generations" if clock is GENERATIONS else clock.column
+    return max(getattr(run, total) or 1 for run in result.runs)
 
 
 def _percentiles(result: ArmResult, clock: Measure, times: Floats) -> dict[str, Band]:
@@ -68,13 +69,10 @@ def _percentiles(result: ArmResult, clock: Measure, times: Floats) -> dict[str, 
 
 def _sampled(history: Sequence[Record], clock: Measure, times: Floats) -> Floats:
     """Each column at each time. A run that has ended keeps its last values."""
-    if clock is NETWORKS:
-        ticks = [record.played for record in history]
-    else:
-        ticks = [record.generation for record in history]
+    ticks = np.array([getattr(record, clock.column) for record in history], float)
     columns = []
     for name in COLUMNS:
-        column = np.array([getattr(record, name) for record in history])
+        column = np.array([getattr(record, name) for record in history], float)  # None is NaN
         columns.append(np.maximum.accumulate(column) if name.startswith("best") else column)
     rows = np.searchsorted(ticks, times, "right") - 1
     return np.where(rows < 0, np.nan, np.array(columns)[:, rows])

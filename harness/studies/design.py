@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from pydantic import Field
@@ -17,6 +17,8 @@ from harness.studies.testing import Test
 
 MAX_ARMS = 200
 MAX_RUNS = 100_000
+THRESHOLD_KEYS = {"fitness_threshold", "no_fitness_termination"}
+THRESHOLD_NOTE = "In a study the budget ends a run, so the INI's fitness_threshold was not applied."
 Seeds = int | str | range
 
 
@@ -120,6 +122,23 @@ def require_distinct(names: Sequence[str], kind: str) -> None:
     [(name, uses)] = Counter(names).most_common(1)
     if uses > 1:
         raise InputError(f"two {kind} are both {name!r}; remove or rename one")
+
+
+def ending_by_budget(arms: Sequence[Arm]) -> list[Arm]:
+    """The arms without their INI files' thresholds, unless those are all that they differ in."""
+    inis = [arm.experiment.ini for arm in arms]
+    differing = {key for ini in inis for key in ini if ini[key] != inis[0].get(key)}
+    if differing and differing <= THRESHOLD_KEYS:
+        return list(arms)
+    return [replace(arm, experiment=without_threshold(arm.experiment)) for arm in arms]
+
+
+def without_threshold(experiment: Experiment) -> Experiment:
+    """A run that an INI's threshold stops would count as never solving. The user's own stands."""
+    if experiment.ini.get("no_fitness_termination", True) or experiment.given & THRESHOLD_KEYS:
+        return experiment
+    ini = {**experiment.ini, "no_fitness_termination": True}
+    return replace(experiment, ini=ini, notes=[*experiment.notes, THRESHOLD_NOTE])
 
 
 def require_comparable(arms: Sequence[Arm]) -> None:

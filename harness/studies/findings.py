@@ -50,9 +50,11 @@ class Finding(Settings):
     evaluations: int | None = None
     played: int | None = None
     frames: int | None = None
+    steps: int | None = None
     solved_generation: int | None = None
     solved_evaluations: int | None = None
     solved_played: int | None = None
+    solved_steps: int | None = None
     best_fitness: float | None = None
     species: float | None = None  # mean over the generations
     peak_population: int | None = None

@@ -82,6 +82,7 @@ def finished(job: Job) -> Finding | None:
         finding.planned_generations == info.generations == plan.generations
         and info.settings.get("networks") == plan.networks
         and length == finding.generations
+        and (finding.steps is not None or not job.experiment.optimiser.repeats_exactly)
         and not (job.full and finding.stop is Stop.SETTLED)
     )
     is_tested = all(finding.on(test).summary for test in job.tests)
@@ -136,9 +137,11 @@ def _measure(job: Job, result: RunResult) -> Finding:
         evaluations=last.evaluations,
         played=last.played,
         frames=last.frames,
+        steps=last.steps,
         solved_generation=result.solved_generation,
         solved_evaluations=solved.evaluations if solved else None,
         solved_played=solved.played if solved else None,
+        solved_steps=solved.steps if solved else None,
         best_fitness=result.best_fitness,
         species=fmean(record.species for record in result.history),
         peak_population=result.peak_population,
@@ -151,7 +154,7 @@ def _measure(job: Job, result: RunResult) -> Finding:
 def _scores(job: Job, result: RunResult) -> list[Score]:
     """Those that this champion has already, and then those that the job asks for besides."""
     policy = result.best.policy
-    scores = _earlier_scores(job.folder, result.generations)
+    scores = _earlier_scores(job, result.generations)
     for test in job.tests:
         if not any(each.test == test for each in scores):
             summary = holdout_of(test, job.experiment.game).summary(policy)
@@ -163,11 +166,15 @@ def _scores(job: Job, result: RunResult) -> list[Score]:
     return scores
 
 
-def _earlier_scores(folder: Path, generations: int) -> list[Score]:
-    """None of them, if the run has gone on since: its champion may then be another."""
+def _earlier_scores(job: Job, generations: int) -> list[Score]:
+    """None of them, if its champion may now be another.
+
+    That is so if the run has gone on since, or if it was chosen before solving was by a mean.
+    """
     with suppress(DamagedError), as_damage():
-        earlier = read_finding(folder)
-        if earlier.generations == generations:
+        earlier = read_finding(job.folder)
+        was_chosen_otherwise = earlier.steps is None and "env" in job.experiment.codes
+        if earlier.generations == generations and not was_chosen_otherwise:
             return list(earlier.scores)
     return []
 

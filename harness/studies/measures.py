@@ -45,6 +45,7 @@ class Measure:
     meaning: Callable[[Experiment], object] = lambda _: None
     # For a time: how long a run was watched before its budget ran out.
     watched: Callable[[Finding, Experiment], float] | None = None
+    column: str = ""  # for a time: the one of history.csv that counts it
 
     @property
     def title(self) -> str:
@@ -79,6 +80,8 @@ def goal_of(experiment: Experiment) -> object:
     """What "solved" means in an experiment."""
     if experiment.plan.counterexamples:
         return "a proof"
+    if experiment.mean_goal:
+        return experiment.planned(seed=0).mean_goal
     scenarios = experiment.goal or experiment.scenarios
     return experiment.game.passing, {each.model_copy(update={"weight": 1.0}) for each in scenarios}
 
@@ -110,6 +113,7 @@ GENERATIONS = Measure(
     better=Better.LOWER,
     meaning=_goal_and_clock,
     watched=lambda run, _: run.generations or 0,
+    column="generation",
     is_of_training=True,
 )
 NETWORKS = Measure(
@@ -121,6 +125,19 @@ NETWORKS = Measure(
     better=Better.LOWER,
     meaning=_goal_and_clock,
     watched=_networks_watched,
+    column="played",
+    is_of_training=True,
+)
+STEPS = Measure(
+    "steps_to_solve",
+    "steps played to solve",
+    ahead="needs fewer steps to solve",
+    read=lambda run, _: None if run.steps is None else run.solved_steps or math.inf,
+    unit="steps",
+    better=Better.LOWER,
+    meaning=goal_of,
+    watched=lambda run, _: run.steps or 0,
+    column="steps",
     is_of_training=True,
 )
 SOLVE_RATE = Measure(
@@ -143,12 +160,15 @@ BEST_FITNESS = Measure(
 
 
 def ablation_measures(
-    arms: Sequence[Arm], tests: Sequence[Test], reported: Sequence[str] = ()
+    arms: Sequence[Arm], tests: Sequence[Test], asked: Sequence[str] = ()
 ) -> list[Measure]:
-    """All that an ablation measures. `reported` adds other keys of the game's summary."""
+    """All that an ablation measures. `asked` adds steps, or other keys of the game's summary."""
     game = arms[0].experiment.game
     measures = [GENERATIONS, NETWORKS, SOLVE_RATE] if can_solve(arms) else []
+    if measures and STEPS.key in asked:
+        measures.append(STEPS)
     measures.append(BEST_FITNESS)
+    reported = [key for key in asked if key != STEPS.key]
     for key in (UNSEEN_SCORE, *reported):
         for test, name in zip(tests, names_of(tests), strict=True):
             measures.append(summary_measure(key, test, name, game))
@@ -195,10 +215,11 @@ def _proof_measures(test: Test, game: Game) -> list[Measure]:
 def summary_measure(key: str, test: Test, test_name: str, game: Game) -> Measure:
     """One of the numbers in the game's summary of a test."""
     if key in ("mean_score", UNSEEN_SCORE):
+        name = "unseen score" if game.has_chance else "score"
         return Measure(
             UNSEEN_SCORE,
-            "unseen score",
-            ahead="has a higher unseen score",
+            name,
+            ahead=f"has a higher {name}",
             read=lambda run, _: run.on(test).summary["mean_score"],
             unit=_score_unit(game),
             test=test_name,

@@ -10,7 +10,8 @@ from harness.core.curriculum import CounterexampleCurriculum, Curriculum
 from harness.core.extras import provable
 from harness.core.holdout import Holdout, validation_draws
 from harness.core.network import Network
-from harness.core.scoring import Combine, Fitness, PlayAll, Scorer, worst
+from harness.core.rollouts import Players, Rollouts
+from harness.core.scoring import Combine, Fitness, Scorer, worst
 from harness.core.seeds import Stream
 from harness.core.selection import (
     BestOnValidation,
@@ -20,8 +21,12 @@ from harness.core.selection import (
     ProvedOrBest,
     Selection,
     Settled,
+    fittest_and_solver,
+    tied_for_first,
 )
+from harness.core.solving import SolvingByMean
 from harness.core.trainer import Trainer
+from harness.core.validation import ScoredByMeans
 from harness.training.functions import LoadedFunctions, guarded_combine, guarded_fitness
 from harness.versions import versions_of
 
@@ -54,7 +59,7 @@ def library_versions(experiment: Experiment) -> dict[str, str]:
 
 
 def build_scorer(
-    experiment: Experiment, functions: LoadedFunctions, play_all: PlayAll | None = None
+    experiment: Experiment, functions: LoadedFunctions, players: Players | None = None
 ) -> Scorer:
     """Without a fitness function, fitness is the score."""
     loaded = functions.by_key
@@ -66,19 +71,18 @@ def build_scorer(
         combine = guarded_combine(experiment.combine, loaded["combine"])
     elif experiment.combine == "min":
         combine = worst
-    return Scorer(
-        experiment.game, fitness, experiment.goal, experiment.plan.engine, combine, play_all
-    )
+    rollouts = Rollouts(experiment.game, experiment.plan.engine, players)
+    return Scorer(rollouts, fitness, experiment.goal, combine)
 
 
 def build_trainer(
     experiment: Experiment,
     functions: LoadedFunctions,
     reporters: Sequence[object] = (),
-    play_all: PlayAll | None = None,
+    players: Players | None = None,
 ) -> Trainer:
     """A trainer that has not begun."""
-    scorer = build_scorer(experiment, functions, play_all)
+    scorer = build_scorer(experiment, functions, players)
     optimiser = experiment.optimiser.build(experiment.setup(reporters))
     selection = _selection(experiment, scorer)
     return Trainer(scorer, optimiser, _curriculum(experiment), selection, functions.running)
@@ -108,14 +112,26 @@ def _curriculum(experiment: Experiment) -> Curriculum:
 
 
 def _selection(experiment: Experiment, scorer: Scorer) -> Selection:
+    rule = _champion_rule(experiment, scorer)
+    goal = experiment.mean_goal
+    return SolvingByMean(rule, scorer.rollouts, goal) if goal else rule
+
+
+def _champion_rule(experiment: Experiment, scorer: Scorer) -> Selection:
     plan = experiment.plan
+    rollouts = scorer.rollouts
     courses = Holdout(experiment.game, episodes=plan.validation_draws, stream=Stream.VALIDATION)
     if experiment.optimiser.learns_by_playing:
         return LatestFittest()
     if plan.counterexamples:
-        return ProvedOrBest(courses)
+        return ProvedOrBest(rollouts, courses.scenarios())
     if plan.champion == "validation":
-        return BestOnValidation(courses)
-    if not experiment.is_fixed:
-        return FittestOnDraws(scorer, validation_draws(experiment.scenarios, plan.validation_draws))
-    return Fittest()
+        description = "the best score on validation {} among the fittest"
+        return BestOnValidation(rollouts, courses.scenarios(), tied_for_first, description)
+    if experiment.is_fixed:
+        return Fittest()
+    draws = validation_draws(experiment.scenarios, plan.validation_draws)
+    if isinstance(experiment.game, ScoredByMeans) and "fitness" not in experiment.codes:
+        # Its fitness is its score, so the rest of the draws can be foreseen.
+        return BestOnValidation(rollouts, draws, fittest_and_solver, FittestOnDraws.description)
+    return FittestOnDraws(scorer, draws)

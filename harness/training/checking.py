@@ -27,8 +27,11 @@ REPLAY_SECONDS = 5.0  # a run that takes no longer is replayed whole
 
 
 def is_same_generation(saved: Record, replayed: Record) -> bool:
-    """`played` is not compared, since it may be what the replay is filling in."""
-    return saved._replace(played=replayed.played) == replayed
+    """An older run has no `steps`. It lacks other counts too, and judged solving otherwise."""
+    if saved.steps is None:
+        unlike = ("played", "solvers", "steps", "validation_score")
+        saved = saved._replace(**{name: getattr(replayed, name) for name in unlike})
+    return saved == replayed
 
 
 def not_repeated(experiment: Experiment, folder: Path, what: str) -> ChangedError:

@@ -1,4 +1,4 @@
-"""`train --jobs`: shares the playing of a generation among processes.
+"""Shares the playing of networks among processes, where a game is slow enough to gain by it.
 
 Only play is shared, and it is deterministic. Fitness, breeding and all else stay in this process,
 so the history is the same for any number of them.
@@ -7,32 +7,43 @@ so the history is the same for any number of them.
 import math
 import sys
 import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
+from typing import NamedTuple
 
 from harness.core.game import Game, Outcomes, Scenario, Traced
 from harness.core.holdout import Holdout
 from harness.core.network import Network
 from harness.core.policy import Policy
-from harness.core.scoring import PlayAll
+from harness.core.rollouts import Players, in_this_process
 from harness.workers import Workers
 
 SWITCH_SECONDS = 0.0005  # how long this process may keep a worker waiting for its next share
+SLOW_EPISODE_SECONDS = 0.0003  # a quicker one is not worth sending
+SECONDS_A_WORKER = 0.1  # one more is started whenever slow episodes have taken so long here
+TASKS_A_PROCESS = 8  # with fewer networks than that, each episode is a task of its own
+
+
+class _Task(NamedTuple):
+    """One network's episodes, or one of them."""
+
+    engine: str
+    scenarios: tuple[Scenario, ...]
+    policy: Policy
 
 
 @contextmanager
-def shared_play(game: Game, engine: str, jobs: int) -> Iterator[PlayAll | None]:
-    """What a `Scorer` needs in order to play in so many processes, which is nothing for one."""
+def shared_play(game: Game, jobs: int) -> Iterator[Players | None]:
+    """What `Rollouts` needs in order to play in up to so many processes: nothing for one."""
     if jobs == 1:
         yield None
         return
     usual = sys.getswitchinterval()
-    sys.setswitchinterval(SWITCH_SECONDS)
-    pool = SharedPlay(game, engine, jobs)
+    pool = SharedPlay(game, jobs)
     try:
-        pool.start()
         yield pool
     finally:
         pool.close()
@@ -40,25 +51,23 @@ def shared_play(game: Game, engine: str, jobs: int) -> Iterator[PlayAll | None]:
 
 
 class SharedPlay:
-    """Plays networks here and in `jobs - 1` workers, each of which takes a share when it is free.
+    """Plays networks here and in up to `jobs - 1` workers, which take a share when they are free.
 
-    So nobody waits for a worker to start, and a generation that is quick is simply played here.
+    So nobody waits for a worker to start, and a game that is quick never has one.
     """
 
-    def __init__(self, game: Game, engine: str, jobs: int) -> None:
+    def __init__(self, game: Game, jobs: int) -> None:
         self.game = game
-        self.engine = engine
         self.jobs = jobs
+        self.play_here = in_this_process(game)
         self.workers = Workers()
+        self.started = 0
+        self.is_slow: bool | None = None  # by the last episodes that were played here
+        self.slow_seconds = 0.0
         self.changed = threading.Condition()  # guards the rest
         self.is_open = True
-        self.scenarios: tuple[Scenario, ...] = ()
-        self.waiting: dict[int, Policy] = {}  # by their places in the generation
+        self.waiting: dict[int, _Task] = {}  # by their places
         self.played: dict[int, Outcomes] = {}
-
-    def start(self) -> None:
-        for _ in range(self.jobs - 1):
-            threading.Thread(target=self._feed_a_worker, daemon=True).start()
 
     def close(self) -> None:
         with self.changed:
@@ -66,52 +75,78 @@ class SharedPlay:
             self.changed.notify_all()
         self.workers.close()
 
-    def __call__(self, scenarios: Sequence[Scenario], policies: Sequence[Policy]) -> list[Outcomes]:
+    def __call__(
+        self, engine: str, scenarios: Sequence[Scenario], policies: Sequence[Policy]
+    ) -> Sequence[Outcomes]:
         """Each policy's outcomes in these scenarios."""
-        play = self.game.engine(scenarios, self.engine)
+        if self.is_slow is None:  # the first network pays for loading compiled code
+            first = self.play_here(engine, scenarios, policies[:1])
+            self.is_slow = True
+            return [*first, *self(engine, scenarios, policies[1:])]
+        if not self.is_slow:
+            return self._timed(engine, scenarios, policies)
+        are_few = len(policies) < TASKS_A_PROCESS * self.jobs
+        parts = [(scenario,) for scenario in scenarios] if are_few else [tuple(scenarios)]
+        tasks = [_Task(engine, part, policy) for policy in policies for part in parts]
+        played = self._shared(tasks)
+        starts = range(0, len(tasks), len(parts))
+        return [list(chain(*played[start : start + len(parts)])) for start in starts]
+
+    def _timed(
+        self, engine: str, scenarios: Sequence[Scenario], policies: Sequence[Policy]
+    ) -> Sequence[Outcomes]:
+        began = time.perf_counter()
+        played = self.play_here(engine, scenarios, policies)
+        self._note(time.perf_counter() - began, len(scenarios) * len(policies))
+        return played
+
+    def _note(self, seconds: float, episodes: int) -> None:
+        """Hears how long some episodes took here, and starts a worker if that is now worth it."""
+        self.is_slow = seconds >= SLOW_EPISODE_SECONDS * episodes
+        self.slow_seconds += seconds if self.is_slow else 0
+        while self.started < min(self.jobs - 1, self.slow_seconds // SECONDS_A_WORKER):
+            self.started += 1
+            sys.setswitchinterval(SWITCH_SECONDS)
+            threading.Thread(target=self._feed_a_worker, daemon=True).start()
+
+    def _shared(self, tasks: Sequence[_Task]) -> list[Outcomes]:
         with self.changed:
-            self.scenarios = tuple(scenarios)
-            self.waiting = dict(enumerate(policies))
+            self.waiting = dict(enumerate(tasks))
             self.played = {}
             self.changed.notify_all()
+        were_slow: list[bool] = []
         while True:
             with self.changed:
-                self.changed.wait_for(lambda: self.waiting or len(self.played) == len(policies))
+                self.changed.wait_for(lambda: self.waiting or len(self.played) == len(tasks))
                 if not self.waiting:
-                    return [self.played[place] for place in range(len(policies))]
-                place, policy = self.waiting.popitem()
-            self._hand_in({place: play(policy)})
+                    self.is_slow = any(were_slow) or not were_slow
+                    return [self.played[place] for place in range(len(tasks))]
+                place, (engine, scenarios, policy) = self.waiting.popitem()
+            [outcomes] = self._timed(engine, scenarios, [policy])
+            were_slow.append(bool(self.is_slow))
+            self._hand_in({place: outcomes})
 
     def _feed_a_worker(self) -> None:
         """If a worker fails, its share is played here, where any fault gives its usual message."""
-        share: dict[int, Policy] = {}
+        share: dict[int, _Task] = {}
         try:
-            self.workers.call(_get_ready, self.game, self.engine)
-            while True:
-                scenarios, share = self._take_a_share()
-                if not share:
-                    return
-                results = self.workers.call(
-                    _play, self.game, self.engine, scenarios, [*share.values()]
-                )
-                played = zip(share.items(), results, strict=True)
-                self._hand_in(
-                    {
-                        place: self.game.traced(outcomes, scenarios, policy)
-                        for (place, policy), outcomes in played
-                    }
-                )
+            self.workers.call(_get_ready, self.game)
+            while share := self._take_a_share():
+                results = self.workers.call(_play, self.game, list(share.values()))
+                for task, outcomes in zip(share.values(), results, strict=True):
+                    self.game.traced(outcomes, task.scenarios, task.policy)
+                self._hand_in(dict(zip(share, results, strict=True)))
         except Exception:
             with self.changed:
                 self.waiting |= share
                 self.changed.notify_all()
 
-    def _take_a_share(self) -> tuple[tuple[Scenario, ...], dict[int, Policy]]:
-        """Waits for one. Shares shrink as the generation does, so that all end together."""
+    def _take_a_share(self) -> dict[int, _Task]:
+        """Waits for one. Shares shrink as the tasks run out, so that all end together."""
         with self.changed:
             self.changed.wait_for(lambda: self.waiting or not self.is_open)
-            size = math.ceil(len(self.waiting) / (2 * self.jobs)) if self.is_open else 0
-            return self.scenarios, dict(self.waiting.popitem() for _ in range(size))
+            size = math.ceil(len(self.waiting) / (2 * (self.started + 1))) if self.is_open else 0
+            return dict(self.waiting.popitem() for _ in range(size))
 
     def _hand_in(self, played: Mapping[int, Outcomes]) -> None:
         with self.changed:
@@ -120,21 +155,20 @@ class SharedPlay:
                 self.changed.notify_all()
 
 
-_engine = lru_cache(2)(lambda game, scenarios, name: game.engine(scenarios, name))
+_players_of = lru_cache(1)(in_this_process)
 
 
-def _play(
-    game: Game, engine: str, scenarios: tuple[Scenario, ...], policies: Sequence[Policy]
-) -> list[Outcomes]:
+def _play(game: Game, tasks: Sequence[_Task]) -> list[Outcomes]:
     """A worker's part. Its outcomes go back without the game and the policy that they refer to."""
-    results = [_engine(game, scenarios, engine)(policy) for policy in policies]
+    players = _players_of(game)
+    results = [players(engine, scenarios, [policy])[0] for engine, scenarios, policy in tasks]
     for outcome in chain(*results):
         if isinstance(outcome, Traced):
             del outcome.source
     return results
 
 
-def _get_ready(game: Game, engine: str) -> None:
+def _get_ready(game: Game) -> None:
     """Has a worker import, compile and make all that it needs, before anyone waits for it."""
     blank = Network.blank(len(game.sensors), len(game.output_names))
-    game.engine(Holdout(game, episodes=1, length=1).scenarios()[:1], engine)(blank)
+    _players_of(game)("fast", Holdout(game, episodes=1, length=1).scenarios()[:1], [blank])

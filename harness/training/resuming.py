@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.config.experiment import Experiment
-from harness.core.results import Record
+from harness.core.results import Record, Stop
 from harness.core.trainer import Trainer
 from harness.errors import DamagedError
 from harness.runs.checkpoint import Checkpoint, read_checkpoint
@@ -61,7 +61,10 @@ def must_replay(checkpoint: Checkpoint, folder: Path, experiment: Experiment) ->
         return True  # to fill in what its history lacks
     if not has_flocks(folder):
         return True  # to write that file again
-    if checkpoint.is_complete or checkpoint.trainer.get("ending"):
+    stop, _ = checkpoint.trainer.get("ending") or (None, None)
+    if stop == Stop.THRESHOLD and experiment.ini["no_fitness_termination"]:
+        return True  # to breed the generation that the threshold had kept it from
+    if checkpoint.is_complete or stop:
         return False
     # To rebuild what the code remembered, if it may be called again.
     return checkpoint.generations < experiment.plan.generations

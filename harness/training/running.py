@@ -8,9 +8,10 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from harness.config.experiment import Experiment
+from harness.core.game import Outcomes
 from harness.core.holdout import Holdout
-from harness.core.results import Record, Stop, first_solved
-from harness.core.scoring import PlayAll
+from harness.core.results import Best, Record, Stop, first_solved
+from harness.core.rollouts import Players
 from harness.core.threads import one_thread
 from harness.core.trainer import Observer
 from harness.errors import InputError, RunError
@@ -72,9 +73,14 @@ class RunResult:
         return max(record.population for record in self.history)
 
     @cached_property
+    def test_outcomes(self) -> Outcomes:
+        """The champion's, on its game's standard test."""
+        return Holdout(self.best.game).outcomes(self.best.policy)
+
+    @property
     def unseen_score(self) -> float:
-        """The champion's mean score on its game's standard test."""
-        return Holdout(self.best.game).summary(self.best.policy)["mean_score"]
+        """Its mean score there."""
+        return self.best.game.summarise(self.test_outcomes)["mean_score"]
 
 
 @contextmanager
@@ -99,7 +105,7 @@ def run_experiment(
     reporters: Sequence[object] = (),
     latest: bool = False,
     full: bool = True,
-    play_all: PlayAll | None = None,
+    players: Players | None = None,
 ) -> RunResult:
     """Trains one experiment to its end, saving to `folder` if there is one.
 
@@ -110,14 +116,14 @@ def run_experiment(
         reporters: Those of neat-python.
         latest: Note the folder as the one that a bare `--resume` means.
         full: Use the whole budget, even after the champion and the best fitness are final.
-        play_all: Shares the playing of each generation among processes.
+        players: Shares the playing among processes.
     """
     functions = LoadedFunctions(experiment)
     functions.has_remembered()  # notes its state before any call
-    trainer = build_trainer(experiment, functions, reporters, play_all)
+    trainer = build_trainer(experiment, functions, reporters, players)
     witness = Witness(trainer, functions)
     first = [witness] if experiment.codes else []
-    settled = None if full else build_settled(experiment, trainer)
+    settled: Callable[[Best], bool] | None = None if full else build_settled(experiment, trainer)
     plan = experiment.plan
     with one_thread():  # again, for the libraries that the user's code has loaded
         if not folder:
@@ -128,8 +134,8 @@ def run_experiment(
             with _writer(folder, resume, opening) as writer:
                 if latest:
                     locations.remember(locations.LATEST_RUN, folder)
-                if writer.is_replaying:  # it must reach the end of the saved history
-                    settled = None
+                if settled and writer.is_replaying:
+                    settled = partial(_once_replayed, writer, settled)
                 observers = [*first, writer, *observers]
                 ending = trainer.run(plan.generations, observers, plan.networks, settled)
                 writer.save(ending)
@@ -142,6 +148,11 @@ def run_experiment(
         ended=ending.text,
         stop=ending.stop,
     )
+
+
+def _once_replayed(writer: RunWriter, is_settled: Callable[[Best], bool], champion: Best) -> bool:
+    """A replay must reach the end of the saved history."""
+    return not writer.is_replaying and is_settled(champion)
 
 
 @contextmanager

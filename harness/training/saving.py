@@ -54,6 +54,7 @@ class RunWriter:
             generations=experiment.plan.generations,
             settings=identity(experiment),
             versions=library_versions(experiment),
+            is_solved_by_mean=bool(experiment.mean_goal),
         )
         self.is_new = not RUN.is_in(folder)
         resumed = Resumed() if self.is_new else self._reopen()

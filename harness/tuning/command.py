@@ -20,7 +20,7 @@ from harness.naming import named
 from harness.runs.formats import TUNING
 from harness.runs.locations import new_folder
 from harness.studies.batch import runner
-from harness.studies.design import MAX_RUNS, Arm, Design, Grid, Seeds, seed_range
+from harness.studies.design import MAX_RUNS, Arm, Design, Grid, Seeds, ending_by_budget, seed_range
 from harness.studies.measures import NETWORKS, UNSEEN_SCORE, is_shared
 from harness.studies.record import seeds_text
 from harness.studies.study import Study
@@ -117,7 +117,7 @@ def tune(
             tried = tuner.search(folder, trials, how, progress)
             result = f"trial-{tuner.best(tried)}-seeds-{fresh[0]}-{fresh[-1]}"
             tuned = tuner.write(folder, tried, result)
-    arms = [Arm("original", original, fresh), Arm("tuned", tuned, fresh)]
+    arms = ending_by_budget([Arm("original", original, fresh), Arm("tuned", tuned, fresh)])
     by_networks = objective == "networks" and is_shared(NETWORKS, arms)
     design = Design(
         kind="ablation",

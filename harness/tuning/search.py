@@ -21,6 +21,7 @@ from harness.files.writing import write_csv, write_file
 from harness.naming import named
 from harness.runs.formats import TUNING
 from harness.studies.batch import run_all
+from harness.studies.design import without_threshold
 from harness.studies.jobs import Runner
 from harness.training.building import prepared
 from harness.training.running import run_experiment
@@ -76,7 +77,7 @@ class Tuner:
             # Both ways, since a larger budget is a change here.
             for one, other in ((before, saved), (saved, before)):
                 require_unchanged(folder, differences(one.settings, other.settings))
-            saved = before
+            saved = saved if before.is_outdated else before
         trials = saved.trials
         runs = len(self.seeds)
         self._require_repeats(trials, how, folder)
@@ -140,6 +141,7 @@ class Tuner:
         for point in points:
             try:
                 chosen = prepared(self.space.experiment(self.values(point)).portable())
+                chosen = without_threshold(chosen)
                 world = original.game.world if by_score else None
                 jobs += [
                     partial(_ask, how, chosen.planned(seed=n), worst, world) for n in self.seeds

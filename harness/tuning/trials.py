@@ -22,6 +22,7 @@ class TuningRecord(Settings):
 
     settings: dict[str, Any]
     trials: list[Trial]
+    is_outdated: bool = False  # so that its trials are run again before it goes on
     result: str | None = None  # the folder of the study that tests what tuned.ini now holds
 
     def save(self, folder: Path) -> None:

@@ -85,7 +85,8 @@ def test_validation_finds_a_better_champion_in_the_same_run_and_resumes():
     usual = train(seed=2, generations=30, save=False)
     options = {"settings": {"champion": "validation", "validation_draws": 3}, "seed": 2}
     chosen = train(generations=30, out="whole", **options)
-    assert chosen.history == usual.history
+    for ours, theirs in zip(chosen.history, usual.history, strict=True):
+        assert ours._replace(steps=theirs.steps, validation_score=None) == theirs
     assert chosen.champion_generation > usual.champion_generation
     assert chosen.unseen_score > 2 * usual.unseen_score
     for generations in (12, 30):

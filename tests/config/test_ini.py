@@ -6,6 +6,7 @@ import neat
 import pytest
 
 from harness import InputError, ablate, train
+from harness.config.ini import load_ini
 from harness.config.ini_schema import SECTION_OF
 from harness.config.shipped import NEAT_CONFIGS
 from tests.support import (
@@ -193,3 +194,11 @@ def test_a_key_from_elsewhere_is_named_for_what_it_is(section, line, message):
     write("my.ini", PAPER_INI.replace(section, f"{section}\n{line}"))
     with pytest.raises(InputError, match=message):
         train(neat_config="my.ini")
+
+
+def test_the_limit_on_genes_counts_the_outputs():
+    wide = {"num_inputs": 1000, "num_outputs": 1000, "pop_size": 100}
+    with pytest.raises(InputError, match="more than 10,000,000 genes"):
+        load_ini(NEAT_CONFIGS / "gymnasium.ini", wide)
+    sparse = wide | {"initial_connection": "partial_direct 0.01"}
+    assert load_ini(NEAT_CONFIGS / "gymnasium.ini", sparse)["num_outputs"] == 1000

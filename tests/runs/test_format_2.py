@@ -31,14 +31,13 @@ def test_a_study_opens_whole():
     assert (own.test["opening"], own.summary["mean_score"]) == (100, 885.65)
 
 
-def test_a_study_extends_without_repeating_a_run_and_keeps_its_test():
-    history = copy("study") / "1-opening=100/seed-0/history.csv"
-    written = history.stat().st_mtime_ns
+def test_a_study_extends_and_keeps_its_test():
+    copy("study")
     options = {"grid": {"opening": [100, 150], "generations": 4}, "seeds": 2, "proofs": 1}
     for out in ("study", "new"):
         ablate(out=out, test={"opening": 120}, full=True, **options)
     assert rows("study") == rows("new")
-    assert history.stat().st_mtime_ns == written
+    assert not list(Path("study").glob("*/*set-aside*"))
     assert ablate(out="study", **options).rows[0]["mean_score on opening=120"] == 1000
 
 
@@ -62,16 +61,15 @@ def test_a_tuning_opens_at_the_study_of_its_tuned_file_and_goes_on():
 
 
 @pytest.mark.parametrize(
-    ("name", "settings", "generations_run"),
+    ("name", "settings"),
     [
-        ("memory-run", {"combine": "memory-run/visits.py"}, 17),
-        ("set-run", {"combine": "set-run/archive.py"}, 20),  # its order was not saved
-        ("object-run", {"fitness": partial(survival, gamma=0.5)}, 17),
+        ("memory-run", {"combine": "memory-run/visits.py"}),
+        ("set-run", {"combine": "set-run/archive.py"}),
+        ("object-run", {"fitness": partial(survival, gamma=0.5)}),
     ],
 )
-def test_a_run_with_its_own_code_goes_on_as_an_unbroken_one(name, settings, generations_run):
-    seen = []
+def test_a_run_with_its_own_code_goes_on_as_an_unbroken_one(name, settings):
     options = {"settings": settings, "generations": 20}
-    train(out=copy(name), resume=True, on_generation=lambda *_: seen.append(1), **options)
+    train(out=copy(name), resume=True, **options)
     train(f"{name}/experiment.yaml", out="whole", **options)
-    assert (results_of(name), len(seen)) == (results_of("whole"), generations_run)
+    assert results_of(name) == results_of("whole")

@@ -60,3 +60,16 @@ def test_a_tuning_of_an_own_game_goes_on():
     for out in ("game-tuning", "new"):
         tune("gymnasium", space=space, trials=2, seeds="9..9", confirm=1, out=out)
     assert rows("game-tuning/trials.csv") == rows("new/trials.csv")
+
+
+def test_what_was_solved_under_the_old_meaning_is_judged_again():
+    car = {"env": "MountainCar-v0", "env_options.max_episode_steps": 20, "validation_draws": 1}
+    assert rows("car-study")[0]["solved_generation"] == "1"
+    assert "passes all 3 training scenarios" in report("car-run").read_text()
+    resumed = train(out="car-run", resume=True)
+    assert (resumed.solved_generation, resumed.generations) == (None, 3)
+    for out in ("car-study", "new"):
+        ablate("car.ini", grid=car | {"generations": 2}, seeds=2, out=out)
+    assert rows("car-study") == rows("new")
+    assert [row["solved_generation"] for row in rows("new")] == ["", ""]
+    assert not list(Path("car-study").glob("*/*set-aside*"))

@@ -1,6 +1,8 @@
 import math
 import os
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import av
 import pygame
@@ -13,9 +15,11 @@ from harness.views.window.courses import Courses
 from harness.views.window.display import SPEEDS, Window, open_window
 from harness.views.window.flock import FlockShow
 from harness.views.window.race import GRACE_FRAMES, Race
-from harness.views.window.solo import ENDING_FRAMES, Solo
+from harness.views.window.solo import Solo
 from harness.views.window.stage import Stage
 from tests.support import champion_file, cli, quick_run, reference, results_of
+
+ENDING_FRAMES = 60  # two seconds
 
 
 def solo(name="immortal", engine="fast", flight=None):
@@ -39,7 +43,9 @@ def at_each_picture(monkeypatch):
 
     def install(action):
         monkeypatch.setattr(pygame.display, "flip", action)
-        monkeypatch.setattr("harness.views.window.display.FRAME_RATE", 1000)
+        monkeypatch.setattr("pygame.time.Clock", lambda: SimpleNamespace(tick=lambda _: None))
+        clock = SimpleNamespace(monotonic=count(0, 0.002).__next__)
+        monkeypatch.setattr("harness.views.window.display.time", clock)
 
     return install
 

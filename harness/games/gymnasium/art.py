@@ -26,6 +26,7 @@ class GymnasiumArt(Art[GymnasiumEpisode]):
         self.game = game
         self.caption = game.env
         self.sprites = {}
+        self.frame_rate = game.interface.frame_rate or self.frame_rate
 
     @cached_property
     def size(self) -> tuple[int, int]:  # type: ignore[override]

@@ -87,7 +87,7 @@ class _GameWorker:
     def _opened(self, code: Code) -> Workers:
         if self.workers and code.session == self.session:
             return self.workers
-        wanted = (code.name, code.home, dict(os.environ), list(sys.path))
+        wanted = _circumstances(code)
         if not self.workers or wanted != self.started_for:
             self.close()
             self.workers = Workers()
@@ -97,6 +97,11 @@ class _GameWorker:
         self.workers.call(host.open_game, code)
         self.session = code.session
         return self.workers
+
+
+def _circumstances(code: Code) -> object:
+    """A worker serves again only where a new one would be started just as it was."""
+    return code.name, code.home, dict(os.environ), list(sys.path)
 
 
 def _new_worker() -> None:

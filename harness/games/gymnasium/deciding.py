@@ -10,9 +10,10 @@ from harness.core.formula import Rows, run_program, sensor_count
 from harness.core.jit import compiled_step, shared
 from harness.core.tape import Floats, clamp, run_tape
 
-LARGEST, THRESHOLD, SCALED = range(3)
+LARGEST, THRESHOLD, SCALED, BUTTONS, DIALS = range(5)
 NOT_A_NUMBER = -1
-# A rule is one array: these numbers, then a Box's lowest values, its highest, and the action.
+# A rule is one array: these numbers, then two more for each output, and then the action if that
+# is a list. The two are a Box's lowest and highest value, or a dial and one of its values.
 KIND, OUTPUTS, FLOOR, CEILING, LIMITS = range(5)
 
 
@@ -33,6 +34,18 @@ def scaling_rule(
     return np.array([SCALED, len(low), *outputs, *low, *high, *low], np.float64)
 
 
+def buttons_rule(count: int, threshold: float) -> Floats:
+    """One output a button, which is pressed when that is at least the threshold."""
+    return np.array([BUTTONS, count, threshold, 0, *[0] * 3 * count], np.float64)
+
+
+def dials_rule(dials: Sequence[Sequence[int]]) -> Floats:
+    """One output for each value of each dial. On each, the largest wins."""
+    owners = [dial for dial, values in enumerate(dials) for _ in values]
+    values = [value for dial in dials for value in dial]
+    return np.array([DIALS, len(values), 0, 0, *owners, *values, *[0] * len(dials)], np.float64)
+
+
 def described_scaling(
     outputs: tuple[float, float], low: Sequence[float], high: Sequence[float]
 ) -> Amounts:
@@ -47,14 +60,14 @@ def described_scaling(
     return Amounts(expressions, phrase)
 
 
-def scaled_action(rule: Floats) -> Floats:
-    """The part of a scaling rule in which `decide` leaves the action."""
+def listed_action(rule: Floats) -> Floats:
+    """The part of a rule in which `decide` leaves an action that is a list."""
     return rule[LIMITS + 2 * int(rule[OUTPUTS]) :]
 
 
 @shared
 def decide(rule: Floats, values: Floats, first: int) -> int:
-    """The choice that the outputs make, which start at `values[first]`. For a Box it is 0."""
+    """The choice that the outputs make, which start at `values[first]`. For a list it is 0."""
     count = int(rule[OUTPUTS])
     if rule[KIND] == THRESHOLD:
         return 1 if values[first] >= rule[FLOOR] else 0
@@ -65,9 +78,17 @@ def decide(rule: Floats, values: Floats, first: int) -> int:
             low = rule[LIMITS + index]
             high = rule[LIMITS + count + index]
             rule[LIMITS + 2 * count + index] = clamp(low + share * (high - low), low, high)
+        elif rule[KIND] == BUTTONS:
+            rule[LIMITS + 2 * count + index] = 1 if values[first + index] >= rule[FLOOR] else 0
+        elif rule[KIND] == DIALS:
+            dial = rule[LIMITS + index]
+            is_first = index == 0 or dial != rule[LIMITS + best]
+            if is_first or values[first + index] > values[first + best]:
+                best = index
+                rule[LIMITS + 2 * count + int(dial)] = rule[LIMITS + count + index]
         elif values[first + index] > values[first + best]:
             best = index
-    return best
+    return best if rule[KIND] == LARGEST else 0
 
 
 @compiled_step

@@ -20,17 +20,19 @@ if TYPE_CHECKING:
     from gymnasium import Env
 
 TRIAL_STEPS = 200
+OTHER_SEEDS = 3
+FRESH_SEEDS = 30  # none of which must make a difference, for a game to be refused
 
 
 def discover(maker: Maker) -> dict[str, Any]:
     """The keys of the environment's `Interface`.
 
     Raises:
-        InputError: We do not take its spaces, or it does not repeat from its seed.
+        InputError: We do not take its spaces, or it does not follow its seed.
     """
     made = maker.make()
     with blaming(maker.name):
-        interface = interface_of(made.env, made.steps, made.reward_threshold)
+        interface = interface_of(made)
     first = trial(maker, made.env, seed=0)
     if trial(maker, maker.make().env, seed=0) != first:
         raise InputError(
@@ -38,11 +40,21 @@ def discover(maker: Maker) -> dict[str, Any]:
             "episodes. Draw its chance from self.np_random after super().reset(seed=seed), or "
             "from the global random, and never from the clock"
         )
-    trial(maker, made.env, seed=1)
-    is_reusable = trial(maker, made.env, seed=0) == first
+    is_reusable = True
+    has_chance = False
+    for seed in range(1, OTHER_SEEDS + 1):
+        has_chance |= trial(maker, made.env, seed) != first
+        is_reusable &= trial(maker, made.env, seed=0) == first
     if is_reusable:
         maker.idle.append(made.env)
-    return interface | {"reusable": is_reusable}
+    elif all(trial(maker, maker.make().env, seed) == first for seed in range(1, FRESH_SEEDS + 1)):
+        raise InputError(
+            f"{maker.name} has episodes that do not follow the seed: they differ as it goes on, "
+            "but every new instance plays the same first one. Instead of a generator that is made "
+            "once in __init__, draw from self.np_random after super().reset(seed=seed), and set "
+            "everything else back in reset"
+        )
+    return interface | {"reusable": is_reusable, "has_chance": has_chance}
 
 
 def trial(

@@ -1,7 +1,8 @@
 """Episodes of an environment: step by step for any policy, and quickly for networks."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import uuid4
 
 from pydantic import Field
@@ -31,6 +32,9 @@ class _Outcome(NamedTuple):
 class Outcome(_Outcome, Traced):
     """How an episode went. This is what a fitness function is given."""
 
+    info: Any  # what the last step returned as its dictionary
+    last_observation: Sequence[float]
+
 
 class GymnasiumEpisode:
     """One episode, a step at a time. Only the latest that `draws` can be played and shown."""
@@ -38,19 +42,20 @@ class GymnasiumEpisode:
     def __init__(self, game: "Gymnasium", scenario: Reset, draws: bool) -> None:
         self.game = game
         self.key = playing.SHOWN if draws else uuid4().hex
-        self.moment = game.ask(playing.begin, self.key, _controls(game), _start(game, scenario))
+        self.start = _start(game, scenario)
+        self.moment = game.ask(playing.begin, self.key, _controls(game), self.start)
 
     @property
     def over(self) -> bool:
-        return self.moment.progress.over
+        return self.moment.over
 
     @property
     def score(self) -> float:
-        return self.moment.progress.score
+        return self.moment.score
 
     @property
     def frames(self) -> int:
-        return self.moment.progress.frames
+        return self.moment.frames
 
     def quantities(self) -> Sequence[float]:
         return self.moment.observation
@@ -59,7 +64,7 @@ class GymnasiumEpisode:
         self.moment = self.game.ask(playing.act, self.key, list(map(float, outputs)))
 
     def outcome(self) -> Outcome:
-        return _outcome(self.game, self.moment.progress)
+        return _outcome(self.game, self.moment, self.start.limit)
 
 
 class QuickEngine:
@@ -78,7 +83,9 @@ class QuickEngine:
         """In one request, as each costs as much as dozens of steps."""
         tapes = [(network.tape.tobytes(), len(network.blank_values())) for network in networks]
         played = self.game.ask(playing.play_networks, self.controls, self.starts, tapes)
-        return [[_outcome(self.game, episode) for episode in episodes] for episodes in played]
+        outcome = partial(_outcome, self.game)
+        limits = [start.limit for start in self.starts]
+        return [list(map(outcome, ends, limits)) for ends in played]
 
 
 def _controls(game: "Gymnasium") -> playing.Controls:
@@ -95,7 +102,12 @@ def _start(game: "Gymnasium", scenario: Reset) -> playing.Start:
     return playing.Start(scenario.seed or 0, scenario.steps or game.interface.steps)
 
 
-def _outcome(game: "Gymnasium", progress: playing.Progress) -> Outcome:
+def _outcome(game: "Gymnasium", end: playing.Moment, limit: int) -> Outcome:
     mark = game.pass_mark
-    passed = mark is not None and progress.score >= mark
-    return Outcome(progress.score, progress.frames, passed, progress.terminated)
+    # A shorter episode loses less, so one that we cut short cannot pass a mark that is not above 0.
+    is_cut_short = not end.terminated and end.frames == limit < game.whole_steps
+    passed = mark is not None and end.score >= mark and (mark > 0 or not is_cut_short)
+    outcome = Outcome(end.score, end.frames, passed, end.terminated)
+    outcome.info = end.info
+    outcome.last_observation = end.observation
+    return outcome

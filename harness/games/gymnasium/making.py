@@ -41,7 +41,8 @@ class Made(NamedTuple):
     """An environment, with what its registration says of it."""
 
     env: "Env[Any, Any]"
-    steps: int | None = None
+    steps: int | None = None  # the limit in the user's options
+    own_steps: int | None = None
     reward_threshold: float | None = None
 
 
@@ -73,7 +74,7 @@ class Maker:
         ):
             made = self._of_ple(options) if self.name.startswith(PLE_PREFIX) else self._of(options)
         self._alive[id(made.env)] = made.env
-        return made._replace(steps=steps or made.steps)
+        return made._replace(steps=steps)
 
     def take(self) -> "Env[Any, Any]":
         """An idle instance, or else a new one. Append it to `idle` once it is done with."""
@@ -158,7 +159,7 @@ class Maker:
             env = None if is_other_class else kind(**options)
             if not isinstance(env, gymnasium.Env):
                 raise InputError(f"{self.name} does not make a gymnasium.Env. {CONTRACT}")
-            return Made(env)
+            return _made(env, env.spec)
         try:
             env = gymnasium.make(kind, max_episode_steps=-1, disable_env_checker=True, **options)
         except gymnasium.error.Error as error:
@@ -166,4 +167,20 @@ class Maker:
         spec = gymnasium.spec(env.unwrapped.spec.id) if isinstance(kind, str) else kind
         if isinstance(env, gymnasium.wrappers.OrderEnforcing):  # it only takes time
             env = env.env
-        return Made(env, spec.max_episode_steps, spec.reward_threshold)
+        return _made(env, spec)
+
+
+def _made(env: "Env[Any, Any]", spec: Any) -> Made:
+    """Its own limit is its registration's, a wrapper's, or else an Atari game's."""
+    import gymnasium
+
+    limits = [spec.max_episode_steps] if spec else []
+    layer: Any = env
+    while isinstance(layer, gymnasium.Wrapper):
+        if isinstance(layer, gymnasium.wrappers.TimeLimit):
+            limits.append(layer._max_episode_steps)  # it has no other way to say
+        layer = layer.env
+    options = layer.spec.kwargs if layer.spec else {}
+    limits.append(options.get("max_num_frames_per_episode"))
+    own_steps = min((limit for limit in limits if limit and limit > 0), default=None)
+    return Made(env, own_steps=own_steps, reward_threshold=spec.reward_threshold if spec else None)

@@ -1,6 +1,6 @@
 """The requests that play a game. Each is answered in the game's process, in plain data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from operator import add
@@ -11,7 +11,7 @@ import numpy as np
 from harness.core.formula import Rows
 from harness.core.randomness import Randomness, seed_generators
 from harness.core.tape import Floats
-from harness.games.gymnasium.deciding import decide, respond, scaled_action
+from harness.games.gymnasium.deciding import decide, listed_action, respond
 from harness.games.gymnasium.making import Maker
 from harness.games.gymnasium.stepping import Stepper
 
@@ -38,25 +38,20 @@ class Start(NamedTuple):
     limit: int
 
 
-class Progress(NamedTuple):
-    """How an episode stands."""
+class Moment(NamedTuple):
+    """How an episode stands between two steps, or at its end."""
 
+    observation: list[float]
     score: float
     frames: int
     terminated: bool
     over: bool
-
-
-class Moment(NamedTuple):
-    """An episode between two steps."""
-
-    observation: list[float]
-    progress: Progress
+    info: Any  # the last step's, once it is over
 
 
 def play_networks(
     maker: Maker, controls: Controls, starts: Sequence[Start], tapes: Sequence[tuple[bytes, int]]
-) -> list[list[Progress]]:
+) -> list[list[Moment]]:
     """Each network's episodes. A network comes as its tape and the number of its values."""
     count, sensors, work, rule, reusable = controls
     observation = work[:count]
@@ -73,7 +68,7 @@ def play_networks(
             stepper.play(choose, _action_reader(env, rule), until=limit)
             if reusable:
                 maker.idle.append(env)
-            episodes.append(_progress(stepper))
+            episodes.append(_moment(stepper))
         played.append(episodes)
     return played
 
@@ -94,9 +89,6 @@ class SteppedPlay:
         with self._own_chance():
             self.stepper.step(self.action_of(choice))
 
-    def moment(self) -> Moment:
-        return Moment(self.stepper.observation.tolist(), _progress(self.stepper))
-
     def _own_chance(self) -> AbstractContextManager[None]:
         return self.randomness.owned() if self.randomness else nullcontext()
 
@@ -104,7 +96,7 @@ class SteppedPlay:
 def begin(maker: Maker, key: str, controls: Controls, start: Start) -> Moment:
     """Starts an episode that is played a step at a time, under this key."""
     maker.episodes[key] = SteppedPlay(maker, controls, start, draws=key == SHOWN)
-    return maker.episodes[key].moment()
+    return _moment(maker.episodes[key].stepper)
 
 
 def act(maker: Maker, key: str, outputs: Sequence[float]) -> Moment:
@@ -115,17 +107,37 @@ def act(maker: Maker, key: str, outputs: Sequence[float]) -> Moment:
         del maker.episodes[key]
         if episode.controls.reusable:
             maker.idle.append(episode.env)
-    return episode.moment()
+    return _moment(episode.stepper)
 
 
-def _progress(stepper: Stepper) -> Progress:
-    return Progress(stepper.score, stepper.frames, stepper.terminated, stepper.over)
+def _moment(stepper: Stepper) -> Moment:
+    info = _plain(stepper.info) if stepper.over else {}
+    observation = stepper.observation.tolist()
+    return Moment(
+        observation, stepper.score, stepper.frames, stepper.terminated, stepper.over, info
+    )
+
+
+def _plain(value: Any) -> Any:
+    """A copy that any process can read. An object of the game's own becomes its text."""
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    if type(value) in (list, set):
+        return type(value)(map(_plain, value))
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    if isinstance(value, np.ndarray | np.generic) and value.dtype != object:
+        return value.copy()
+    for kind in (bool, int, float, str):
+        if isinstance(value, kind):
+            return kind(value)
+    return None if value is None else str(value)
 
 
 def _action_reader(env: "Env[Any, Any]", rule: Floats) -> Callable[[int], Any]:
     """What gives the environment's own action, once `decide` has returned a choice."""
     space: Any = env.action_space
-    if hasattr(space, "n"):
+    if not space.shape and hasattr(space, "n"):  # a Discrete
         return partial(add, int(space.start))
-    action = scaled_action(rule).reshape(space.shape)
+    action = listed_action(rule).reshape(space.shape)
     return lambda _: action.astype(space.dtype)

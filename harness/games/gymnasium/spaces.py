@@ -6,49 +6,63 @@ from functools import partial
 from keyword import iskeyword
 from typing import TYPE_CHECKING, Any
 
-from harness.games.gymnasium.making import CONTRACT
+from harness.games.gymnasium.making import CONTRACT, Made
 
 if TYPE_CHECKING:
-    from gymnasium import Env, Space
+    from gymnasium import Space
 
 MAX_OBSERVATIONS = 1000
 MAX_ACTIONS = 1000
+MAX_FRAME_RATE = 240
 DEFAULT_STEPS = 1000  # for an environment that has no limit of its own
 
 
-def interface_of(
-    env: "Env[Any, Any]", steps: int | None, threshold: float | None
-) -> dict[str, Any]:
+def interface_of(made: Made) -> dict[str, Any]:
     """The keys of an `Interface`. A space that we do not take raises ValueError."""
     from gymnasium import spaces
 
+    env = made.env
     for name in ("observation_space", "action_space"):
         if not isinstance(getattr(env, name, None), spaces.Space):
             raise ValueError(f"it has no {name} from gymnasium.spaces. {CONTRACT}")
-    space = env.action_space
-    limits: dict[str, object] = {}
-    if isinstance(space, spaces.Discrete):
-        count = int(space.n)
-        limits = {"first_action": int(space.start) or None}
-    elif isinstance(space, spaces.Box) and space.is_bounded() and space.dtype.kind == "f":
-        count = space.low.size
-        limits = {"low": space.low.ravel().tolist(), "high": space.high.ravel().tolist()}
-    else:
-        raise ValueError(
-            f"its actions are {space}, and we take only a Discrete, or a Box of floats with limits"
-        )
-    if count > MAX_ACTIONS:
-        raise ValueError(f"it has {count:,} actions, over the limit of {MAX_ACTIONS:,}")
+    count, kind = _actions(env.action_space)
     actions = [str(name) for name in getattr(env.unwrapped, "action_names", ())]
     if actions and len(actions) != count:
         raise ValueError(f"it has {count} actions, but {len(actions)} action_names")
-    data = {
+    rate: Any = env.metadata.get("render_fps")
+    has_rate = isinstance(rate, int | float) and rate >= 1
+    return kind | {
         "observations": _observation_names(env.observation_space),
         "actions": actions or [f"action {index}" for index in range(count)],
-        "steps": steps or DEFAULT_STEPS,
-        "reward_threshold": threshold,
+        "steps": made.steps or made.own_steps or DEFAULT_STEPS,
+        "own_steps": made.own_steps,
+        "reward_threshold": made.reward_threshold,
+        "frame_rate": round(min(rate, MAX_FRAME_RATE)) if has_rate else None,
     }
-    return data | limits
+
+
+def _actions(space: "Space[Any]") -> tuple[int, dict[str, Any]]:
+    """How many outputs it needs, and the keys that say how they are read."""
+    from gymnasium import spaces
+
+    is_box = isinstance(space, spaces.Box) and space.is_bounded() and space.dtype.kind == "f"
+    choices = (spaces.Discrete, spaces.MultiBinary, spaces.MultiDiscrete)
+    if not is_box and not isinstance(space, choices):
+        raise ValueError(
+            f"its actions are {space}, and we take only a Discrete, a MultiBinary, a "
+            "MultiDiscrete, or a Box of floats with limits"
+        )
+    count = spaces.flatdim(space)
+    if count > MAX_ACTIONS:
+        raise ValueError(f"it has {count:,} actions, over the limit of {MAX_ACTIONS:,}")
+    if isinstance(space, spaces.Discrete):
+        return count, {"first_action": int(space.start) or None}
+    if isinstance(space, spaces.MultiDiscrete):
+        parts = zip(space.start.ravel().tolist(), space.nvec.ravel().tolist(), strict=True)
+        return count, {"dials": [list(range(first, first + size)) for first, size in parts]}
+    if isinstance(space, spaces.Box):
+        return count, {"low": space.low.ravel().tolist(), "high": space.high.ravel().tolist()}
+    return count, {"buttons": True}
 
 
 def flattener(space: "Space[Any]") -> Callable[[Any], Any] | None:
@@ -73,9 +87,13 @@ def _observation_names(space: "Space[Any]") -> list[str]:
     """A Dict's keys where they can be names in a formula, and otherwise obs_0, obs_1 and so on."""
     from gymnasium import spaces
 
-    if not space.is_np_flattenable:
-        raise ValueError(f"its observations are {space}, which is no fixed list of numbers")
-    count = spaces.flatdim(space)
+    try:
+        count = spaces.flatdim(space)
+    except (NotImplementedError, ValueError):
+        raise ValueError(
+            "its observations are no fixed list of numbers, as when they include a sentence. Wrap "
+            "it in a class that keeps only the numbers, and give that as file.py:Class"
+        ) from None
     if not 1 <= count <= MAX_OBSERVATIONS:
         raise ValueError(
             f"an observation has {count:,} numbers, and we take from 1 to {MAX_OBSERVATIONS:,}; "

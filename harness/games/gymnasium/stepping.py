@@ -33,6 +33,7 @@ class Stepper:
         self.frames = 0
         self.terminated = False
         self.over = False
+        self.info: object = {}  # from the last step
         self._step = env.step
         self._refusal = maker.refusal
         self._flatten = flattener(env.observation_space)
@@ -65,12 +66,13 @@ class Stepper:
         score = self.score
         frames = self.frames
         terminated = truncated = False
+        info = self.info
         try:
             while frames < until and not (terminated or truncated):
                 choice = choose()
                 if choice == NOT_A_NUMBER:
                     break
-                seen, reward, terminated, truncated, _ = step(action_of(choice))
+                seen, reward, terminated, truncated, info = step(action_of(choice))
                 observation[...] = flatten(seen) if flatten else seen
                 score += float(reward)
                 frames += 1
@@ -87,6 +89,7 @@ class Stepper:
             raise self._refusal(error, where) from error
         self.score = score
         self.frames = frames
+        self.info = info
         self.terminated = bool(terminated)
         self.over = bool(terminated or truncated or frames == self.limit)
         self._require_numbers()

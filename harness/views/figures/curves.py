@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from harness.studies.curves import SOLVED, Curves
-from harness.studies.measures import NETWORKS, Measure
+from harness.studies.measures import GENERATIONS, Measure
 from harness.views.figures.style import (
     BEST,
     DPI,
@@ -41,6 +42,9 @@ class _Plot(NamedTuple):
 
 _SOLVED = _Plot("share-solved", SOLVED, "Seeds solved, with a 95% interval", "Solved, %")
 _SCORE = _Plot("best-score", "best_score", f"Best score so far: {SPREAD}", "Best score")
+_VALIDATION = _Plot(
+    "validation-score", "validation_score", f"The champion on validation: {SPREAD}", "Mean score"
+)
 _FITNESS = _Plot("best-fitness", "best_fitness", f"Best fitness so far: {SPREAD}", "Best fitness")
 
 
@@ -62,7 +66,10 @@ def arm_figures(
     arms: Sequence[Curves], clock: Measure, same_fitness: bool, can_solve: bool
 ) -> dict[str, Picture]:
     """A few arms share one chart. More would hide each other, so they get a panel each."""
-    plots = [_SOLVED, _SCORE] if can_solve else [_SCORE]
+    plots = [_SOLVED] if can_solve else []
+    if all(np.isfinite(arm.bands[_VALIDATION.column].middle).any() for arm in arms):
+        plots.append(_VALIDATION)
+    plots.append(_SCORE)
     if same_fitness:
         plots.append(_FITNESS)
     draw = _together if len(arms) <= len(_STYLES) else _side_by_side
@@ -119,11 +126,9 @@ def _name(arm: Curves) -> str:
 
 
 def _x_label(clock: Measure) -> str:
-    return (
-        "Networks played (fewer is better)"
-        if clock is NETWORKS
-        else "Generation (sooner is better)"
-    )
+    if clock is GENERATIONS:
+        return "Generation (sooner is better)"
+    return f"{clock.unit.capitalize()} played (fewer is better)"
 
 
 def _y_label(plot: _Plot) -> str:

@@ -89,7 +89,7 @@ def _result(
     }
     notes = []
     if game.passing:
-        notes.append(f"A run {solving_phrase(info.settings, game)}.")
+        notes.append(f"A run {solving_phrase(info.settings, game, info.is_solved_by_mean)}.")
     added = [str(each) for each in added_scenarios(replay.flocks)] if replay else []
     if added:
         if len(added) > MAX_LISTED:

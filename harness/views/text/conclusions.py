@@ -7,6 +7,7 @@ from typing import NamedTuple
 from harness.config.experiment import Experiment
 from harness.config.identity import Identity, identity, is_digest
 from harness.core.game import Game
+from harness.core.validation import ScoredByMeans
 from harness.studies.analysis import Analysis, Choice, OpenQuestion
 from harness.studies.design import Arm
 from harness.studies.effects import Contrast, Effect, Interaction
@@ -62,11 +63,13 @@ def what_solved_means(arms: Sequence[Arm]) -> str:
 
 
 def _solves(experiment: Experiment) -> str:
-    return solving_phrase(identity(experiment), experiment.game)
+    return solving_phrase(identity(experiment), experiment.game, bool(experiment.mean_goal))
 
 
-def solving_phrase(settings: Identity, game: Game) -> str:
+def solving_phrase(settings: Identity, game: Game, is_by_mean: bool) -> str:
     """What "solved" means under a run's settings, in words that can follow "a run"."""
+    if is_by_mean and isinstance(game, ScoredByMeans):
+        return f"has solved the task once its champion has {game.mean_goal_phrase()}"
     if "counterexamples.keep" in settings:
         return "has solved the task once one of its networks is proved never to die"
     goals = _listed_count(settings, "goal")

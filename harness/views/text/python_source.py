@@ -6,11 +6,11 @@ Users' text goes only into comments. Every name in the code is checked or made h
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from keyword import iskeyword
 from textwrap import indent, wrap
 
-from harness.core.decision import Amounts, Decision, Largest, Switch
+from harness.core.decision import Amounts, Decision, Largest, Several, Switch
 from harness.core.formula import parse
 from harness.core.game import Game
 from harness.core.network import Network, Node, input_id
@@ -165,11 +165,26 @@ class _Writer:
                 name = self._new_name("actions")
                 winner = f"{self._call('largest')}({', '.join(outputs)})"
                 return [_bracketed(f"{name} = ", "\n".join(rows)), f"return {name}[{winner}]"]
+            case Several(parts):
+                unread = iter(outputs)
+                return [
+                    "return [",
+                    *(f"{_TAB}{self._choice(part, unread)}," for part in parts),
+                    "]",
+                ]
             case Amounts(str() as expression):
                 return [f"return {self._amount(expression, outputs[0])}"]
             case Amounts(expressions):
                 amounts = map(self._amount, expressions, outputs)
                 return ["return [", *(f"{_TAB}{each}," for each in amounts), "]"]
+
+    def _choice(self, part: Switch | Largest, outputs: Iterator[str]) -> str:
+        """One part of an action, as an expression over the next of the outputs."""
+        if isinstance(part, Switch):
+            test = f"{next(outputs)} {part.comparison} {part.threshold!r}"
+            return f"{part.then.value!r} if {test} else {part.otherwise.value!r}"
+        winner = f"{self._call('largest')}({', '.join(next(outputs) for _ in part.actions)})"
+        return f"{[action.value for action in part.actions]!r}[{winner}]"
 
     def _amount(self, expression: str, output: str) -> str:
         helpers = {name: self._call(name) for name in ("abs", "clamp") if name in expression}

@@ -43,7 +43,7 @@ class Window:
             self._advance(show, min(self._read_keys(show), frame_limit - self.frames))
             speed = f"{SPEEDS[self.speed]}×" if self.speed < len(SPEEDS) - 1 else "flat out"
             show.draw(self._screen(show.size), "Paused" if self.paused else f"Speed: {speed}")
-            self._flip()
+            self._flip(show.art.frame_rate)
 
     def present(self, picture: pygame.Surface) -> None:
         """Shows one frame that the caller has drawn."""
@@ -53,10 +53,10 @@ class Window:
         pygame.event.pump()
         self._flip()
 
-    def _flip(self) -> None:
+    def _flip(self, frame_rate: int = FRAME_RATE) -> None:
         """Shows what has been drawn, no sooner than a frame after the last."""
         pygame.display.flip()
-        self.clock.tick(FRAME_RATE)
+        self.clock.tick(frame_rate)
 
     def _screen(self, natural: tuple[int, int]) -> pygame.Surface:
         """The window's surface. The first call opens it, at its natural size if that fits."""
@@ -84,7 +84,7 @@ class Window:
 
     def _advance(self, show: Show, steps: float) -> None:
         """Plays so many frames. Flat out, that is as many as there is time for."""
-        deadline = time.monotonic() + 1 / FRAME_RATE if steps == math.inf else math.inf
+        deadline = time.monotonic() + 1 / show.art.frame_rate if steps == math.inf else math.inf
         while steps > 0 and not show.finished and time.monotonic() < deadline:
             steps = steps - 1
             self.frames = self.frames + 1

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-from harness.core.art import FRAME_RATE
 from harness.core.game import Episode, Game
 from harness.core.policy import Policy, reset
 from harness.core.results import Generation
@@ -17,7 +16,7 @@ from harness.views.window.solo import Solo
 from harness.views.window.stage import RING
 
 MAX_SHOWN = 50
-MAX_FRAMES = 20 * FRAME_RATE
+MAX_SECONDS = 20
 PANEL_WIDTH = 720
 KEYS = (*PLAYBACK_KEYS, ("N", "next"), ("F", "full screen"), ("Q", "close"))
 
@@ -83,7 +82,8 @@ class FlockShow(Show):
         for episode, player in self.flock:
             if not episode.over:
                 self.game.play_frame(episode, player)
-        self.finished = self.frame >= MAX_FRAMES or all(episode.over for episode, _ in self.flock)
+        is_time_up = self.frame >= MAX_SECONDS * self.art.frame_rate
+        self.finished = is_time_up or all(episode.over for episode, _ in self.flock)
         return True
 
     def skip(self) -> None:

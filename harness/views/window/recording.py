@@ -12,7 +12,6 @@ import av
 import numpy as np
 import pygame
 
-from harness.core.art import FRAME_RATE
 from harness.files.writing import replacing
 from harness.views.window.show import Show
 
@@ -21,11 +20,12 @@ class _Encoding(NamedTuple):
     codec: str
     pixels: str
     options: dict[str, str]
+    fastest: int  # frames a second
 
 
 FORMATS = {
-    ".gif": _Encoding("gif", "pal8", {}),
-    ".mp4": _Encoding("libx264", "yuv420p", {"crf": "20", "preset": "fast"}),
+    ".gif": _Encoding("gif", "pal8", {}, 50),  # viewers slow a quicker one right down
+    ".mp4": _Encoding("libx264", "yuv420p", {"crf": "20", "preset": "fast"}, 1000),
 }
 
 
@@ -49,20 +49,21 @@ def mp4_of(show: Show, frames: float) -> bytes:
 
 def _encode(show: Show, path: Path, frames: float) -> None:
     kind = path.suffix.lower()
-    codec, pixels, options = FORMATS[kind]
+    codec, pixels, options, fastest = FORMATS[kind]
+    rate = min(show.art.frame_rate, fastest)
     with av.open(str(path), "w", kind.removeprefix(".")) as video:
-        stream: Any = video.add_stream(codec, FRAME_RATE, options)
+        stream: Any = video.add_stream(codec, rate, options)
         stream.width, stream.height = show.size
         stream.pix_fmt = pixels
-        pictures = _pictures(show, frames)
+        pictures = _pictures(show, frames, rate)
         if kind == ".gif":
-            pictures = _with_palette(pictures, show.size)
+            pictures = _with_palette(pictures, show.size, rate)
         for picture in pictures:
             video.mux(stream.encode(picture))
         video.mux(stream.encode())
 
 
-def _pictures(show: Show, frames: float) -> Iterator[av.VideoFrame]:
+def _pictures(show: Show, frames: float, rate: int) -> Iterator[av.VideoFrame]:
     surface = pygame.Surface(show.size, depth=32)
     count = 0
     while count < frames and not show.finished:
@@ -71,16 +72,18 @@ def _pictures(show: Show, frames: float) -> Iterator[av.VideoFrame]:
         rows = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)
         picture = av.VideoFrame.from_ndarray(rows.reshape(show.size[1], -1, 3), "rgb24")
         picture.pts = count
-        picture.time_base = Fraction(1, FRAME_RATE)
+        picture.time_base = Fraction(1, rate)
         count = count + 1
         yield picture
 
 
-def _with_palette(pictures: Iterator[av.VideoFrame], size: tuple[int, int]) -> Iterator[Any]:
+def _with_palette(
+    pictures: Iterator[av.VideoFrame], size: tuple[int, int], rate: int
+) -> Iterator[Any]:
     """A palette made from every frame would keep them all in memory, so it is the first 90's."""
     graph = av.filter.Graph()
     source = graph.add(
-        "buffer", "video_size={}x{}:pix_fmt=rgb24:time_base=1/{}".format(*size, FRAME_RATE)
+        "buffer", "video_size={}x{}:pix_fmt=rgb24:time_base=1/{}".format(*size, rate)
     )
     split = graph.add("split")
     use = graph.add("paletteuse", "dither=none")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.core.art import FRAME_RATE, art_of
+from harness.core.art import art_of
 from harness.core.policy import reset
 from harness.core.results import Record
 from harness.runs.champion import Champion
@@ -12,7 +12,7 @@ from harness.views.window.display import PLAYBACK_KEYS, WINDOW_KEYS
 from harness.views.window.show import Show, panel_width_for
 from harness.views.window.stage import ALARM
 
-ENDING_FRAMES = 2 * FRAME_RATE
+ENDING_SECONDS = 2
 WATCHING_KEYS = (*PLAYBACK_KEYS, ("N", "new course"), *WINDOW_KEYS)
 SEATED_KEYS = (("Space", "pause"), ("N", "new match"), *WINDOW_KEYS)
 
@@ -44,7 +44,7 @@ class Solo(Show):
         self.finished = scenario is None
         if scenario:
             self.episode = self.game.start_shown(scenario, self.engine)
-            self.lingering = ENDING_FRAMES
+            self.lingering = ENDING_SECONDS * self.art.frame_rate
             reset(self.champion.policy)
             self.steer(0)
 

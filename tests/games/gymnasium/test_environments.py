@@ -196,3 +196,48 @@ def test_ples_games_play_repeat_and_draw(name, real_ple):
     game.play_frame(episode, network)
     assert game.ask(shown_picture).std() > 0
     watch(Champion(game, network), frames=2)
+
+
+def test_one_option_can_be_changed_and_the_others_are_kept():
+    options = {"env_options.max_episode_steps": 7, "env_options.g": 1}
+    champion = small("Pendulum-v1", options).best
+    heavy = evaluate(champion, settings={"env_options.g": 20})
+    assert heavy.game.env_options == {"max_episode_steps": 7, "g": 20}
+    assert heavy.mean_score != evaluate(champion).mean_score
+    watch(champion, settings={"env_options.g": 20}, frames=1)
+    grid = {"env": "Pendulum-v1", "pop_size": 4, "generations": 1, **options}
+    study = ablate("gymnasium", grid=grid, test={"env_options.g": [1, 20]}, seeds=1)
+    tested = [test["env_options"] for test in study.record.tests]
+    assert tested == [{"max_episode_steps": 7, "g": g} for g in (1, 20)]
+
+
+def test_a_recipe_names_its_observations_and_actions():
+    game = experiment("cartpole", sensors=["obs_2", "pole_spin"]).game
+    links = [((-1, 0), 2.0, True), ((-2, 0), 1.0, True)]
+    champion = Champion(game, network_from(2, 1, [(0, 0.0, 1.0, "tanh", "sum")], links))
+    assert game.labels == ["pole_angle", "pole_spin"]
+    assert champion.rule == "chooses right when pole_angle >= -0.500 pole_spin"
+    [outcome] = evaluate(champion, episodes=1, steps=5).episodes
+    assert outcome.trace.pole_angle.tolist() == outcome.trace.obs_2.tolist()
+    assert experiment("cartpole", env="Acrobot-v1").game.labels[0] == "obs_0"
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ({"observation_names": ["a"]}, "give 4 different names"),
+        ({"action_names": ["a", "a"]}, "give 2 different names"),
+        ({"observation_names": ["a", "b", "c", "pole angle"]}, "cannot stand in a formula"),
+        ({"observation_names": ["obs_1", "b", "c", "d"]}, "cannot stand in a formula"),
+    ],
+)
+def test_names_that_do_not_fit_are_refused(names, message):
+    with pytest.raises(InputError, match=message):
+        experiment("gymnasium", **names)
+
+
+def test_waterworld_never_begins_with_its_end(real_ple):
+    game = experiment("gymnasium", env="PLE/WaterWorld-v0").game
+    blank = network_from(len(game.sensors), 5, [(at, 0.0, 1, "sin", "sum") for at in range(5)], [])
+    outcomes = game.engine([Reset(seed=seed, steps=1) for seed in range(200)])(blank)
+    assert all(outcome.trace.good_creep_x[0] >= 0 for outcome in outcomes)

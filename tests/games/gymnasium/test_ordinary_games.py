@@ -4,6 +4,7 @@ import os
 import shutil
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -74,7 +75,7 @@ def test_a_game_that_draws_is_shown_at_its_own_size(env, size):
     ("env", "message"),
     [("DrawingChangesPlay", "drawing it changes how it plays"), ("Catch", "needs a render")],
 )
-def test_a_game_that_cannot_be_shown_says_why(env, message):
+def test_a_game_that_cannot_be_shown_says_why(env, message, workers):
     with pytest.raises(InputError, match=message):
         watch(catch(f"catch.py:{env}", generations=1), frames=1)
 
@@ -155,7 +156,7 @@ def test_a_study_stops_if_the_games_data_changes_before_it_concludes():
     assert not Path("study/summary.md").exists()
 
 
-def test_a_library_that_plays_otherwise_stops_a_resume_and_is_named(monkeypatch):
+def test_a_library_that_plays_otherwise_stops_a_resume_and_is_named(monkeypatch, workers):
     monkeypatch.syspath_prepend(Path("site-packages").absolute())
     write("site-packages/physics.py", "__version__ = '1.0'\nPLACE = 5")
     env = variation("    def place(self):\n        import physics\n        return physics.PLACE")
@@ -265,3 +266,47 @@ def test_a_function_that_makes_an_environment_is_an_env_and_an_instance_is_not()
     assert catch(lambda: paying(2.0)(), generations=1).best_fitness == 2
     with pytest.raises(InputError, match="give its class"):
         catch(paying(2.0)())
+
+
+ECHO = """
+    action_space = {space}
+    def step(self, action):
+        assert self.action_space.contains(action)
+        return self.see(), 0, True, False, {{"action": action, "me": self}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("space", "outputs", "action"),
+    [
+        ("MultiBinary(3)", [0.1, -0.1, 0], [1, 0, 1]),
+        ("MultiBinary([2, 1])", [-1, 1], [[0], [1]]),
+        ("MultiDiscrete([2, 3], start=[5, -1])", [9, 9, -3, -2, -2], [5, 0]),
+    ],
+)
+def test_buttons_and_dials_get_their_actions(space, outputs, action):
+    champion = catch(variation(ECHO.format(space=space)), generations=1).best
+    [outcome] = evaluate(champion, policy=lambda _: outputs, episodes=1).episodes
+    assert outcome.info["action"].tolist() == action
+    assert "Mine" in outcome.info["me"]
+
+
+def test_a_fitness_reads_the_last_steps_info():
+    run = catch("catch.py:Catch", fitness=lambda outcome: -outcome.info["miss"])
+    assert run.history[0].best_fitness == pytest.approx(run.history[0].best_score - 10)
+
+
+def test_observations_with_a_sentence_in_them_get_one():
+    mission = "    observation_space = gymnasium.spaces.Dict(mission=gymnasium.Space())"
+    with pytest.raises(InputError, match=r"no fixed list of numbers.*Wrap it"):
+        catch(variation(mission))
+
+
+def test_a_recording_and_a_window_go_at_the_games_own_rate(monkeypatch):
+    champion = catch(variation("    metadata = {'render_fps': 4}", "WindowInReset"), generations=1)
+    watch(champion, record="slow.gif", frames=3)
+    assert Image.open("slow.gif").info["duration"] == 250
+    rates = []
+    monkeypatch.setattr("pygame.time.Clock", lambda: SimpleNamespace(tick=rates.append))
+    watch(champion, frames=2)
+    assert rates == [4, 4]

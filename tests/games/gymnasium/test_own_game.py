@@ -4,7 +4,9 @@ import re
 import shlex
 import shutil
 import time
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -13,6 +15,7 @@ import pytest
 
 from harness import InputError, ablate, evaluate, export, report, train, tune, watch
 from harness.runs.history import read_history
+from harness.training.parallel import SharedPlay
 from harness.workers import Workers
 from tests.support import DOCS, become_someone_else, cli, command, results_of, run_page, write
 
@@ -83,7 +86,7 @@ def test_a_box_is_reached_from_end_to_end():
         ({"env_options.fault": "raise"}, r"KeyError: 'oops' \(walk.py, line \d+\) in step 250"),
         ({"env_options.fault": "nan place"}, "NaN in an observation by step 250"),
         ({"env_options.fault": "nan reward"}, "a reward of nan"),
-        ({"env_options.actions": "binary"}, r"its actions are MultiBinary\(2\)"),
+        ({"env_options.actions": "text"}, r"its actions are Text"),
         ({"env": "lab/walk.py:Wolk"}, "choose from: Walk"),
     ],
 )
@@ -270,21 +273,28 @@ def test_any_number_of_jobs_gives_one_history(workers, monkeypatch):
         return answer
 
     def wait_for_a_worker(*_):
+        deadline = time.monotonic() + 60
         while not shares:
+            assert time.monotonic() < deadline
             time.sleep(0.05)
 
     def traced(outcome):
         return outcome.score + outcome.trace.goal[0]
 
     options = {"settings": {"pop_size": 40, "scenarios": [{"steps": 200}]}, "generations": 4}
-    walk(out="one", **options)
+    walk(out="one", jobs=1, **options)
+    monkeypatch.setattr("harness.training.parallel.SLOW_EPISODE_SECONDS", 0)
+    monkeypatch.setattr("harness.training.parallel.SECONDS_A_WORKER", 1e-6)
     monkeypatch.setattr(Workers, "call", noting)
     walk(out="three", jobs=3, on_generation=wait_for_a_worker, **options)
     assert "_play" in shares
     assert results_of("three") == results_of("one")
     shares.clear()
     small = {"fitness": traced, "save": False, "settings": {"pop_size": 60}}
-    assert walk(jobs=2, on_generation=wait_for_a_worker, **small).history == walk(**small).history
+    assert (
+        walk(jobs=2, on_generation=wait_for_a_worker, **small).history
+        == walk(jobs=1, **small).history
+    )
 
 
 def test_a_study_and_a_tuning_carry_the_game_to_their_workers(workers, monkeypatch):
@@ -304,7 +314,18 @@ def test_the_docs_game_reaches_the_window_and_an_ablation():
     lines = (DOCS / "your-own-game.md").read_text().splitlines()
     training, ablating = (shlex.split(line)[1:] for line in lines if " slalom.yaml " in line)
     trained = command(*training, "--set", "pop_size=30", "--generations", 3)
-    assert re.search(r"27\.0000\nSolved +in generation", trained.stdout), trained.stderr
+    assert re.search(r"Best fitness +27\.0000", trained.stdout), trained.stderr
     assert command("watch", "--frames", 3).returncode == 0
     ablated = command(*ablating, "--seeds", 1, "--set", "generations=1", "--test", "episodes=2")
     assert "The arms differ in sensors" in ablated.stdout, ablated.stderr
+
+
+def test_only_a_slow_game_gets_workers_by_default(workers, monkeypatch):
+    started = []
+    monkeypatch.setattr("harness.commands.training.usable_cores", lambda: 3)
+    monkeypatch.setattr(SharedPlay, "_feed_a_worker", lambda _: started.append(1))
+    for seconds, expected in ((1e-5, 0), (0.1, 2)):
+        clock = SimpleNamespace(perf_counter=count(0, seconds).__next__)
+        monkeypatch.setattr("harness.training.parallel.time", clock)
+        train(seed=0, generations=3, save=False)
+        assert len(started) == expected

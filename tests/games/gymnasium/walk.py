@@ -5,9 +5,9 @@ import time
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box, Dict, Discrete, MultiBinary
+from gymnasium.spaces import Box, Dict, Discrete, Text
 
-SPACES = {"three": Discrete(3, start=-1), "box": Box(-3, 1, (1,)), "binary": MultiBinary(2)}
+SPACES = {"three": Discrete(3, start=-1), "box": Box(-3, 1, (1,)), "text": Text(2)}
 
 
 class Walk(gymnasium.Env):
