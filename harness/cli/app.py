@@ -108,7 +108,7 @@ def train(
         bool, Option("--resume", help="Go on with the run in --out, or with the latest one.")
     ] = False,
     jobs: Annotated[
-        int | None, Option(help="The most processes that play. Default: one a core.")
+        int | None, Option(help="The most processes that play. Default: one a core, up to 8.")
     ] = None,
     watch: Annotated[bool, Option("--watch", help="Show each generation's flock.")] = False,
     as_json: options.Json = False,

@@ -19,7 +19,7 @@ from harness.runs.champion import Champion
 from harness.runs.formats import RUN
 from harness.runs.info import read_run
 from harness.training.building import prepared
-from harness.training.parallel import shared_play
+from harness.training.parallel import USUAL_MOST_JOBS, shared_play
 from harness.training.running import run_experiment
 from harness.workers import MAX_JOBS, usable_cores
 
@@ -56,7 +56,8 @@ def train(
         seed, generations, engine: Short for those settings.
         out: The run's folder. The default is a new one under runs/.
         resume: Go on with the run in `out`, or with the latest.
-        jobs: The most processes that play; by default one a core. The result is the same for any.
+        jobs: The most processes that play, which never changes the result. The default is one a
+            core, up to 8.
         watch: Show each generation in a window, and then the champion until it is closed.
         save, figures: False writes no folder, or no figures in it.
         reporters: neat-python reporters, such as `neat.StdOutReporter(True)`.
@@ -102,7 +103,8 @@ def train(
             observers.append(window)
         if save and not folder:
             folder = locations.new_folder(f"{chosen.name}-seed-{chosen.seed}")
-        with shared_play(chosen.game, jobs or usable_cores()) as players:
+        jobs = jobs or min(usable_cores(), USUAL_MOST_JOBS)
+        with shared_play(chosen.game, jobs) as players:
             result = run_experiment(
                 chosen,
                 folder,

@@ -10,17 +10,16 @@ import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
 from harness.core.game import Game, Outcomes, Scenario, Traced
-from harness.core.holdout import Holdout
-from harness.core.network import Network
 from harness.core.policy import Policy
 from harness.core.rollouts import Players, in_this_process
 from harness.workers import Workers
 
+USUAL_MOST_JOBS = 8  # each takes memory, and a usual population cannot keep more busy
 SWITCH_SECONDS = 0.0005  # how long this process may keep a worker waiting for its next share
 SLOW_EPISODE_SECONDS = 0.0003  # a quicker one is not worth sending
 SECONDS_A_WORKER = 0.1  # one more is started whenever slow episodes have taken so long here
@@ -60,8 +59,7 @@ class SharedPlay:
         self.game = game
         self.jobs = jobs
         self.play_here = in_this_process(game)
-        self.workers = Workers()
-        self.started = 0
+        self.workers: list[Workers] = []  # of one process each
         self.is_slow: bool | None = None  # by the last episodes that were played here
         self.slow_seconds = 0.0
         self.changed = threading.Condition()  # guards the rest
@@ -73,7 +71,8 @@ class SharedPlay:
         with self.changed:
             self.is_open = False
             self.changed.notify_all()
-        self.workers.close()
+        for worker in self.workers:
+            worker.close()
 
     def __call__(
         self, engine: str, scenarios: Sequence[Scenario], policies: Sequence[Policy]
@@ -95,19 +94,19 @@ class SharedPlay:
     def _timed(
         self, engine: str, scenarios: Sequence[Scenario], policies: Sequence[Policy]
     ) -> Sequence[Outcomes]:
+        """Plays here, and starts a worker if that is now worth it."""
         began = time.perf_counter()
         played = self.play_here(engine, scenarios, policies)
-        self._note(time.perf_counter() - began, len(scenarios) * len(policies))
-        return played
-
-    def _note(self, seconds: float, episodes: int) -> None:
-        """Hears how long some episodes took here, and starts a worker if that is now worth it."""
-        self.is_slow = seconds >= SLOW_EPISODE_SECONDS * episodes
+        seconds = time.perf_counter() - began
+        self.is_slow = seconds >= SLOW_EPISODE_SECONDS * len(scenarios) * len(policies)
         self.slow_seconds += seconds if self.is_slow else 0
-        while self.started < min(self.jobs - 1, self.slow_seconds // SECONDS_A_WORKER):
-            self.started += 1
+        while len(self.workers) < min(self.jobs - 1, self.slow_seconds // SECONDS_A_WORKER):
+            self.workers.append(Workers())
             sys.setswitchinterval(SWITCH_SECONDS)
-            threading.Thread(target=self._feed_a_worker, daemon=True).start()
+            sample = _Task(engine, tuple(scenarios), policies[0])
+            feed = partial(self._feed, self.workers[-1], sample, played[0])
+            threading.Thread(target=feed, daemon=True).start()
+        return played
 
     def _shared(self, tasks: Sequence[_Task]) -> list[Outcomes]:
         with self.changed:
@@ -126,13 +125,18 @@ class SharedPlay:
             were_slow.append(bool(self.is_slow))
             self._hand_in({place: outcomes})
 
-    def _feed_a_worker(self) -> None:
-        """If a worker fails, its share is played here, where any fault gives its usual message."""
+    def _feed(self, worker: Workers, sample: _Task, expected: Outcomes) -> None:
+        """Gives a worker shares, once it has played a sample as that went here.
+
+        It may not, if the game's data has changed since we loaded it. If a worker fails, its share
+        is played here, where any fault gives its usual message.
+        """
         share: dict[int, _Task] = {}
         try:
-            self.workers.call(_get_ready, self.game)
+            if worker.call(_play, self.game, [sample]) != [expected]:
+                return
             while share := self._take_a_share():
-                results = self.workers.call(_play, self.game, list(share.values()))
+                results = worker.call(_play, self.game, list(share.values()))
                 for task, outcomes in zip(share.values(), results, strict=True):
                     self.game.traced(outcomes, task.scenarios, task.policy)
                 self._hand_in(dict(zip(share, results, strict=True)))
@@ -145,7 +149,8 @@ class SharedPlay:
         """Waits for one. Shares shrink as the tasks run out, so that all end together."""
         with self.changed:
             self.changed.wait_for(lambda: self.waiting or not self.is_open)
-            size = math.ceil(len(self.waiting) / (2 * (self.started + 1))) if self.is_open else 0
+            players = len(self.workers) + 1
+            size = math.ceil(len(self.waiting) / (2 * players)) if self.is_open else 0
             return dict(self.waiting.popitem() for _ in range(size))
 
     def _hand_in(self, played: Mapping[int, Outcomes]) -> None:
@@ -166,9 +171,3 @@ def _play(game: Game, tasks: Sequence[_Task]) -> list[Outcomes]:
         if isinstance(outcome, Traced):
             del outcome.source
     return results
-
-
-def _get_ready(game: Game) -> None:
-    """Has a worker import, compile and make all that it needs, before anyone waits for it."""
-    blank = Network.blank(len(game.sensors), len(game.output_names))
-    _players_of(game)("fast", Holdout(game, episodes=1, length=1).scenarios()[:1], [blank])

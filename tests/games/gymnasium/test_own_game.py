@@ -3,6 +3,7 @@ import random
 import re
 import shlex
 import shutil
+import threading
 import time
 from itertools import count
 from pathlib import Path
@@ -287,7 +288,7 @@ def test_any_number_of_jobs_gives_one_history(workers, monkeypatch):
     monkeypatch.setattr("harness.training.parallel.SECONDS_A_WORKER", 1e-6)
     monkeypatch.setattr(Workers, "call", noting)
     walk(out="three", jobs=3, on_generation=wait_for_a_worker, **options)
-    assert "_play" in shares
+    assert len(shares) > 2  # more than each worker's sample
     assert results_of("three") == results_of("one")
     shares.clear()
     small = {"fitness": traced, "save": False, "settings": {"pop_size": 60}}
@@ -323,9 +324,31 @@ def test_the_docs_game_reaches_the_window_and_an_ablation():
 def test_only_a_slow_game_gets_workers_by_default(workers, monkeypatch):
     started = []
     monkeypatch.setattr("harness.commands.training.usable_cores", lambda: 3)
-    monkeypatch.setattr(SharedPlay, "_feed_a_worker", lambda _: started.append(1))
+    monkeypatch.setattr(SharedPlay, "_feed", lambda *_: started.append(1))
     for seconds, expected in ((1e-5, 0), (0.1, 2)):
         clock = SimpleNamespace(perf_counter=count(0, seconds).__next__)
         monkeypatch.setattr("harness.training.parallel.time", clock)
         train(seed=0, generations=3, save=False)
         assert len(started) == expected
+
+
+def test_a_worker_that_loads_other_data_plays_nothing(workers, monkeypatch):
+    write("lab/pay", "1")
+    reading = WALK.replace("reward = -abs", "reward = PAY * abs")
+    write("lab/walk.py", "PAY = float(open('pay').read())\n" + reading)
+    expected = walk(jobs=1, save=False).history
+    has_ended = threading.Event()
+    feed = SharedPlay._feed
+
+    def edit_and_feed(*arguments):
+        write("lab/pay", "-1")
+        feed(*arguments)
+        has_ended.set()
+
+    def wait(*_):
+        assert has_ended.wait(20)
+
+    monkeypatch.setattr(SharedPlay, "_feed", edit_and_feed)
+    monkeypatch.setattr("harness.training.parallel.SLOW_EPISODE_SECONDS", 0)
+    monkeypatch.setattr("harness.training.parallel.SECONDS_A_WORKER", 1e-6)
+    assert walk(jobs=2, save=False, on_generation=wait).history == expected
