@@ -144,7 +144,7 @@ class Ablation(StudyResult):
             return lines or ["There is only one arm, so nothing is compared."]
         varied = conclusions.what_differs(self.record.varying_settings)
         rerun = None if self.record.failures else self._rerun
-        return [varied, *lines, *conclusions.findings(self.analysis, rerun)]
+        return [varied, *lines, *conclusions.findings(self.analysis, self.results, rerun)]
 
     def _rerun(self, seeds: int) -> str:
         first = self.results[0].arm.seeds.start
@@ -179,7 +179,7 @@ class Comparison(StudyResult):
         lines += conclusions.failures(self.results)
         if len(arms) > 1:
             rerun = None if self.record.failures else self._rerun
-            lines += conclusions.findings(self.analysis, rerun)
+            lines += conclusions.findings(self.analysis, self.results, rerun)
         return [
             TextTable("Conclusion", [], [], lines),
             comparison_table(self.plan, self.arms, arms[0].experiment.game.world),

@@ -42,7 +42,7 @@ class Draft:
         if self._game and kind.defining_keys:
             known = (*kind.defining_keys, *kind.found_keys)
             return self._game.changed({key: keys[key] for key in keys if key not in known})
-        named = {key: folder for key in keys if (folder := self.named_in(key))}
+        named = {key: self.folders.get(key, HERE) for key in keys if key in self.named}
         self._game = kind.create(keys, named, self.source)
         return self._game
 

@@ -165,12 +165,14 @@ class Trainer:
 
     def _steps(self, step: Step) -> int | None:
         """All that have been played so far. None if those of the earlier ones are unknown."""
-        steps_before, frames_before = 0, 0
+        steps_before = 0
+        frames_before = 0
         if self.history:
             last = self.history[-1]
             if last.steps is None:
                 return None
-            steps_before, frames_before = last.steps, last.frames
+            steps_before = last.steps
+            frames_before = last.frames
         learning = step.own_play.frames - frames_before if step.own_play else 0
         return steps_before + self.scorer.rollouts.steps + learning
 

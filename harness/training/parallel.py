@@ -135,7 +135,7 @@ class SharedPlay:
         try:
             if worker.call(_play, self.game, [sample]) != [expected]:
                 return
-            while share := self._take_a_share():
+            for share in iter(self._take_a_share, {}):
                 results = worker.call(_play, self.game, list(share.values()))
                 for task, outcomes in zip(share.values(), results, strict=True):
                     self.game.traced(outcomes, task.scenarios, task.policy)

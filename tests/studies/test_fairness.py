@@ -184,3 +184,9 @@ def test_report_gives_a_studys_run_its_figures():
         "speciation",
         "topology",
     }
+
+
+def test_a_study_in_which_every_run_fails_concludes_nothing():
+    write("f.py", "def fitness(outcome): raise KeyError")
+    study = ablate(grid={"fitness": "f.py", "elitism": [1, 2]}, seeds=1)
+    assert study.tables()[0].notes[-1] == "Every run failed, so nothing is concluded."

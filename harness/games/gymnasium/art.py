@@ -30,12 +30,12 @@ class GymnasiumArt(Art[GymnasiumEpisode]):
 
     @cached_property
     def size(self) -> tuple[int, int]:  # type: ignore[override]
-        return self.game.ask(picture_size)
+        return self.game.ask(picture_size, draws=True)
 
     def own_picture(self, episode: GymnasiumEpisode) -> "Surface":
         import pygame
 
-        frame = self.game.ask(shown_picture)
+        frame = self.game.ask(shown_picture, draws=True)
         factor = max(1, SHARP_HEIGHT // len(frame))
         rows = frame.repeat(factor, axis=0).repeat(factor, axis=1) if factor > 1 else frame
         columns = rows.swapaxes(0, 1)

@@ -105,9 +105,9 @@ class ConnectedGame(Game, _Naming):
         left_out = ("env_digest", "env_folder", "interface")
         return {key: value for key, value in super().world.items() if key not in left_out}
 
-    def ask(self, request: Callable[..., Answer], *arguments: Any) -> Answer:
+    def ask(self, request: Callable[..., Answer], *arguments: Any, draws: bool = False) -> Answer:
         """Has the game's process answer a request."""
-        return self._connected().ask(self.env_options, request, *arguments)
+        return self._connected().ask(self.env_options, request, arguments, draws)
 
     def code(self) -> Code:
         return self._connected().code

@@ -1,7 +1,7 @@
 """Reaches the process in which a game plays.
 
-Gymnasium's own games play in this one. Any other gets a worker, where it may do as it likes with
-pygame, its folder and the global generators.
+Gymnasium's own games play in this one, unless they draw. All else gets a worker, where it may do as
+it likes with pygame, its folder and the global generators.
 """
 
 import atexit
@@ -9,7 +9,7 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -33,12 +33,16 @@ class Connection:
         return Connection, (self.code,)
 
     def ask(
-        self, options: Mapping[str, Any], request: Callable[..., Answer], *arguments: Any
+        self,
+        options: Mapping[str, Any],
+        request: Callable[..., Answer],
+        arguments: Sequence[Any] = (),
+        draws: bool = False,
     ) -> Answer:
         """Calls `request` with the `Maker` for these options, and then the arguments."""
         message = (json.dumps(options), request, arguments)
         answer: Answer
-        if self.here:
+        if self.here and not draws:
             answer = self.here.answer(*message)
         else:
             answer = _worker.call(self.code, host.answer, *message)

@@ -41,9 +41,10 @@ class GymnasiumEpisode:
 
     def __init__(self, game: "Gymnasium", scenario: Reset, draws: bool) -> None:
         self.game = game
+        self.ask = partial(game.ask, draws=draws)
         self.key = playing.SHOWN if draws else uuid4().hex
         self.start = _start(game, scenario)
-        self.moment = game.ask(playing.begin, self.key, _controls(game), self.start)
+        self.moment = self.ask(playing.begin, self.key, _controls(game), self.start)
 
     @property
     def over(self) -> bool:
@@ -61,7 +62,7 @@ class GymnasiumEpisode:
         return self.moment.observation
 
     def act(self, outputs: Sequence[float]) -> None:
-        self.moment = self.game.ask(playing.act, self.key, list(map(float, outputs)))
+        self.moment = self.ask(playing.act, self.key, list(map(float, outputs)))
 
     def outcome(self) -> Outcome:
         return _outcome(self.game, self.moment, self.start.limit)

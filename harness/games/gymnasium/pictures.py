@@ -1,6 +1,5 @@
 """The requests for a game's pictures: what `render` returns, or else what is on its display."""
 
-import sys
 import warnings
 from contextlib import suppress
 from functools import partial
@@ -54,8 +53,9 @@ def _render(maker: Maker, env: "Env[Any, Any]") -> Any:
 
 def _picture(maker: Maker, env: "Env[Any, Any]") -> Picture:
     frame = _render(maker, env)
-    if maker.is_apart and not isinstance(frame, np.ndarray):
-        pygame = sys.modules["pygame"]
+    if not isinstance(frame, np.ndarray):
+        import pygame
+
         surface = frame if isinstance(frame, pygame.Surface) else pygame.display.get_surface()
         if surface:
             content = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)

@@ -5,6 +5,7 @@ import neat
 import numpy as np
 import pytest
 from neat.export import export_network_json
+from PIL import Image
 
 from harness import Champion, InputError, Task, ablate, evaluate, play, prove, train, watch
 from harness.config.shipped import NEAT_CONFIGS
@@ -241,3 +242,10 @@ def test_waterworld_never_begins_with_its_end(real_ple):
     blank = network_from(len(game.sensors), 5, [(at, 0.0, 1, "sin", "sum") for at in range(5)], [])
     outcomes = game.engine([Reset(seed=seed, steps=1) for seed in range(200)])(blank)
     assert all(outcome.trace.good_creep_x[0] >= 0 for outcome in outcomes)
+
+
+def test_recording_a_game_of_gymnasiums_own_starts_no_display_and_no_sound(monkeypatch):
+    monkeypatch.delenv("SDL_VIDEODRIVER")
+    monkeypatch.setattr("pygame.init", None)
+    watch(small().best, record="pole.gif", frames=2)
+    assert Image.open("pole.gif").info["duration"] == 20
