@@ -11,7 +11,7 @@ from harness.runs import locations
 from harness.runs.champion import CHAMPION_FILE, Champion
 from harness.runs.history import read_history
 from harness.studies import measures
-from harness.studies.analysis import Choice, analyse, analyse_ablation, summarise
+from harness.studies.analysis import Analysis, Choice, analyse, analyse_ablation, summarise
 from harness.studies.comparison import ComparisonPlan, arm_scores, baseline_scores
 from harness.studies.curves import curves
 from harness.studies.measures import Measure, can_solve
@@ -71,6 +71,11 @@ class StudyResult(ABC):
         same_fitness = measures.is_shared(measures.BEST_FITNESS, self.study.design.arms)
         solves = can_solve(self.study.design.arms)
         return Pictures(arm_figures(curves(self.results, clock), clock, same_fitness, solves))
+
+    def _findings(self, analysis: Analysis, rerun: conclusions.Rerun) -> list[str]:
+        if not any(result.done for result in self.results):
+            return ["Every run failed, so nothing is concluded."]
+        return conclusions.findings(analysis, None if self.record.failures else rerun)
 
     def _clock(self, axis: str | None) -> Measure:
         if axis and axis not in _CLOCKS:
@@ -143,8 +148,7 @@ class Ablation(StudyResult):
         if len(self.arms) == 1:
             return lines or ["There is only one arm, so nothing is compared."]
         varied = conclusions.what_differs(self.record.varying_settings)
-        rerun = None if self.record.failures else self._rerun
-        return [varied, *lines, *conclusions.findings(self.analysis, self.results, rerun)]
+        return [varied, *lines, *self._findings(self.analysis, self._rerun)]
 
     def _rerun(self, seeds: int) -> str:
         first = self.results[0].arm.seeds.start
@@ -178,8 +182,7 @@ class Comparison(StudyResult):
         lines += dict.fromkeys(note for arm in arms for note in arm.experiment.notes)
         lines += conclusions.failures(self.results)
         if len(arms) > 1:
-            rerun = None if self.record.failures else self._rerun
-            lines += conclusions.findings(self.analysis, self.results, rerun)
+            lines += self._findings(self.analysis, self._rerun)
         return [
             TextTable("Conclusion", [], [], lines),
             comparison_table(self.plan, self.arms, arms[0].experiment.game.world),

@@ -116,13 +116,11 @@ def failures(results: Sequence[ArmResult]) -> list[str]:
     ]
 
 
-def findings(analysis: Analysis, results: Sequence[ArmResult], rerun: Rerun | None) -> list[str]:
+def findings(analysis: Analysis, rerun: Rerun | None) -> list[str]:
     """What the main measure shows, how to settle what it leaves open, and the secondary hints.
 
     Without `rerun` no more seeds are suggested, as they would not help while runs fail.
     """
-    if not any(result.done for result in results):
-        return ["Every run failed, so nothing is concluded."]
     lines = [_main_measure(analysis)]
     if not analysis.effects:
         lines.append("It cannot be compared, as no two arms both have it.")
