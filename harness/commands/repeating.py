@@ -55,6 +55,6 @@ def _yaml(value: object) -> str:
         return f"{{{','.join(pairs)}}}"
     if not isinstance(value, str) or not value.isprintable():
         return json.dumps(value)  # JSON is YAML too
-    if re.fullmatch(r"\w[\w./-]*", value) and parse_yaml(value, "") == value:
+    if re.fullmatch(r"\w[\w./-]*(:\w[\w./-]*)?", value) and parse_yaml(value, "") == value:
         return value
     return "'" + value.replace("'", "''") + "'"

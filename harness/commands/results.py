@@ -48,8 +48,10 @@ class Run(RunResult):
         """The result for a reader."""
         game = self.best.game
         solved = f"in generation {self.solved_generation}" if self.solved_generation else "no"
-        if isinstance(game, ScoredByMeans) and self.experiment.mean_goal:
-            solved += f". To solve is to have {game.mean_goal_phrase()}"
+        if isinstance(game, ScoredByMeans):
+            in_the_goal = f"{game.passing} in each scenario of the goal"
+            needed = game.mean_goal_phrase() if self.experiment.mean_goal else in_the_goal
+            solved += f". To solve is to have {needed}"
         score = f"a mean of {number(self.unseen_score)} on unseen {game.scenario_noun}"
         if not game.has_chance and len(self.test_outcomes) == 1:
             score = number(self.unseen_score)

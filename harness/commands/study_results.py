@@ -25,6 +25,7 @@ from harness.views.notebook import cell_html
 from harness.views.text import conclusions, reproduction
 from harness.views.text.arm_tables import champion_table, solving_table
 from harness.views.text.comparison import comparison_table
+from harness.views.text.conclusions import Rerun
 from harness.views.text.effect_tables import SECONDARY_TITLE, main_tables, secondary_tables
 from harness.views.text.latex import as_latex
 from harness.views.text.tables import as_markdown
@@ -72,7 +73,7 @@ class StudyResult(ABC):
         solves = can_solve(self.study.design.arms)
         return Pictures(arm_figures(curves(self.results, clock), clock, same_fitness, solves))
 
-    def _findings(self, analysis: Analysis, rerun: conclusions.Rerun) -> list[str]:
+    def _findings(self, analysis: Analysis, rerun: Rerun) -> list[str]:
         if not any(result.done for result in self.results):
             return ["Every run failed, so nothing is concluded."]
         return conclusions.findings(analysis, None if self.record.failures else rerun)

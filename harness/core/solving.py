@@ -57,6 +57,7 @@ class SolvingByMean(Selection):
         if network.key not in self.verdicts:
             episodes, mark = self.goal
             just_under = math.nextafter(mark, -math.inf)
-            mean = mean_score(self.rollouts, episodes, network.policy, target=just_under)
+            trained = [outcome.score for outcome in network.outcomes]
+            mean = mean_score(self.rollouts, episodes, network.policy, just_under, seen=trained)
             self.verdicts[network.key] = mean is not None and mean >= mark
         return self.verdicts[network.key]

@@ -12,6 +12,7 @@ from harness.core.rollouts import Rollouts
 
 LOOK_EVERY = 6  # episodes
 STANDARD_ERRORS = 2  # by which a mean must fall short for a network to be given up
+ALIKE_EPISODES = 30  # fewer that all score the same say little of how rare a reward is
 
 
 class MeanGoal(NamedTuple):
@@ -33,9 +34,17 @@ class ScoredByMeans(Protocol):
 
 
 def mean_score(
-    rollouts: Rollouts, scenarios: Sequence[Scenario], policy: Policy, target: float | None
+    rollouts: Rollouts,
+    scenarios: Sequence[Scenario],
+    policy: Policy,
+    target: float | None,
+    seen: Sequence[float] = (),
 ) -> float | None:
-    """The policy's mean, by the scenarios' weights. None if it was plainly not above `target`."""
+    """The policy's mean, by the scenarios' weights. None if it was plainly not above `target`.
+
+    Scores that it has been `seen` to get elsewhere count towards their spread, but not their mean.
+    Where rewards are rare, the first few episodes would otherwise show none.
+    """
     weights = [scenario.weight for scenario in scenarios]
     outcomes: list[Outcome] = []
     may_give_up = target is not None and rollouts.game.has_chance
@@ -47,7 +56,13 @@ def mean_score(
         if len(outcomes) == len(scenarios):
             return math.fsum(weighted) / math.fsum(weights)
         assert target is not None
-        error = stdev(weighted) / math.sqrt(look)
-        if fmean(weighted) + STANDARD_ERRORS * error <= target * fmean(weights[:look]):
+        if _is_hopeless(weighted, target * fmean(weights[:look]), seen):
             return None
         look += LOOK_EVERY
+
+
+def _is_hopeless(scores: Sequence[float], target: float, seen: Sequence[float]) -> bool:
+    spread = stdev([*scores, *seen])
+    if not spread and fmean(scores) < target and len(scores) < ALIKE_EPISODES:
+        return False
+    return fmean(scores) + STANDARD_ERRORS * spread / math.sqrt(len(scores)) <= target

@@ -149,7 +149,7 @@ def require_comparable(arms: Sequence[Arm]) -> None:
         if _game_of(other) != _game_of(first):
             raise InputError(
                 f"{first.name} and {other.name} play different games, so they share nothing to "
-                "compare"
+                "compare. If two copies are one game, give both arms the same env"
             )
 
 

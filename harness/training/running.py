@@ -139,12 +139,15 @@ def run_experiment(
                 observers = [*first, writer, *observers]
                 ending = trainer.run(plan.generations, observers, plan.networks, settled)
                 writer.save(ending)
+    rule = trainer.selection.description.format(experiment.game.scenario_noun)
+    if first_solved(trainer.history) and (experiment.goal or experiment.mean_goal):
+        rule += ", among those that solve"  # which the fittest need not
     return RunResult(
         experiment=experiment,
         run_dir=folder,
         history=trainer.history,
         best=champion_of(experiment, trainer),
-        champion_rule=trainer.selection.description.format(experiment.game.scenario_noun),
+        champion_rule=rule,
         ended=ending.text,
         stop=ending.stop,
     )

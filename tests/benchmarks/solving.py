@@ -17,7 +17,7 @@ def margin(folder):
     """Its mean above the mark, in standard errors of a mean over 100 episodes."""
     result = harness.evaluate(folder, episodes=1000, seed=777)
     error = stdev(outcome.score for outcome in result.episodes) / 10
-    return (result.mean_score - result.game.pass_mark) / max(error, 1e-9)
+    return (result.mean_score - result.game.pass_mark) / max(error, 0.001)
 
 
 if __name__ == "__main__":

@@ -230,3 +230,18 @@ gymnasium.register("Atari-v0", Endless, kwargs={"max_num_frames_per_episode": 15
     for env, steps, notes in (("endless:Atari-v0", 1500, 0), ("endless.py:Endless", 1000, 1)):
         found = run(env, {"pop_size": 2, "scenarios": [{"seed": 0}]}, generations=1)
         assert (found.unseen_score, len(found.notes)) == (steps, notes)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("episodes", "noise"), [(1, 0), (12, 0.01)])
+def test_a_rare_reward_is_not_given_up_on(episodes, noise, seed):
+    jackpot = f"""
+from catch import *
+class Jackpot(Catch):
+    def step(self, action):
+        luck = self.np_random.random()
+        return self.see(), 100 * (luck < 1 / 8) + {noise} * luck, True, False, {{}}
+"""
+    settings = {"solved_at": 3, "pop_size": 2, "scenarios": [{}] * episodes}
+    found = run(f"{write('jackpot.py', jackpot)}:Jackpot", settings, generations=1, seed=seed)
+    assert found.solved_generation == 1
