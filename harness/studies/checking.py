@@ -23,7 +23,8 @@ def check_before_going_on(
 ) -> None:
     """Refuses a study unless its runs repeat. `concluded` are those that its last answer used.
 
-    One that only some new runs fail was stopped by a change, since put back. Those are redone.
+    If only some newer runs fail, they were trained under a change that has since been undone.
+    Those are set aside, to be trained again.
     """
     problems = _problems(arms, REPLAY_SECONDS, how)
     for jobs in arms:

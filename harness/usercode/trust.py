@@ -20,7 +20,7 @@ FORMAT = 1
 class _Entry(NamedTuple):
     name: str
     home: str
-    alias: str | None  # what a champion calls it that was made where it no longer lies, if one does
+    alias: str | None  # by which a champion knows it, if that was made when it lay elsewhere
 
 
 _named_in_this_process: list[_Entry] = []  # in case the list cannot be written
@@ -92,7 +92,8 @@ def _entries() -> list[_Entry]:
         for line in _path().read_bytes().splitlines():
             with suppress(LookupError, TypeError, ValueError):
                 data = json.loads(line)
-                entries.append(_Entry(str(data["name"]), str(data["home"]), data["alias"]))
+                if data["format"] == FORMAT:
+                    entries.append(_Entry(str(data["name"]), str(data["home"]), data["alias"]))
     return entries + _named_in_this_process
 
 
