@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from harness.commands.playing import evaluate, play, prove, watch
     from harness.commands.reporting import report
     from harness.commands.starting import init, shipped
-    from harness.commands.studies import ablate, compare, reproduce
+    from harness.commands.studies import ablate, reproduce
     from harness.commands.task import Task
     from harness.commands.training import train
     from harness.runs.champion import Champion
@@ -22,7 +22,6 @@ __all__ = [
     "RunError",
     "Task",
     "ablate",
-    "compare",
     "evaluate",
     "export",
     "init",
@@ -41,7 +40,6 @@ _HOMES = {
     "Champion": "harness.runs.champion",
     "Task": "harness.commands.task",
     "ablate": "harness.commands.studies",
-    "compare": "harness.commands.studies",
     "evaluate": "harness.commands.playing",
     "export": "harness.commands.exporting",
     "init": "harness.commands.starting",

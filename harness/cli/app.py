@@ -288,7 +288,7 @@ def export(
 def ablate(
     files: Annotated[
         list[str] | None,
-        Argument(help="INI files or experiments, the baseline first; or one study."),
+        Argument(help="INI files or experiments, each compared with the first; or one study."),
     ] = None,
     experiment: Annotated[str | None, Option(help="What the INIs run. Default: paper.")] = None,
     seeds: Annotated[
@@ -296,7 +296,7 @@ def ablate(
     ] = None,
     grid: Annotated[
         list[str] | None,
-        Option("--set", metavar="KEY=A,B", help="One arm for each value, or one value for all."),
+        Option("--set", metavar="KEY=A,B", help="An arm for each value, or a game for each env."),
     ] = None,
     test: Annotated[
         list[str] | None,
@@ -307,7 +307,10 @@ def ablate(
     ] = None,
     full: Annotated[bool, Option("--full", help="Go on training after a run has solved.")] = False,
     jobs: options.Jobs = None,
-    proofs: Annotated[int, Option(metavar="N", help="Prove the first N seeds' champions.")] = 50,
+    proofs: Annotated[
+        int | None,
+        Option(metavar="N", help="Prove the first N seeds' champions. Default: as measures need."),
+    ] = None,
     scheduler: options.Scheduler = None,
     out: options.Out = None,
     as_json: options.Json = False,
@@ -372,34 +375,6 @@ def tune(
 
 
 @app.command()
-def compare(
-    comparison: Annotated[str, Argument(help="A shipped comparison or a YAML file.")],
-    seeds: Annotated[
-        str | None, Option(metavar="N or A..B", help="Default: each arm's own.")
-    ] = None,
-    generations: Annotated[int | None, Option(help="Default: each arm's own.")] = None,
-    measure: Annotated[
-        str | None, Option(help="The main one. Default: the first column's.")
-    ] = None,
-    jobs: options.Jobs = None,
-    out: options.Out = None,
-    as_json: options.Json = False,
-) -> None:
-    """Train unlike players and score them beside baselines."""
-    with progress_bar("runs", _RERUN) as update:
-        study = harness.compare(
-            comparison,
-            seeds=seeds,
-            generations=generations,
-            measure=measure,
-            jobs=jobs,
-            out=out,
-            progress=update,
-        )
-    show_study(as_json, study)
-
-
-@app.command()
 def report(
     run: Annotated[
         str | None, Argument(help="The folder of a run or a study. Default: the latest champion's.")
@@ -407,5 +382,5 @@ def report(
     out: Annotated[str | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Write one HTML page with a run's replay, figures and settings."""
+    """Write one HTML page for a run or a study, and its figures as PDF and SVG."""
     print(harness.report(run, out=out, overwrite=overwrite))

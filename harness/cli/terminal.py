@@ -73,9 +73,8 @@ def fitted(text: str, stream: TextIO) -> str:
 
 def show_study(as_json: bool, study: "StudyResult", *next_steps: str) -> None:
     """Prints a study. If any of its runs failed, it then lists them and raises `RunError`."""
-    conclusion, *_ = study.record.tables
     parts: list[TextTable | str] = []
-    for table in [*study.overview(), conclusion]:  # what comes last stays on the screen
+    for table in study.overview():
         parts += [table, ""]
     whole = f"Every table and figure: {command('report', study.folder)}"
     show(as_json, study.as_data(), *parts, whole, *next_steps)

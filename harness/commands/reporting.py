@@ -1,5 +1,6 @@
 """`report`: reads a folder, and has its page made. It imports nothing from the folder."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,17 +14,19 @@ from harness.core.holdout import Holdout
 from harness.core.network import Network
 from harness.core.policy import Policy
 from harness.core.proof import NoProofError, Proof
-from harness.errors import InputError, WriteError
+from harness.errors import DamagedError, InputError, WriteError
 from harness.files.writing import output_file, write_file
 from harness.runs.champion import Champion
+from harness.runs.derived import PAGE_FILE, PRINT_SUFFIXES
 from harness.runs.flocks import Flock, Player, Result, read_flocks
-from harness.runs.formats import FINDING, STUDY, TUNING
+from harness.runs.formats import STUDY, TUNING
 from harness.runs.history import read_history
 from harness.runs.info import read_run
 from harness.runs.locations import champion_path, slug
 from harness.studies.record import read_study
 from harness.views.figures.run import run_figures
-from harness.views.figures.style import save_figures
+from harness.views.figures.study import study_figures
+from harness.views.figures.style import Pictures, save_figures
 from harness.views.notebook import is_in_notebook, show_page
 from harness.views.page.document import Film, run_page, study_page
 from harness.views.page.replay import Replay
@@ -39,6 +42,8 @@ def report(
 ) -> Path:
     """Writes one HTML page for a run or a study, and returns its path. A notebook shows it too.
 
+    It also writes the folder's figures as PDF and SVG.
+
     Args:
         run: The folder, or the run or study itself. The default is the latest champion's.
         out: The page. The default, report.html in the folder, is always replaced.
@@ -49,12 +54,12 @@ def report(
         RunError: The run no longer replays as it played, or the page cannot be written.
     """
     folder = champion_path(run)
-    path = folder / "report.html"
+    path = folder / PAGE_FILE
     if out and Path(out).resolve() != path.resolve():
         path = output_file("--out", out, (".html", ".htm"), overwrite)
     if TUNING.is_in(folder):
         folder = _result_of_tuning(folder)
-    page = _study(folder) if STUDY.is_in(folder) else _run(folder)
+    page = _study(folder, path) if STUDY.is_in(folder) else _run(folder)
     write_file(path, page)
     if is_in_notebook():
         show_page(page)
@@ -74,15 +79,18 @@ def _run(folder: Path) -> str:
     history = read_history(folder)
     champion = Champion.load(folder)
     figures = run_figures(history, champion)
-    if FINDING.is_in(folder):  # a study leaves its runs' figures until now
-        with suppress(WriteError):  # a folder that is only for reading can still have a page
-            save_figures(figures, folder)
+    _save_for_print(figures, folder)
     proof = _proof(champion)
     replay = _replay(folder, champion, proof)
     return run_page(info, history, champion, figures.values(), proof, replay, _film(champion))
 
 
-def _study(folder: Path) -> str:
+def _save_for_print(figures: Pictures, folder: Path) -> None:
+    with suppress(WriteError):  # a folder that is only for reading can still have a page
+        save_figures(figures, folder, ("png", *PRINT_SUFFIXES))
+
+
+def _study(folder: Path, page: Path) -> str:
     study = read_study(folder)
     if not study.tables:
         raise InputError(f"{folder} is unfinished; run the command that started it again")
@@ -94,9 +102,19 @@ def _study(folder: Path) -> str:
         champion = Champion.load(run)
         proof = _proof(champion)
         replay = _replay(run, champion, proof)
+    if "axis" in study.conclusions:  # an older study wrote every format by itself
+        with suppress(DamagedError):  # its runs may have been left out of a copy
+            _save_for_print(study_figures(study, folder), folder)
     paths = {path.stem: path for path in folder.glob("*.png")}
     pictures = {name: paths[name].read_bytes() for name in study.figures if name in paths}
-    return study_page(study, pictures, proof, replay)
+    return study_page(study, _way_to(folder, page), pictures, proof, replay)
+
+
+def _way_to(folder: Path, page: Path) -> Path:
+    """For the page's links."""
+    if folder.resolve().anchor != page.resolve().anchor:  # they are on two of Windows' drives
+        return folder.resolve()
+    return Path(os.path.relpath(folder.resolve(), page.resolve().parent))
 
 
 def _proof(champion: Champion) -> Proof | NoProofError:

@@ -30,7 +30,7 @@ class Copy(NamedTuple):
 
 
 def shipped() -> list[Shipped]:
-    """The experiments, studies, comparisons and INI files, each with its `name` and `summary`."""
+    """The experiments, studies and INI files, each with its `name` and `summary`."""
     return list(shipped_files().values())
 
 

@@ -1,19 +1,17 @@
-"""`ablate`, `compare` and `reproduce`: a design, its runs, and what they show."""
+"""`ablate` and `reproduce`: a design, its runs, and what they show."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from harness.commands.checking import checked
-from harness.commands.repeating import Call
-from harness.commands.study_results import Ablation, Comparison, Reproduction, StudyResult
+from harness.commands.study_results import Ablation, Reproduction, StudyResult
 from harness.core.proof import Progress
-from harness.studies.ablation import DEFAULT_PROOFS, design_ablation
-from harness.studies.comparison import design_comparison
+from harness.studies.ablation import design_ablation
 from harness.studies.design import Design, Seeds
 from harness.studies.reproduction import AUTHORS_BREEDING, design_reproduction
-from harness.studies.study import Study, run_study
+from harness.studies.results import Study
+from harness.studies.study import run_study
 
 Concluded = TypeVar("Concluded", bound=StudyResult)
 
@@ -26,7 +24,7 @@ def ablate(
     test: Mapping[str, object] | None = None,
     measure: str | None = None,
     seeds: Seeds | None = None,
-    proofs: int = DEFAULT_PROOFS,
+    proofs: int | None = None,
     full: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -36,14 +34,16 @@ def ablate(
     """Runs several arms on the same seeds, and returns what difference each factor makes.
 
     Args:
-        files: INI files or experiments, an arm each; or one study.
+        files: INI files or experiments, an arm each; or one study, by its name, file or folder.
         experiment: What the INI files run. The default is "paper".
         grid: For each key, a value or a list of them to try. `fitness` takes functions.
+            Several values of `env` are games, on each of which all the arms run.
         test: Changes to the first arm's game, on which every champion is tested. As in `grid`,
             a list is several to try.
         measure: The main one, such as "unseen_score". The default is the time to solve.
         seeds: How many from 0, a `range`, or the first and last as "100..199".
-        proofs: How many of the first seeds have their champion proved.
+        proofs: How many of the first seeds have their champion proved. The default is all if a
+            measure needs that, and otherwise none.
         full: Run the whole budget, even after nothing that is compared can change.
         jobs, scheduler: Runs at once, and the address of a Dask cluster for them.
         out: The study's folder. Given again, only what is unfinished is run.
@@ -63,40 +63,7 @@ def ablate(
         proofs=proofs,
         full=full,
     )
-    options = {
-        "experiment": experiment,
-        "set": grid,
-        "test": test,
-        "measure": measure,
-        "proofs": None if proofs == DEFAULT_PROOFS else proofs,
-        "full": full,
-    }
-    conclude = partial(Ablation, call=Call("ablate", files, options))
-    return run_design(design, conclude, out, jobs, progress, scheduler)
-
-
-@checked
-def compare(
-    comparison: str | Path,
-    *,
-    seeds: Seeds | None = None,
-    generations: int | None = None,
-    measure: str | None = None,
-    jobs: int | None = None,
-    out: str | Path | None = None,
-    progress: Progress | None = None,
-) -> Comparison:
-    """Trains unlike players, and returns their scores beside the game's baselines.
-
-    Args:
-        comparison: A shipped name or a YAML file.
-        seeds, generations: Replace every arm's own, for a quick look.
-        measure: The main one, as a key of `columns`. The default is the first column's.
-        jobs, out, progress: As for `ablate`, whose errors it also raises.
-    """
-    plan = design_comparison(comparison, seeds, generations, measure)
-    call = Call("compare", [comparison], {"generations": generations, "measure": measure})
-    return run_design(plan.design, partial(Comparison, plan=plan, call=call), out, jobs, progress)
+    return run_design(design, Ablation, out, jobs, progress, scheduler)
 
 
 @checked

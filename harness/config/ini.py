@@ -22,7 +22,7 @@ def load_ini(
 ) -> dict[str, Any]:
     """Every key with its value. No two sections share a key, so the result is flat.
 
-    `defaults` serve for keys that the file leaves out.
+    `defaults` serve for keys that the file leaves out, or that are changed to None.
     """
     sections = _read_sections(path)
     for key, value in (defaults or {}).items():
@@ -30,6 +30,8 @@ def load_ini(
     for key, value in changes.items():
         if isinstance(value, list) and value and all(isinstance(each, Real) for each in value):
             raise InputError(f"{key} takes one value in a run; 'ablate' compares several")
+        if value is None and defaults and key in defaults:
+            value = defaults[key]
         sections[SECTION_OF[key]][key] = _as_text(value).lower()
     source = ini_source(path, changes)
     values: dict[str, Any] = {}

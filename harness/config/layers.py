@@ -50,22 +50,22 @@ class ExperimentFile(NamedTuple):
     author: Author
 
 
-def find_yaml(name: str | Path, kind: str, ours: Path, folder: Path = HERE) -> Path:
-    """A file in `ours` by its bare name, or else the user's, relative to `folder`."""
-    names = shipped_names(ours)
+def _find_yaml(name: str | Path, folder: Path) -> Path:
+    """One of our experiments by its bare name, or else the user's, relative to `folder`."""
+    names = shipped_names(SCENARIOS)
     if str(name) in names:
-        return ours / f"{name}.yaml"
+        return SCENARIOS / f"{name}.yaml"
     path = folder / Path(name).expanduser()
-    _refuse_other_kinds(path, kind)
+    _refuse_other_kinds(path)
     if not path.suffix and not path.exists():
-        raise InputError(unknown_name(kind, str(name), names))
+        raise InputError(unknown_name("experiment", str(name), names))
     return path
 
 
-def _refuse_other_kinds(path: Path, kind: str) -> None:
+def _refuse_other_kinds(path: Path) -> None:
     """Names what belongs elsewhere, where reading it as YAML would only puzzle."""
     if is_ini(path):
-        raise InputError(f"{path} is an INI file, not a YAML {kind}; give it as neat_config")
+        raise InputError(f"{path} is an INI file, not a YAML experiment; give it as neat_config")
     if path.is_dir():
         inside = ", ".join(map(quoted, sorted(path.glob("*.yaml")))) or "it has none"
         raise InputError(f"{path} is a folder; name a YAML file in it: {inside}")
@@ -73,7 +73,7 @@ def _refuse_other_kinds(path: Path, kind: str) -> None:
         content = read_bytes(path, MAX_BYTES)
         if content.startswith((*PICKLES, COMPRESSED)) or b'"connections"' in content:
             raise InputError(
-                f"{path} is a network, a pickle or a checkpoint, not a YAML {kind}. "
+                f"{path} is a network, a pickle or a checkpoint, not a YAML experiment. "
                 f"To evolve on from it: {command('train', DEFAULT_EXPERIMENT, '--from', path)}"
             )
 
@@ -101,7 +101,7 @@ def is_ini_argument(experiment: str | Path | None, other_ini: object) -> bool:
 def find_experiment(name: str | Path, folder: Path = HERE) -> ExperimentFile:
     """A shipped experiment by its bare name. Any file that is given by its path is the user's."""
     author = Author.SHIPPED if str(name) in shipped_names(SCENARIOS) else Author.USERS_FILE
-    return ExperimentFile(find_yaml(name, "experiment", SCENARIOS, folder), author)
+    return ExperimentFile(_find_yaml(name, folder), author)
 
 
 def file_layers(file: ExperimentFile) -> list[Layer]:

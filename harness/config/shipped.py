@@ -8,7 +8,6 @@ from harness.files.reading import read_yaml, shipped_folder
 DEFAULT_EXPERIMENT = "paper"
 SCENARIOS = shipped_folder("scenarios")
 STUDIES = SCENARIOS / "studies"
-COMPARISONS = SCENARIOS / "comparisons"
 NEAT_CONFIGS = shipped_folder("neat_configs")
 
 
@@ -23,7 +22,6 @@ class Kind(NamedTuple):
 
 EXPERIMENT = Kind("an experiment", "Experiments", "train", SCENARIOS)
 STUDY = Kind("a study", "Studies", "ablate", STUDIES)
-COMPARISON = Kind("a comparison", "Comparisons", "compare", COMPARISONS)
 INI = Kind("an INI file", "INI files", "train", NEAT_CONFIGS)
 
 
@@ -53,7 +51,7 @@ def shipped_files() -> dict[str, Shipped]:
     """Every one by its name, kind by kind. In each kind, those about the paper come first."""
     groups = [
         [Shipped(name, kind, kind.folder / f"{name}.yaml") for name in shipped_names(kind.folder)]
-        for kind in (EXPERIMENT, STUDY, COMPARISON)
+        for kind in (EXPERIMENT, STUDY)
     ]
     groups.append([Shipped(path.name, INI, path) for path in NEAT_CONFIGS.glob("*.ini")])
     return {file.name: file for group in groups for file in sorted(group, key=_place)}
@@ -71,5 +69,8 @@ def _place(file: Shipped) -> tuple[bool, list[str]]:
     if file.kind is EXPERIMENT:
         names = lineage(file.name)
     elif file.kind is STUDY:
-        names = [*lineage(read_yaml(file.path).get("experiment", DEFAULT_EXPERIMENT)), "", *names]
+        study = read_yaml(file.path)
+        *_, last_arm = study.get("arms", [{}])
+        base = study.get("experiment") or last_arm.get("experiment", DEFAULT_EXPERIMENT)
+        names = [*lineage(base), "", *names]
     return names[0] != DEFAULT_EXPERIMENT, names

@@ -1,5 +1,7 @@
 """Writes an experiment out as files from which it loads again."""
 
+from collections.abc import Mapping
+
 import yaml
 
 from harness.config.experiment import EXPERIMENT_FILE, INI_FILE, Experiment
@@ -25,8 +27,14 @@ def experiment_files(
     unused = keys_without_effect(experiment)
     if unused:
         data["unused"] = unused
-    files[yaml_name] = yaml.dump(data, Dumper=_Dumper, sort_keys=False, default_flow_style=None)
+    files[yaml_name] = yaml_text(data)
     return files
+
+
+def yaml_text(data: Mapping[str, object]) -> str:
+    return yaml.dump(
+        data, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True
+    )
 
 
 class _Dumper(yaml.SafeDumper):

@@ -116,6 +116,8 @@ class Game(Settings):
     shipped_sensors: ClassVar[Mapping[str, str]]  # formulas by name
     quantity_notes: ClassVar[Mapping[str, str]] = {}  # what each means, for an exported function
     scenario_noun: ClassVar[str] = "courses"
+    # "lower" or "neither", for any key of `summarise` of which more is not better.
+    better: ClassVar[Mapping[str, str]] = {}
     # How a scenario is passed, for a reader. With None, none can be, and so nothing is solved.
     passing: ClassVar[str | None] = "playing to the end"
     network_keys: ClassVar[Sequence[str]] = ("sensors",)  # how a network is wired in

@@ -109,6 +109,10 @@ class CmaEsSettings(OptimiserSettings):
 
     libraries = ("cmaes",)
 
+    @property
+    def title(self) -> str:
+        return "CMA-ES"
+
     def build(self, setup: Setup) -> CmaEs:
         return CmaEs(setup)
 

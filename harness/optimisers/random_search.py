@@ -15,5 +15,9 @@ class RandomSearch(Sampler):
 class RandomSearchSettings(OptimiserSettings):
     """Random search has no keys of its own."""
 
+    @property
+    def title(self) -> str:
+        return "random search"
+
     def build(self, setup: Setup) -> RandomSearch:
         return RandomSearch(setup)

@@ -59,6 +59,11 @@ class OptimiserSettings(Settings):
     def build(self, setup: Setup) -> Optimiser:
         """A new optimiser for one run."""
 
+    @property
+    def title(self) -> str:
+        """Its name for a reader."""
+        return type(self).__name__.removesuffix("Settings")
+
     def as_data(self) -> dict[str, Any]:
         """Its keys, as a run records them."""
         return self.model_dump(mode="json", exclude_none=True)

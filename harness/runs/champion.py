@@ -151,7 +151,7 @@ class Champion:
 
 
 def _champion_in(folder: Path) -> Path:
-    """A folder's own champion. A study has none, but each of its runs has one."""
+    """A folder's own champion. A study of several games has none, and nor has an older one."""
     if not (folder / CHAMPION_FILE).exists():
         for runs in ("*", "*/seed-*", "*/*/seed-*"):  # in an arm, a study or a tuning
             first = min(folder.glob(f"{runs}/{CHAMPION_FILE}"), default=None)

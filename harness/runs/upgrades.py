@@ -127,7 +127,7 @@ def _trainer_of_format_1(learner: Data, history: Sequence[Data], folder: Path) -
 def finding(old: Data, version: int, folder: Path) -> Data:
     """Formats 1 and 2 kept their scores by name. Format 1 did not record its one test.
 
-    Format 3 lacks only the steps, and a finding without them is made again when a study goes on.
+    Format 3 lacks some measures, and such a finding is made again when its study goes on.
     """
     if version == 3:
         return old
@@ -146,6 +146,8 @@ def finding(old: Data, version: int, folder: Path) -> Data:
 
 
 def study(old: Data, version: int, folder: Path) -> Data:
+    """Up to format 3, a comparison was a kind of its own."""
+    old["kind"] = old["kind"].replace("comparison", "ablation")
     for arm in old["arms"]:
         first_run = folder / slug(arm["folder"]) / f"seed-{int(arm.get('first_seed', 0))}"
         arm["settings"] = _settings(arm["settings"], first_run)
@@ -167,14 +169,13 @@ def _study_with_tests(old: Data, version: int, folder: Path) -> Data:
 
 
 def tuning(old: Data, version: int, folder: Path) -> Data:
-    """Format 2 noted the files that each trial read."""
-    for trial in old["trials"]:
-        trial.pop("files_read", None)
-    settings = old["settings"] = _settings(old["settings"], folder)
-    # Solving has changed for these, and a threshold no longer ends a trial.
-    has_threshold = not settings.get("no_fitness_termination", True)
-    old["is_outdated"] = settings.get("game") == "gymnasium" or has_threshold
-    return old if version == 2 else _tuning_with_result(old, folder)
+    """Format 2 kept only the mean of each trial's runs, which cannot be ranked.
+
+    So its points are run again when the search goes on.
+    """
+    old["settings"] = _settings(old["settings"], folder)
+    new = old if version == 2 else _tuning_with_result(old, folder)
+    return new | {"trials": [{"point": trial["point"]} for trial in old["trials"]]}
 
 
 def _tuning_with_result(old: Data, folder: Path) -> Data:

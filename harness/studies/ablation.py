@@ -2,71 +2,62 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import Field
-
 from harness.config.idle import self_defeating_settings
-from harness.config.layers import HERE, Layer, find_experiment, top_key, unknown_name
+from harness.config.layers import (
+    HERE,
+    Author,
+    ExperimentFile,
+    Layer,
+    find_experiment,
+    top_key,
+    unknown_name,
+)
 from harness.config.loading import default_name
 from harness.config.sharing import Sharer, load_sharer, unused_by_all
-from harness.config.shipped import (
-    SCENARIOS,
-    STUDIES,
-    STUDY,
-    shipped_files,
-    shipped_names,
-)
+from harness.config.shipped import SCENARIOS, STUDIES, STUDY, shipped_files, shipped_names
+from harness.core.extras import HasBaselines
 from harness.errors import InputError, require_between, unknown
 from harness.files.reading import plain, printable, read_yaml
-from harness.schema import Settings, validate
+from harness.schema import validate
 from harness.studies.design import (
+    GAME,
+    LISTED,
     MAX_ARMS,
     MAX_RUNS,
     Arm,
-    ArmEntry,
     Design,
-    Factor,
-    Grid,
     Seeds,
     ending_by_budget,
     require_comparable,
+    require_distinct,
     seed_range,
-    setting_label,
 )
-from harness.studies.measures import STEPS, ablation_measures, require_usable
-from harness.studies.testing import blank_summary, holdout_of, on_own_game, swept_tests
+from harness.studies.measures import PROOF_KEYS, UNSEEN_SCORE, require_usable
+from harness.studies.study_file import STUDY_FILE, ArmEntry, Entry, StudyFile, setting_label
+from harness.studies.testing import holdout_of, on_own_game, swept_tests
 
-DEFAULT_SEEDS = 50
-DEFAULT_PROOFS = 50  # a proof takes longer than a whole run of the paper's experiment
-
-
-class StudyFile(Settings):
-    """The keys of a study's YAML file."""
-
-    experiment: str | None = None
-    seeds: int | str = DEFAULT_SEEDS
-    measure: str | None = None
-    settings: dict[str, Any] = Field(default_factory=dict, alias="set")
-    arms: list[ArmEntry] = Field(default_factory=list)
-    grid: dict[str, Any] = Field(default_factory=dict)
-    test: dict[str, Any] = Field(default_factory=dict)  # changes to the first arm's game
+# One INI serves several games only if its inputs and outputs follow each game's.
+_ANY_SHAPE = Layer({"num_inputs": None, "num_outputs": None}, Author.FITTING)
 
 
 class _Source(NamedTuple):
-    title: str
+    name: str
     study: StudyFile
     folder: Path  # to which the paths in it are relative
 
 
 class _Cell(NamedTuple):
-    """One of the listed arms, with one value of each key of the grid."""
+    """One of the listed arms on one game, with one value of each key of the grid."""
 
-    levels: tuple[int, ...]  # the entry's index, and then each value's
+    place: int  # of the arm in its list
     entry: ArmEntry
-    values: Mapping[str, Any]
+    game: str  # its name, if there are several
+    levels: Mapping[str, str]  # for each key that has several values
     sharer: Sharer
 
 
@@ -78,48 +69,56 @@ def design_ablation(
     test: Mapping[str, Any] | None = None,
     measure: str | None = None,
     seeds: Seeds | None = None,
-    proofs: int = DEFAULT_PROOFS,
+    proofs: int | None = None,
     full: bool = False,
 ) -> Design:
     """Reads the arguments of `ablate`. `files` is one study, or else a file for each arm."""
-    require_between("--proofs", proofs, 0, MAX_RUNS)
     source = _source(files)
     study = source.study
-    grid = {str(key): values for key, values in (grid or {}).items()}
-    axes = {key: _values(given) for key, given in {**study.grid, **grid}.items()}
-    cells = _cells(source, experiment, axes, own_keys=grid.keys())
-
+    cells = _cells(source, experiment, {str(key): values for key, values in (grid or {}).items()})
     unused = unused_by_all([cell.sharer for cell in cells])
     for key, refusal in unused.items():
         if any(key in cell.sharer.left_out for cell in cells):
             raise InputError(refusal)
-    chosen_seeds = seed_range(study.seeds if seeds is None else seeds)
-    arms, arm_of = _arms(cells, axes, unused, chosen_seeds, proofs)
+
+    main = _measure_key(measure or study.measure)
+    measures = [key for key in map(_measure_key, study.measures) if key]
+    proved = _proofs(study.proofs if proofs is None else proofs, {main, *measures})
+    arms = _arms(cells, unused, seeds, study.seeds, proved)
     require_comparable(arms)
     arms = ending_by_budget(arms)
-    refusals = [*unused.values()]
-    refusals += [problem for arm in arms for problem in self_defeating_settings(arm.experiment)]
-
-    game = arms[0].experiment.game
-    tests = swept_tests(game, {**study.test, **plain(test or {})})
-    for arm in arms:  # a test that does not fit an arm's own game must not wait for the training
-        own = arm.experiment.game
-        for test_taken in (on_own_game(tests[0], own), tests[0]):
-            holdout_of(test_taken, own).scenarios()
-    measure = measure or study.measure
-    if measure:
-        reported = [key for key in blank_summary(tests[0], game) if key != "mean_score"]
-        require_usable(measure, ablation_measures(arms, tests, [*reported, STEPS.key]), arms)
-    return Design(
-        kind="ablation",
-        title=source.title,
+    problems = [problem for arm in arms for problem in self_defeating_settings(arm.experiment)]
+    sweeps = [sweep | plain(test or {}) for sweep in study.test]
+    design = Design(
+        name=source.name,
         arms=arms,
-        tests=tests,
-        grid=_grid(study.arms, axes, arms, arm_of),
-        measure=measure,
-        full=full,
-        refusals=refusals,
+        tests=swept_tests(arms[0].experiment.game, sweeps),
+        measure=main,
+        measures=measures,
+        full=full or study.full,
+        baselines=study.baselines,
+        title=printable(str(study.title)),
+        notes=study.notes,
+        refusals=[*unused.values(), *problems],
     )
+    design = _with_distinct_tests(design)
+    require_usable(design)
+    if design.baselines and not any(isinstance(arm.experiment.game, HasBaselines) for arm in arms):
+        raise InputError(f"baselines: {arms[0].game} has none; remove the key")
+    return design
+
+
+def _measure_key(given: str | None) -> str | None:
+    """`evaluate` has another name for the unseen score."""
+    return UNSEEN_SCORE if given == "mean_score" else given
+
+
+def _proofs(given: int | None, measures: Collection[str | None]) -> int:
+    """A proof takes longer than a run of the paper's experiment, so it waits to be asked for."""
+    if given is None:
+        return MAX_RUNS if any(key in measures for key in PROOF_KEYS) else 0
+    require_between("--proofs", given, 0, MAX_RUNS)
+    return given
 
 
 def _source(files: Sequence[str | Path]) -> _Source:
@@ -129,95 +128,131 @@ def _source(files: Sequence[str | Path]) -> _Source:
     return _Source("ablation", StudyFile(arms=[_entry(str(file)) for file in files]), HERE)
 
 
-def _cells(
-    source: _Source,
-    experiment: str | Path | None,
-    axes: Mapping[str, Sequence[Any]],
-    own_keys: Collection[str],
-) -> list[_Cell]:
-    """Every combination, the first levels first. `own_keys` are the caller's, not the file's."""
+def _cells(source: _Source, experiment: str | Path | None, grid: Mapping[str, Any]) -> list[_Cell]:
+    """Every combination, a game at a time, the first levels first. `grid` is the caller's."""
     study = source.study
-    folder = source.folder
+    given = {**study.grid, **grid}
+    axes = {key: _values(values) for key, values in given.items()}
     entries = study.arms or [ArmEntry()]
-    if experiment and all(entry.experiment for entry in entries):
+    games = study.games or [Entry()]
+    sizes = [len(values) for values in axes.values()]
+    require_between(
+        "the number of arms", math.prod([len(games), len(entries), *sizes]), 1, MAX_ARMS
+    )
+    if study.games and "env" in axes:
+        raise InputError("the study lists its games, so it takes no env; edit games: in its file")
+    if experiment and all(arm.experiment or game.experiment for game in games for arm in entries):
         raise InputError("--experiment would have no effect, as every arm has its own; remove it")
-    usual = default_name([Layer(study.settings), Layer(dict.fromkeys(axes))])
-    base = find_experiment(experiment or study.experiment or usual, HERE if experiment else folder)
-    sizes = [len(entries), *map(len, axes.values())]
-    require_between("the number of arms", math.prod(sizes), 1, MAX_ARMS)
+    labels = {key: _labels(key, values) for key, values in axes.items() if len(values) > 1}
+    envs = [label.removeprefix("env=") for label in labels.pop("env", [])]
+    shape = [_ANY_SHAPE] if envs or len(games) > 1 else []
+
     cells = []
-    for levels in product(*map(range, sizes)):
-        entry_level, *grid_levels = levels
-        entry = entries[entry_level]
-        values = {key: axes[key][level] for key, level in zip(axes, grid_levels, strict=True)}
-        layers = [
-            Layer({**study.settings, **entry.options()}, folder=folder),
-            Layer({key: values[key] for key in values if key not in own_keys}, folder=folder),
-            Layer({key: values[key] for key in own_keys}),
-        ]
-        if any(top_key(key) == "seed" for layer in layers for key in layer.values):
-            raise InputError("a study gives every arm the same seeds; use --seeds, not seed")
-        file = find_experiment(entry.experiment, folder) if entry.experiment else base
-        cells.append(_Cell(levels, entry, values, load_sharer(file, *layers)))
-    return cells
+    for game, (place, entry) in product(games, enumerate(entries)):
+        for choices in product(*map(range, sizes)):
+            chosen = dict(zip(axes, choices, strict=True))
+            values = {key: axes[key][index] for key, index in chosen.items()}
+            layers = [
+                Layer(study.settings | game.options() | entry.options(), folder=source.folder),
+                Layer({key: values[key] for key in axes if key not in grid}, folder=source.folder),
+                Layer({key: values[key] for key in grid}),
+            ]
+            if any(top_key(key) == "seed" for layer in layers for key in layer.values):
+                raise InputError("a study chooses its runs' seeds; use --seeds, not seed")
+            file = _experiment(source, entry, game, experiment, default_name(layers))
+            name = envs[chosen["env"]] if envs else game.label()
+            levels = {key: labels[key][chosen[key]] for key in labels}
+            cells.append(_Cell(place, entry, name, levels, load_sharer(file, *shape, *layers)))
+    names = envs or [game.label() for game in games]
+    require_distinct(names, "games")
+    return _titled(sorted(cells, key=lambda cell: names.index(cell.game)), games)
+
+
+def _experiment(
+    source: _Source, arm: Entry, game: Entry, asked: str | Path | None, usual: str
+) -> ExperimentFile:
+    if arm.experiment and game.experiment:
+        raise InputError(
+            f"both the arm {arm.label()} and the game {game.label()} name an experiment; "
+            "give the arm only its changes, under set:"
+        )
+    own = arm.experiment or game.experiment
+    if asked and not own:
+        return find_experiment(asked)
+    return find_experiment(own or source.study.experiment or usual, source.folder)
+
+
+def _titled(cells: Sequence[_Cell], games: Sequence[Entry]) -> list[_Cell]:
+    """A listed game that has no name goes by its title, unless another has that title too."""
+    titles = {cell.game: cell.sharer.experiment.game.title for cell in cells}
+    taken = [*titles.values(), *(game.label() for game in games if game.name is not None)]
+    unnamed = [game.label() for game in games if game.name is None and game.label() in titles]
+    names = {label: titles[label] for label in unnamed if taken.count(titles[label]) == 1}
+    if len(titles) == 1:
+        return [cell._replace(game="") for cell in cells]
+    return [cell._replace(game=printable(names.get(cell.game, cell.game))) for cell in cells]
+
+
+def _labels(key: str, values: Sequence[Any]) -> list[str]:
+    """Two functions may have one name, as lambdas do. Their places then tell them apart."""
+    labels = [printable(setting_label(key, value)) for value in values]
+    return [
+        f"{label} ({index + 1})" if label in labels[:index] and callable(values[index]) else label
+        for index, label in enumerate(labels)
+    ]
 
 
 def _arms(
     cells: Sequence[_Cell],
-    axes: Mapping[str, Sequence[Any]],
     unused_by_all: Collection[str],
-    seeds: range,
+    seeds: Seeds | None,
+    usual_seeds: Seeds,
     proofs: int,
-) -> tuple[list[Arm], dict[tuple[int, ...], int]]:
-    """The arms, and each cell's. Cells that differ only in keys that they do not use share one."""
-    arms: list[Arm] = []
-    arm_of: dict[tuple[int, ...], int] = {}
+) -> list[Arm]:
+    """Cells that differ only in keys that they do not use are one arm."""
+    arms = []
+    first_of: dict[tuple[object, ...], _Cell] = {}
     for cell in cells:
-        counts = {key: cell.sharer.uses(key) or top_key(key) in unused_by_all for key in axes}
-        entry_level, *levels = cell.levels
-        kept = [level if counts[key] else 0 for key, level in zip(axes, levels, strict=True)]
-        twin = (entry_level, *kept)
-        if twin in arm_of:
-            arm_of[cell.levels] = arm_of[twin]
+        used = {
+            key: level
+            for key, level in cell.levels.items()
+            if cell.sharer.uses(key) or top_key(key) in unused_by_all
+        }
+        if first_of.setdefault((cell.game, cell.place, *used.items()), cell).levels != cell.levels:
             continue
-        varied = [key for key in axes if len(axes[key]) > 1 and counts[key]]
-        parts = [cell.entry.label(), *(setting_label(key, cell.values[key]) for key in varied)]
-        name = printable(", ".join(filter(None, parts)) or cell.sharer.experiment.name)
-        is_taken = any(arm.name == name for arm in arms)
-        if is_taken and any(map(callable, cell.values.values())):  # two lambdas, say
-            name += f" ({len(arms) + 1})"
-        arm_of[cell.levels] = len(arms)
-        arms.append(Arm(name, cell.sharer.experiment, seeds, proofs))
-    return arms, arm_of
+        entry = cell.entry
+        experiment = cell.sharer.experiment
+        name = ", ".join(filter(None, [entry.label(), *used.values()])) or experiment.name
+        listed = entry.levels or {LISTED: entry.label() or cells[0].sharer.experiment.name}
+        levels = {factor: printable(str(level)) for factor, level in listed.items()} | used
+        if cell.game:
+            levels[GAME] = cell.game
+        if seeds is not None:
+            chosen = seed_range(seeds)
+        else:
+            chosen = seed_range(usual_seeds if entry.seeds is None else entry.seeds, "seeds")
+        arms.append(Arm(printable(name), experiment, chosen, levels, proofs))
+    return arms
 
 
-def _grid(
-    entries: Sequence[ArmEntry],
-    axes: Mapping[str, Sequence[Any]],
-    arms: Sequence[Arm],
-    arm_of: Mapping[tuple[int, ...], int],
-) -> Grid:
-    """The factors are the listed arms and the grid's keys, each if it has more than one level."""
-    candidates = [Factor("arm", [printable(entry.label()) for entry in entries])]
-    for key, values in axes.items():
-        candidates.append(Factor(key, _numbered([setting_label(key, each) for each in values])))
-    kept = [index for index, each in enumerate(candidates) if len(each.levels) > 1]
-    factors = [candidates[index] for index in kept]
-    cells = {tuple(levels[index] for index in kept): arm for levels, arm in arm_of.items()}
-    if len(factors) == 1:
-        factors = [Factor(factors[0].name, [arms[arm].name for arm in cells.values()])]
-    else:
-        first = arms[0].experiment.name
-        factors = [Factor(name, [each or first for each in levels]) for name, levels in factors]
-    return Grid(factors, cells)
-
-
-def _numbered(labels: Sequence[str]) -> list[str]:
-    """Tells apart equal labels, such as those of two lambdas."""
-    return [
-        printable(f"{label} ({index + 1})" if label in labels[:index] else label)
-        for index, label in enumerate(labels)
-    ]
+def _with_distinct_tests(design: Design) -> Design:
+    """Also refuses a test that does not fit an arm, which must not wait for the training."""
+    tests = []
+    played = []
+    try:
+        for changes in design.tests:
+            on_each_game = design.on_each_game(changes)
+            if on_each_game not in played:
+                tests.append(changes)
+                played.append(on_each_game)
+    except InputError as error:
+        raise InputError(f"test: {error}") from None
+    for arm in design.arms:
+        game = arm.experiment.game
+        first = played[0][arm.game]
+        for test in (on_own_game(first, game), first):
+            holdout_of(test, game).scenarios()
+    return replace(design, tests=tests)
 
 
 def _values(given: Any) -> Sequence[Any]:
@@ -234,6 +269,8 @@ def _is_yaml(name: str | Path) -> bool:
 def _study_path(name: str | Path) -> Path | None:
     if str(name) in shipped_names(STUDIES):
         return STUDIES / f"{name}.yaml"
+    if (Path(name) / STUDY_FILE).is_file():
+        return Path(name) / STUDY_FILE
     # An experiment has none of a study's keys. Any of them marks the file as a study.
     is_study = _is_yaml(name) and set(read_yaml(Path(name))) & set(StudyFile.key_names())
     return Path(name) if is_study else None

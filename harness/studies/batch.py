@@ -20,7 +20,7 @@ Answer = TypeVar("Answer")
 
 
 @contextmanager
-def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
+def open_runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
     """Workers for so many runs at once, here or at a Dask scheduler's address."""
     if jobs is not None:
         require_between("--jobs", jobs, 1, MAX_JOBS)
@@ -32,7 +32,7 @@ def runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
 
 
 def run_all(
-    jobs: Sequence[Callable[[], Answer]], how: Runner, progress: Progress | None
+    jobs: Sequence[Callable[[], Answer]], runner: Runner, progress: Progress | None
 ) -> list[Answer]:
     """Returns the jobs' results in their order. Each waits on a worker, so needs only a thread."""
     futures: list[Future[Answer]] = []
@@ -44,7 +44,7 @@ def run_all(
                 progress(len(futures) - len(running), len(jobs))
             if len(futures) == len(jobs) and not running:
                 return [future.result() for future in futures]
-            free = max(0, how.capacity() - len(running))
+            free = max(0, runner.capacity() - len(running))
             for job in jobs[len(futures) : len(futures) + free]:
                 futures.append(threads.submit(job))
                 running.add(futures[-1])
@@ -55,13 +55,13 @@ def run_all(
         threads.shutdown(wait=False, cancel_futures=True)
 
 
-def attempt(job: Job, how: Runner) -> Finding:
+def attempt(job: Job, runner: Runner) -> Finding:
     """Completes a run, or records why it failed. One that was finished before is only read."""
     try:
-        reply = finished(job) or how.run(job)
+        reply = finished(job) or runner.run(job)
         if isinstance(reply, DamagedError) or _has_lost_its_run_file(job.folder):
             set_aside(job.folder)
-            reply = how.run(job)
+            reply = runner.run(job)
         if isinstance(reply, ChangedError):
             raise reply
         return reply if isinstance(reply, Finding) else failure(job, reply)

@@ -19,14 +19,14 @@ from harness.training.checking import REPLAY_SECONDS, not_repeated, require_repe
 
 
 def check_before_going_on(
-    arms: Sequence[Sequence[Job]], concluded: Collection[Path], how: Runner
+    arms: Sequence[Sequence[Job]], concluded: Collection[Path], runner: Runner
 ) -> None:
     """Refuses a study unless its runs repeat. `concluded` are those that its last answer used.
 
     If only some newer runs fail, they were trained under a change that has since been undone.
     Those are set aside, to be trained again.
     """
-    problems = _problems(arms, REPLAY_SECONDS, how)
+    problems = _problems(arms, REPLAY_SECONDS, runner)
     for jobs in arms:
         found = {job.folder: problems[job.folder] for job in jobs if job.folder in problems}
         for folder, problem in found.items():
@@ -37,15 +37,20 @@ def check_before_going_on(
             set_aside(folder)
 
 
-def check_before_concluding(arms: Sequence[Sequence[Job]], how: Runner) -> None:
+def check_before_concluding(arms: Sequence[Sequence[Job]], runner: Runner) -> None:
     """Refuses a study unless all its runs repeat here and now, wherever they were trained."""
-    for problem in _problems(arms, 0, how).values():
+    for problem in _problems(arms, 0, runner).values():
         if problem:
             raise problem
 
 
+def repeats(jobs: Sequence[Job], runner: Runner) -> bool:
+    """Whether one arm's runs would all pass `check_before_going_on`."""
+    return not any(_problems([jobs], REPLAY_SECONDS, runner).values())
+
+
 def _problems(
-    arms: Sequence[Sequence[Job]], seconds: float, how: Runner
+    arms: Sequence[Sequence[Job]], seconds: float, runner: Runner
 ) -> dict[Path, ChangedError | None]:
     """For each run that there is to check. Only each arm's first is replayed for the `seconds`."""
     checks = {}
@@ -53,8 +58,8 @@ def _problems(
         begun = [job for job in jobs if job.experiment.codes and RUN.is_in(job.folder)]
         for job in begun:
             allowed = seconds if job is begun[0] else 0
-            checks[job.folder] = partial(how.local.call, _problem, job, allowed)
-    return dict(zip(checks, run_all(list(checks.values()), how.local, None), strict=True))
+            checks[job.folder] = partial(runner.local.call, _problem, job, allowed)
+    return dict(zip(checks, run_all(list(checks.values()), runner.local, None), strict=True))
 
 
 @one_thread()

@@ -16,6 +16,7 @@ from harness.config.experiment import Experiment
 from harness.errors import ChangedError, InputError, RunError, WrongWorkerError, import_extra
 from harness.files.writing import owning, write_file
 from harness.runs.champion import CHAMPION_FILE
+from harness.runs.derived import remove_derived
 from harness.runs.formats import CHECKPOINT, FINDING, RUN
 from harness.studies import versions
 from harness.studies.jobs import Job, Reply, Runner, complete
@@ -66,6 +67,7 @@ def cluster_runner(address: str, jobs: int | None, local: Runner) -> Iterator[Ru
     def run(job: Job) -> Reply:
         sample = samples.of(job.experiment)
         with owning(job.folder):
+            remove_derived(job.folder)
             answer: _Completed = submit(_complete_here, sample, job, _read(job.folder))
             reply, files = answer
             _write(job.folder, files)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,8 @@ from harness.core.results import Record
 from harness.core.tape import Floats
 from harness.runs.history import read_history
 from harness.studies import statistics
-from harness.studies.measures import GENERATIONS, Measure
-from harness.studies.study import ArmResult
+from harness.studies.clocks import Clock
+from harness.studies.record import ArmRecord
 
 MAX_POINTS = 500
 COLUMNS = ("best_fitness", "mean_fitness", "best_score", "mean_score", "validation_score")
@@ -38,36 +39,32 @@ class Curves(NamedTuple):
     failed: int
 
 
-def curves(results: Sequence[ArmResult], clock: Measure) -> list[Curves]:
-    """Each arm's curves, against `clock`: generations, networks played or steps."""
-    lengths = [_length(result, clock) for result in results]
+def curves(arms: Sequence[ArmRecord], study: Path, clock: Clock) -> list[Curves]:
+    """Each arm's curves, from the histories in the study's folder."""
+    lengths = [max(clock.spent(run) or 1 for run in arm.findings) for arm in arms]
     found = []
-    for result, length in zip(results, lengths, strict=True):
+    for arm, length in zip(arms, lengths, strict=True):
         # Unless its budget cut a run short, an arm has nothing more to show, and stays level.
-        end = max(lengths) if clock.budget(result) == math.inf else length
+        end = length if any(run.ran_out for run in arm.findings) else max(lengths)
         times = np.unique(np.linspace(1, end, MAX_POINTS).round())
-        bands = _percentiles(result, clock, times) | {SOLVED: _solved(result, clock, times)}
-        failed = len(result.runs) - len(result.done)
-        found.append(Curves(result.arm.name, times, bands, len(result.runs), failed))
+        bands = _percentiles(arm, study, clock, times) | {SOLVED: _solved(arm, clock, times)}
+        failed = sum(bool(run.error) for run in arm.findings)
+        found.append(Curves(arm.name, times, bands, len(arm.findings), failed))
     return found
 
 
-def _length(result: ArmResult, clock: Measure) -> int:
-    total = "generations" if clock is GENERATIONS else clock.column
-    return max(getattr(run, total) or 1 for run in result.runs)
-
-
-def _percentiles(result: ArmResult, clock: Measure, times: Floats) -> dict[str, Band]:
-    values = np.full((len(COLUMNS), len(result.runs), len(times)), -np.inf, np.float32)
-    for index, (_, folder) in enumerate(result.done):
-        values[:, index] = _sampled(read_history(folder), clock, times)
+def _percentiles(arm: ArmRecord, study: Path, clock: Clock, times: Floats) -> dict[str, Band]:
+    values = np.full((len(COLUMNS), len(arm.findings), len(times)), -np.inf, np.float32)
+    for index, run in enumerate(arm.findings):
+        if not run.error:
+            values[:, index] = _sampled(read_history(arm.run_folder(study, run.seed)), clock, times)
     with np.errstate(invalid="ignore"):
         percentiles = np.percentile(values, [10, 50, 90], axis=1)
     percentiles[~np.isfinite(percentiles)] = np.nan
     return {name: Band(*percentiles[:, index]) for index, name in enumerate(COLUMNS)}
 
 
-def _sampled(history: Sequence[Record], clock: Measure, times: Floats) -> Floats:
+def _sampled(history: Sequence[Record], clock: Clock, times: Floats) -> Floats:
     """Each column at each time. A run that has ended keeps its last values."""
     ticks = np.array([getattr(record, clock.column) for record in history], float)
     columns = []
@@ -78,8 +75,8 @@ def _sampled(history: Sequence[Record], clock: Measure, times: Floats) -> Floats
     return np.where(rows < 0, np.nan, np.array(columns)[:, rows])
 
 
-def _solved(result: ArmResult, clock: Measure, times: Floats) -> Band:
-    waits = sorted(value or math.inf for value in clock.values(result))
+def _solved(arm: ArmRecord, clock: Clock, times: Floats) -> Band:
+    waits = sorted(clock.time_to_solve(run) or math.inf for run in arm.findings)
     counts = np.searchsorted(waits, times, "right")
     shares = [statistics.share(int(count), len(waits)) for count in counts]
     return Band(*(100 * np.array([(each.low, each.value, each.high) for each in shares]).T))

@@ -1,24 +1,22 @@
 """What a study is: arms that each run some seeds, tests for their champions, and measures."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
-
-from pydantic import Field
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from harness.config.experiment import Experiment
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError
-from harness.naming import named
-from harness.schema import Settings
-from harness.studies.testing import Test
+from harness.studies.testing import Test, TestChanges, new_test
 
 MAX_ARMS = 200
 MAX_RUNS = 100_000
 THRESHOLD_KEYS = {"fitness_threshold", "no_fitness_termination"}
 THRESHOLD_NOTE = "In a study the budget ends a run, so the INI's fitness_threshold was not applied."
+LISTED = "arm"  # the factor whose levels are the listed arms
+GAME = "game"  # is among an arm's levels, but is not a factor: arms are compared within a game
 Seeds = int | str | range
 
 
@@ -29,73 +27,67 @@ class Arm:
     name: str
     experiment: Experiment
     seeds: range
+    levels: Mapping[str, str] = field(default_factory=dict)  # of each factor that it uses
     proofs: int = 0  # how many of the first seeds have their champion proved
 
-
-class Factor(NamedTuple):
-    """One thing that a study varies. Each later level is compared with the first."""
-
-    name: str
-    levels: Sequence[str]
-
-
-class Grid(NamedTuple):
-    """How the arms come from the factors.
-
-    `cells` gives the index of the arm for each combination of levels. Combinations share an arm
-    where it does not use a factor.
-    """
-
-    factors: Sequence[Factor]
-    cells: Mapping[tuple[int, ...], int]
-
-    @classmethod
-    def of(cls, arms: Sequence[Arm]) -> "Grid":
-        """For arms that were simply listed."""
-        factor = Factor("arm", [arm.name for arm in arms])
-        return cls([factor], {(index,): index for index in range(len(arms))})
+    @property
+    def game(self) -> str:
+        """The study's name for the game that it plays."""
+        return self.levels.get(GAME) or self.experiment.game.title
 
 
 @dataclass(frozen=True)
 class Design:
     """All that a study is to run and compare."""
 
-    kind: str
-    title: str
+    name: str  # for its folder
     arms: Sequence[Arm]
-    tests: Sequence[Test]  # for every champion; proofs are on the game of the first
-    grid: Grid
+    tests: Sequence[TestChanges] = ({},)  # for every champion; proofs are on the first's game
     measure: str | None = None  # the key of the main one, if the user chose it
-    paired: bool = True  # whether runs with the same seed are compared with each other
+    measures: Sequence[str] = ()  # further ones to show
     full: bool = False  # whether runs use their whole budget even when nothing can change
+    baselines: bool = False  # whether the games' untrained players take the tests too
+    title: str = ""  # this and the notes are the user's own words
+    notes: Sequence[str] = ()
+    kind: str = "ablation"
     refusals: Sequence[str] = ()  # which apply to a new study, but not to one that is extended
-    extras: Sequence[Callable[[], Any]] = ()  # other work for the workers, beside the runs
+
+    @cached_property
+    def games(self) -> dict[str, list[Arm]]:
+        """Each game's arms."""
+        return by_game(self.arms)
+
+    @property
+    def factors(self) -> dict[str, list[str]]:
+        """What it varies, each with its levels. Every later level is compared with the first."""
+        levels: dict[str, dict[str, None]] = defaultdict(dict)
+        for arm in self.arms:
+            for factor, level in arm.levels.items():
+                levels[factor][level] = None
+        levels.pop(GAME, None)
+        return {factor: list(found) for factor, found in levels.items() if len(found) > 1}
+
+    def on_each_game(self, changes: TestChanges) -> dict[str, Test]:
+        """One test, as the first arm of each game would play it."""
+        return {
+            game: new_test(arms[0].experiment.game, changes) for game, arms in self.games.items()
+        }
+
+    def full_name(self, arm: Arm) -> str:
+        """An arm's name, with its game if there are several."""
+        return f"{arm.name} on {arm.game}" if len(self.games) > 1 else arm.name
 
 
-class ArmEntry(Settings):
-    """An arm as a study file or a comparison file gives it."""
-
-    name: str | int | float | None = None
-    experiment: str | None = None
-    neat_config: str | None = None
-    settings: dict[str, Any] = Field(default_factory=dict, alias="set")
-
-    def label(self) -> str:
-        """Its own name, or else one made of its settings."""
-        if self.name not in (None, ""):
-            return str(self.name)
-        settings = [setting_label(key, value) for key, value in self.settings.items()]
-        return ", ".join(filter(None, [self.experiment, self.neat_config, *settings]))
-
-    def options(self) -> dict[str, Any]:
-        """What it changes in its experiment."""
-        if self.neat_config:
-            return {**self.settings, "neat_config": self.neat_config}
-        return dict(self.settings)
+def by_game(arms: Sequence[Arm]) -> dict[str, list[Arm]]:
+    games: dict[str, list[Arm]] = defaultdict(list)
+    for arm in arms:
+        games[arm.game].append(arm)
+    return dict(games)
 
 
-def setting_label(key: str, value: object) -> str:
-    return f"{key}={named(value)}"
+def seeds_text(seeds: range) -> str:
+    """As `--seeds` takes them."""
+    return f"{seeds[0]}..{seeds[-1]}" if seeds.start else str(len(seeds))
 
 
 def seed_range(seeds: Seeds, option: str = "--seeds") -> range:
@@ -126,8 +118,10 @@ def require_distinct(names: Sequence[str], kind: str) -> None:
 
 def ending_by_budget(arms: Sequence[Arm]) -> list[Arm]:
     """The arms without their INI files' thresholds, unless those are all that they differ in."""
-    inis = [arm.experiment.ini for arm in arms]
-    differing = {key for ini in inis for key in ini if ini[key] != inis[0].get(key)}
+    differing = set()
+    for first, *others in by_game(arms).values():
+        for ini in (other.experiment.ini for other in others):
+            differing |= {key for key in ini if ini[key] != first.experiment.ini.get(key)}
     if differing and differing <= THRESHOLD_KEYS:
         return list(arms)
     return [replace(arm, experiment=without_threshold(arm.experiment)) for arm in arms]
@@ -142,17 +136,20 @@ def without_threshold(experiment: Experiment) -> Experiment:
 
 
 def require_comparable(arms: Sequence[Arm]) -> None:
-    """Refuses arms that share a name, or do not share a game."""
-    require_distinct([arm.name for arm in arms], "arms")
-    first, *others = arms
-    for other in others:
-        if _game_of(other) != _game_of(first):
-            raise InputError(
-                f"{first.name} and {other.name} play different games, so they share nothing to "
-                "compare. If two copies are one game, give both arms the same env"
-            )
+    """Refuses arms that are to be compared, but share a name or do not share a game."""
+    for game in dict.fromkeys(arm.levels.get(GAME) for arm in arms):
+        first, *others = rivals = [arm for arm in arms if arm.levels.get(GAME) == game]
+        require_distinct([arm.name for arm in rivals], "arms")
+        for other in others:
+            if _game_of(other) != _game_of(first):
+                raise InputError(
+                    f"{first.name} and {other.name} play different games, so they share nothing "
+                    "to compare. If two copies are one game, give both arms the same env. To ask "
+                    "one question of several games, list those under games: in a study file"
+                )
 
 
 def _game_of(arm: Arm) -> object:
-    """Files of one name in two folders are two games, even if only the data beside them differs."""
-    return arm.experiment.game.title, arm.experiment.codes.get("env")
+    """Files of one name in two folders are two games, unless the study says that they are one."""
+    code = None if GAME in arm.levels else arm.experiment.codes.get("env")
+    return arm.experiment.game.title, code

@@ -56,11 +56,18 @@ class Finding(Settings):
     solved_played: int | None = None
     solved_steps: int | None = None
     best_fitness: float | None = None
+    cpu_seconds: float | None = None
     species: float | None = None  # mean over the generations
+    species_until_solved: float | None = None
     peak_population: int | None = None
     hidden_nodes: int | None = None
     connections: int | None = None
     scores: list[Score] = Field(default_factory=list)
+
+    @property
+    def ran_out(self) -> bool:
+        """Whether its budget ended before it had solved."""
+        return self.stop in (Stop.GENERATIONS, Stop.NETWORKS) and self.solved_generation is None
 
     def on(self, test: Test) -> Score:
         """Its score on this test. That is blank if the run failed, or has not taken it."""

@@ -1,7 +1,7 @@
 """One run of a study: trained, then measured in the same way as every other."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
@@ -34,6 +34,7 @@ class Job(NamedTuple):
     experiment: Experiment
     folder: Path
     tests: Sequence[Test]
+    keys: Collection[str]  # that each test's summary must have
     prove: bool  # on the game of the first test
     full: bool  # run the whole budget, even when nothing can change
 
@@ -82,14 +83,17 @@ def finished(job: Job) -> Finding | None:
         finding.planned_generations == info.generations == plan.generations
         and info.settings.get("networks") == plan.networks
         and length == finding.generations
-        and (finding.steps is not None or not job.experiment.optimiser.repeats_exactly)
         and not (job.full and finding.stop is Stop.SETTLED)
     )
-    is_tested = all(finding.on(test).summary for test in job.tests)
+    is_measured = finding.model_fields_set >= Finding.model_fields.keys()  # older ones lack some
+    is_tested = all(_has_keys(finding.on(test), job) for test in job.tests)
     lacks_proof = job.prove and not finding.on(job.tests[0]).verdict
-    if is_trained and is_tested and not lacks_proof and _has_all_files(job, keeps_flocks):
-        return finding
-    return None
+    is_done = is_trained and is_measured and is_tested and not lacks_proof
+    return finding if is_done and _has_all_files(job, keeps_flocks) else None
+
+
+def _has_keys(score: Score, job: Job) -> bool:
+    return {"mean_score", *job.keys} <= score.summary.keys()
 
 
 def _has_all_files(job: Job, keeps_flocks: bool) -> bool:
@@ -128,6 +132,7 @@ def _measure(job: Job, result: RunResult) -> Finding:
     network = policy if isinstance(policy, Network) else None
     solved = first_solved(result.history)
     last = result.history[-1]
+    species = [record.species for record in result.history]  # 0 where an optimiser has none
     return Finding(
         seed=result.seed,
         planned_generations=job.experiment.plan.generations,
@@ -143,7 +148,9 @@ def _measure(job: Job, result: RunResult) -> Finding:
         solved_played=solved.played if solved else None,
         solved_steps=solved.steps if solved else None,
         best_fitness=result.best_fitness,
-        species=fmean(record.species for record in result.history),
+        cpu_seconds=read_run(job.folder).cpu_seconds,
+        species=fmean(species) or None,
+        species_until_solved=fmean(species[: result.solved_generation]) or None,
         peak_population=result.peak_population,
         hidden_nodes=network.hidden_nodes if network else None,
         connections=network.live_connections if network else None,
@@ -156,13 +163,15 @@ def _scores(job: Job, result: RunResult) -> list[Score]:
     policy = result.best.policy
     scores = _earlier_scores(job, result.generations)
     for test in job.tests:
-        if not any(each.test == test for each in scores):
-            summary = holdout_of(test, job.experiment.game).summary(policy)
-            scores.append(Score(test=test, summary=summary))
-    first = [each.test for each in scores].index(job.tests[0])
-    if job.prove and not scores[first].verdict:
-        game = holdout_of(job.tests[0], job.experiment.game).game
-        scores[first] = scores[first].model_copy(update=_proved(game, policy))
+        if all(score.test != test for score in scores):
+            scores.append(Score(test=test, summary={}))
+    for index, score in enumerate(scores):
+        if score.test in job.tests and not _has_keys(score, job):
+            summary = holdout_of(score.test, job.experiment.game).summary(policy)
+            scores[index] = score.model_copy(update={"summary": summary})
+        if job.prove and score.test == job.tests[0] and not score.verdict:
+            game = holdout_of(score.test, job.experiment.game).game
+            scores[index] = scores[index].model_copy(update=_proved(game, policy))
     return scores
 
 

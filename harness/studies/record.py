@@ -3,21 +3,22 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from harness.config.identity import differences, with_defaults
 from harness.files.table import TextTable
 from harness.runs.formats import STUDY
 from harness.runs.locations import slug
 from harness.schema import Settings, validate
+from harness.studies.design import seeds_text
 from harness.studies.findings import Finding
-from harness.studies.testing import Test
 
 
 class ArmRecord(Settings):
     """One arm in study.json: its settings, and a finding for each seed."""
 
     name: str
+    game: str = ""  # in a study of several
     folder: str
     seeds: int
     first_seed: int = 0
@@ -29,27 +30,42 @@ class ArmRecord(Settings):
     def seed_range(self) -> range:
         return range(self.first_seed, self.first_seed + self.seeds)
 
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} on {self.game}" if self.game else self.name
+
+    def own_folder(self, study: Path) -> Path:
+        return study / slug(self.folder)
+
     def run_folder(self, study: Path, seed: int) -> Path:
-        return study / slug(self.folder) / f"seed-{seed}"
+        return self.own_folder(study) / f"seed-{seed}"
 
 
 class StudyRecord(Settings):
     """What study.json holds. All but the arms' settings is empty until every run has been tried."""
 
+    model_config = ConfigDict(frozen=False)
+
     kind: str
     title: str
     arms: list[ArmRecord]
+    full: bool = False  # whether its runs used their whole budget
+    source: str = ""  # a digest of the harness that trained them, if it was one and the same
+    tests: list[dict[str, Any]] = Field(default_factory=list)  # all it was given, the latest first
     tables: list[TextTable] = Field(default_factory=list)
     conclusions: dict[str, Any] = Field(default_factory=dict)
-    tests: list[Test] = Field(
-        default_factory=list
-    )  # every one that it was ever given, the latest first
     figures: list[str] = Field(default_factory=list)  # their names, in the page's order
+
+    @property
+    def games(self) -> dict[str, list[ArmRecord]]:
+        """Each game's arms."""
+        names = dict.fromkeys(arm.game for arm in self.arms)
+        return {name: [arm for arm in self.arms if arm.game == name] for name in names}
 
     @property
     def failures(self) -> list[tuple[str, Finding]]:
         """Each run that failed, with its arm's name."""
-        return [(arm.name, each) for arm in self.arms for each in arm.findings if each.error]
+        return [(arm.full_name, run) for arm in self.arms for run in arm.findings if run.error]
 
     @property
     def is_finished(self) -> bool:
@@ -57,10 +73,19 @@ class StudyRecord(Settings):
 
     @property
     def varying_settings(self) -> dict[str, list[object]]:
-        """Each setting that differs between the arms, with its value in each."""
-        arms = [with_defaults(arm.settings) | {"generations": arm.generations} for arm in self.arms]
-        values = {key: [arm.get(key) for arm in arms] for settings in arms for key in settings}
-        return {key: each for key, each in values.items() if each.count(each[0]) < len(each)}
+        """Each setting that differs between the arms of a game, with its value in every arm."""
+        settings = {
+            arm.folder: with_defaults(arm.settings) | {"generations": arm.generations}
+            for arm in self.arms
+        }
+        varying: dict[str, list[object]] = {}
+        for first, *others in self.games.values():
+            usual = settings[first.folder]
+            for other in (settings[arm.folder] for arm in others):
+                for key in usual | other:
+                    if usual.get(key) != other.get(key):
+                        varying[key] = [values.get(key) for values in settings.values()]
+        return varying
 
     def save(self, folder: Path) -> None:
         STUDY.write(folder, self.model_dump())
@@ -87,14 +112,10 @@ def change_between(before: StudyRecord, now: StudyRecord) -> str:
             asked["generations"] = new.generations
         change = differences(was, asked)
         if change:
-            return f"in {new.name}, {change}"
+            return f"in {new.full_name}, {change}"
     return ""
 
 
-def seeds_text(seeds: range) -> str:
-    """As `--seeds` takes them."""
-    return f"{seeds[0]}..{seeds[-1]}" if seeds.start else str(len(seeds))
-
-
 def _outline(study: StudyRecord) -> dict[str, Any]:
-    return {"the kind of study": study.kind, "the list of arms": [arm.name for arm in study.arms]}
+    names = [arm.full_name for arm in study.arms]
+    return {"the kind of study": study.kind, "the list of arms": names}

@@ -17,9 +17,8 @@ from harness.studies.claims import (
     judge_claims,
     tally,
 )
-from harness.studies.design import Arm, Design, Grid, Seeds, seed_range
-from harness.studies.study import Study
-from harness.studies.testing import new_test
+from harness.studies.design import Arm, Design, Seeds, seed_range
+from harness.studies.results import Study
 
 TEST_COURSES = 20
 AUTHORS_BREEDING = "0.92"
@@ -48,14 +47,14 @@ def design_reproduction(given: Seeds, engine: str | None, breeding: str | float)
     paper = load_experiment("paper", options_layer({}, engine=engine, breeding=breeding))
     seeds = seed_range(given)
     arms = [Arm("paper", paper, seeds, proofs=len(seeds))]
-    tests = [new_test(paper.game, {}), new_test(paper.game, {}, TEST_COURSES, LONG_GAME + 1)]
-    return Design("reproduction", "reproduce", arms, tests, Grid.of(arms), full=True)
+    tests = [{}, {"episodes": TEST_COURSES, "pipes": LONG_GAME + 1}]
+    return Design("reproduce", arms, tests, full=True, kind="reproduction")
 
 
 def conclude_reproduction(study: Study) -> Reproduced:
     """Judges the claims, and picks the champion and the seed whose figures are drawn."""
     [result] = study.results
-    standard, long = study.design.tests
+    standard, long, *_ = result.tests
     if not result.done:
         raise RunError(f"every run failed: {result.runs[0].error}")
     plan = result.arm.experiment.plan

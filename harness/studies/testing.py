@@ -17,41 +17,33 @@ MAX_TESTS = 50
 # All that is played: the game's keys, the scenarios' keys and `episodes`. It is plain data, so that
 # each result can record it, and it says nothing of sensors, so that unlike players can share it.
 Test = dict[str, Any]
+TestChanges = Mapping[str, Any]  # to a game's standard test, as the user gives them
 
 
-def new_test(
-    game: Game,
-    changes: Mapping[str, object],
-    episodes: int = STANDARD_EPISODES,
-    length: int | None = None,
-) -> Test:
-    """The game's standard test with these changes. `length` is a score at which play stops."""
-    changed, options = game.with_options(plain(changes))
+def new_test(game: Game, changes: TestChanges) -> Test:
+    """The game's standard test with these changes."""
+    keys = plain(changes)
+    episodes = keys.pop("episodes", STANDARD_EPISODES)
+    if type(episodes) is not int or not 1 <= episodes <= MAX_EPISODES:
+        raise InputError(f"episodes is {episodes}; give from 1 to {MAX_EPISODES:,}")
+    changed, options = game.with_options(keys)
     if changed.title != game.title:
         raise InputError(f"these networks play {game.title}, and not {changed.title}")
     wiring = {key: value for key, value in changes.items() if key in game.network_keys}
-    return Holdout(changed, options, episodes, length=length).as_data() | wiring
+    return Holdout(changed, options, episodes).as_data() | wiring
 
 
-def swept_tests(game: Game, given: Mapping[str, Any]) -> list[Test]:
-    """A test for each combination. A key has one value, or a list of them to try."""
-    for key in given:
-        if key in game.network_keys:
-            raise InputError(f"test: {key} belongs to a network, not to the game; use --set")
-    axes = {key: _alternatives(game, key, value) for key, value in given.items()}
-    require_between("the number of tests", math.prod(map(len, axes.values())), 1, MAX_TESTS)
-    tests: list[Test] = []
-    for values in product(*axes.values()):
-        changes = dict(zip(axes, values, strict=True))
-        episodes = changes.pop("episodes", STANDARD_EPISODES)
-        if type(episodes) is not int or not 1 <= episodes <= MAX_EPISODES:
-            raise InputError(f"test: episodes is {episodes}; give from 1 to {MAX_EPISODES:,}")
-        try:
-            test = new_test(game, changes, episodes)
-        except InputError as error:
-            raise InputError(f"test: {error}") from None
-        if test not in tests:
-            tests.append(test)
+def swept_tests(game: Game, sweeps: Sequence[Mapping[str, Any]]) -> list[TestChanges]:
+    """The combinations of each sweep, in which a key has one value or a list of them to try."""
+    tests: list[TestChanges] = []
+    for sweep in sweeps:
+        for key in sweep:
+            if key in game.network_keys:
+                raise InputError(f"test: {key} belongs to a network, not to the game; use --set")
+        axes = {key: _alternatives(game, key, value) for key, value in sweep.items()}
+        count = math.prod(map(len, axes.values()))
+        require_between("the number of tests", count and len(tests) + count, 1, MAX_TESTS)
+        tests += [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     return tests
 
 
@@ -84,16 +76,16 @@ def blank_summary(test: Test, game: Game) -> Summary:
     return replace(holdout_of(test, game), episodes=1).summary(blank)
 
 
-def names_of(tests: Sequence[Test]) -> list[str]:
-    """Each test by the keys in which the tests differ. A single test needs no name."""
-    keys = dict.fromkeys(key for test in tests for key in test)
-    varying = [key for key in keys if any(test.get(key) != tests[0].get(key) for test in tests)]
+def names_of(changes: Sequence[TestChanges], tests: Sequence[Test]) -> list[str]:
+    """Each test by those of its changes that set it apart. A single test needs no name."""
+    if len(tests) == 1:
+        return [""]
+    common = {key for key in tests[0] if all(test.get(key) == tests[0][key] for test in tests)}
+    common |= {
+        key for key in changes[0] if all(given.get(key) == changes[0][key] for given in changes)
+    }
     names = []
-    for test in tests:
-        settings = [f"{key}={_text(test.get(key))}" for key in varying]
-        names.append(", ".join(settings))
+    for given in changes:
+        settings = [f"{key}={given[key]}".replace(" ", "") for key in given if key not in common]
+        names.append(", ".join(settings) or "the standard test")
     return names
-
-
-def _text(value: object) -> str:
-    return "default" if value is None else str(value).replace(" ", "")

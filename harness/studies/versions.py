@@ -9,15 +9,20 @@ from pathlib import Path
 from typing import Any
 
 
-def installed() -> str:
-    """The versions here. The digest tells apart two checkouts that have one number."""
-    import neat
-
+def source_digest() -> str:
+    """Tells apart two checkouts of the harness that have one version number."""
     digest = hashlib.sha256()
     for path in sorted(Path(str(files("harness"))).rglob("*.py")):
         if "patches" not in path.parts[-2:]:  # a wheel has them inside, and a checkout beside
             digest.update(path.read_text(encoding="utf-8").encode())
-    ours = f"flappy-neat {version('flappy-neat')} (source {digest.hexdigest()[:8]})"
+    return digest.hexdigest()[:8]
+
+
+def installed() -> str:
+    """The versions here."""
+    import neat
+
+    ours = f"flappy-neat {version('flappy-neat')} (source {source_digest()})"
     return f"{ours} and neat-python {getattr(neat, '__version__', 'older than 1.0')}"
 
 

@@ -15,6 +15,7 @@ from harness.files.shell import quoted
 from harness.files.writing import write_file
 from harness.runs.champion import CHAMPION_FILE, Champion
 from harness.runs.checkpoint import Checkpoint
+from harness.runs.derived import remove_derived
 from harness.runs.flocks import FlockLog
 from harness.runs.formats import RUN
 from harness.runs.history import write_history
@@ -57,11 +58,12 @@ class RunWriter:
             is_solved_by_mean=bool(experiment.mean_goal),
         )
         self.is_new = not RUN.is_in(folder)
+        self.has_old_views = not self.is_new  # a page and figures, which a save would outdate
         resumed = Resumed() if self.is_new else self._reopen()
         self.to_replay = resumed.to_replay
         self.hidden_state = resumed.hidden_state
         self.flocks = FlockLog(folder, len(trainer.history))
-        self.due = 0.0  # when to save next, by the monotonic clock
+        self.due = time.monotonic() + CHECKPOINT_SECONDS  # when to save next
         self.cpu_at_last_save = cpu_seconds()
         if not self.is_replaying:
             self._write_settings()
@@ -88,6 +90,9 @@ class RunWriter:
         if self.is_replaying:  # it has ended sooner than it did before
             raise self._diverged()
         self.before_saving()
+        if self.has_old_views:
+            remove_derived(self.folder)
+            self.has_old_views = False
         write_history(self.folder, self.trainer.history)
         self.flocks.save()
         champion_of(self.experiment, self.trainer).save(self.folder / CHAMPION_FILE)

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.commands.checking import checked
-from harness.commands.repeating import Call
 from harness.commands.studies import run_design
-from harness.commands.study_results import Ablation
+from harness.commands.study_results import Ablation, copy_champion
 from harness.config.identity import identity
 from harness.config.layers import is_ini_argument
 from harness.core.proof import Progress
@@ -17,49 +16,70 @@ from harness.errors import InputError, import_extra, require_between, unknown
 from harness.files.table import TextTable
 from harness.files.writing import owning
 from harness.naming import named
+from harness.runs.derived import remove_derived
 from harness.runs.formats import TUNING
 from harness.runs.locations import new_folder
-from harness.studies.batch import runner
-from harness.studies.design import MAX_RUNS, Arm, Design, Grid, Seeds, ending_by_budget, seed_range
-from harness.studies.measures import NETWORKS, UNSEEN_SCORE, is_shared
-from harness.studies.record import seeds_text
-from harness.studies.study import Study
-from harness.studies.testing import new_test
+from harness.studies.batch import open_runner
+from harness.studies.design import (
+    LISTED,
+    MAX_RUNS,
+    Arm,
+    Design,
+    Seeds,
+    ending_by_budget,
+    seed_range,
+)
+from harness.studies.measures import NETWORKS, UNSEEN_SCORE
+from harness.studies.results import Study
 from harness.training.building import prepared
-from harness.tuning.search import OBJECTIVES, Tuner
-from harness.tuning.space import read_space
+from harness.tuning.objective import OBJECTIVES, Objective
+from harness.tuning.search import Tuner
+from harness.tuning.space import Space, read_space
 from harness.tuning.text import search_sentences, settings_table
 from harness.tuning.trials import Trial
+from harness.views.text.words import counted
 
 
 class Tuning(Ablation):
     """The comparison of the tuned setting with the original. `best` holds the tuned values."""
 
-    def __init__(self, study: Study, call: Call, tuner: Tuner, trials: Sequence[Trial]) -> None:
-        super().__init__(study, call)
+    def __init__(self, study: Study, tuner: Tuner, trials: Sequence[Trial]) -> None:
+        super().__init__(study)
         self.tuner = tuner
         self.trials = trials
         self.importances = tuner.importances(trials)
         self.best = tuner.values(trials[tuner.best(trials)].point)
 
     def conclusions(self) -> dict[str, Any]:
-        best = {key: named(value) for key, value in self.best.items()}
-        return {**super().conclusions(), "best": best, "importances": self.importances}
+        return {**super().conclusions(), "best": self._named_best, "importances": self.importances}
+
+    @property
+    def _named_best(self) -> dict[str, object]:
+        return {key: named(value) for key, value in self.best.items()}
 
     def tables(self) -> list[TextTable]:
-        conclusion, *others = super().tables()
+        conclusion, answer, *others = super().tables()
         original, tuned = self.study.design.arms
-        best = self.conclusions()["best"]
         files = "tuned.ini and tuned.yaml" if tuned.experiment.ini else "tuned.yaml"
-        search = search_sentences(self.tuner, self.trials, best, original.seeds, files)
-        settings = settings_table(identity(original.experiment), best, self.importances)
-        return [conclusion._replace(notes=[*search, *conclusion.notes]), settings, *others]
+        search = search_sentences(self.tuner, self.trials, self._named_best, files)
+        settings = settings_table(identity(original.experiment), self._named_best, self.importances)
+        return [conclusion._replace(notes=[*search, *conclusion.notes]), answer, settings, *others]
 
-    def _rerun(self, seeds: int) -> str:
-        first = self.results[0].arm.seeds.start
-        if _overlap(range(first, first + seeds), self.tuner.seeds):
-            first = self.tuner.seeds.stop
-        return self.call.with_seeds(range(first, first + seeds), self.folder.parent)
+    def _how_to_narrow(self) -> list[str]:
+        """The study's own command might run into the seeds of the search."""
+        return (
+            ["For a narrower interval, give --confirm more seeds."]
+            if super()._how_to_narrow()
+            else []
+        )
+
+    def save(self) -> None:
+        """The tuning's own folder gets the best champion of the tuned settings."""
+        super().save()
+        _, tuned = self.best_runs
+        if tuned:
+            copy_champion(tuned, self.folder.parent)
+        remove_derived(self.folder.parent, figures=())
 
 
 @checked
@@ -83,7 +103,7 @@ def tune(
         experiment: As for `train`.
         space: For each key, a range such as "1..18", a list of choices, or one fixed value.
         objective: "networks" played until solving, or the champion's validation "score". The
-            default is the first, unless nothing counts as solving the game.
+            default is the first, unless the trials cannot be compared on solving.
         trials, seeds: How many settings to try, and the seeds that each runs.
         confirm: The seeds of the final comparison. The default is 100 others.
         seed: Of the search itself.
@@ -107,36 +127,37 @@ def tune(
         experiment = None
     searched = read_space(experiment, space or {})
     original = prepared(searched.experiment({}))
-    objective = objective or ("networks" if original.game.passing else "score")
-    if objective == "networks" and not original.game.passing:
-        raise InputError(f"nothing counts as solving {original.game.title}; use --objective score")
-    tuner = Tuner(searched, objective, used, seed)
-    with runner(jobs, scheduler) as how:
+    objective = _objective(objective, searched)
+    tuner = Tuner(searched, Objective(objective, original.game.world), used, seed)
+    with open_runner(jobs, scheduler) as runner:
         folder = Path(out or new_folder(f"tune-{original.name}"))
         with owning(folder, TUNING.name):
-            tried = tuner.search(folder, trials, how, progress)
+            tried = tuner.search(folder, trials, runner, progress)
             result = f"trial-{tuner.best(tried)}-seeds-{fresh[0]}-{fresh[-1]}"
             tuned = tuner.write(folder, tried, result)
-    arms = ending_by_budget([Arm("original", original, fresh), Arm("tuned", tuned, fresh)])
-    by_networks = objective == "networks" and is_shared(NETWORKS, arms)
+    experiments = {"original": original, "tuned": tuned}
+    arms = [Arm(name, chosen, fresh, {LISTED: name}) for name, chosen in experiments.items()]
     design = Design(
-        kind="ablation",
-        title=f"{original.name}, tuned",
-        arms=arms,
-        tests=[new_test(original.game, {})],
-        grid=Grid.of(arms),
-        measure=NETWORKS.key if by_networks else UNSEEN_SCORE,
+        name=f"{original.name}, tuned",
+        arms=ending_by_budget(arms),
+        measure=NETWORKS.key if objective == "networks" else UNSEEN_SCORE,
+        title=f"{original.name}, tuned in {counted(len(tried), 'trial')} from search seed {seed}",
     )
-    options = {
-        "set": space,
-        "objective": objective,
-        "trials": trials,
-        "seeds": seeds_text(used),
-        "seed": seed,
-    }
-    call = Call("tune", [experiment] if experiment else [], options, seeds_option="confirm")
-    conclude = partial(Tuning, call=call, tuner=tuner, trials=tried)
+    conclude = partial(Tuning, tuner=tuner, trials=tried)
     return run_design(design, conclude, folder / result, jobs, progress, scheduler)
+
+
+def _objective(asked: str | None, space: Space) -> str:
+    """The networks played to solve, wherever every trial can be compared on those."""
+    original, *others = (sharer.experiment for sharer in space.extremes)
+    problem = None
+    if not original.game.passing:
+        problem = f"nothing counts as solving {original.game.title}"
+    elif any(NETWORKS.meaning(other) != NETWORKS.meaning(original) for other in others):
+        problem = "the search changes what counts as solving"
+    if problem and asked == "networks":
+        raise InputError(f"{problem}; use --objective score")
+    return asked or ("score" if problem else "networks")
 
 
 def _overlap(one: range, other: range) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from harness.config.experiment import Experiment
@@ -52,6 +53,20 @@ class Space:
             raise InputError(problems[0])
         return sharer
 
+    @cached_property
+    def extremes(self) -> list[Sharer]:
+        """The original, and trials with each key at each of its ends.
+
+        It refuses a value that works neither alone nor with the others at one end of theirs.
+        """
+        ends = {key: _ends_of(axis) for key, axis in self.axes.items()}
+        corners = [{key: values[at] for key, values in ends.items()} for at in (0, -1)]
+        sharers = [self.sharer({})]
+        for key, values in ends.items():
+            for value in values:
+                sharers += _working(self, [{**rest, key: value} for rest in ({}, *corners)])
+        return sharers
+
 
 def _loadable(ini: Mapping[str, Any]) -> Mapping[str, Any]:
     """Stock neat-python, which must load tuned.ini, wants each default among its options."""
@@ -83,7 +98,9 @@ def read_space(source: ExperimentName, given: Mapping[str, object]) -> Space:
         searched = {key: [ends] for key, ends in usual.items() if key not in fixed}
     axes = {key: _axis(key, values, original) for key, values in searched.items()}
     space = Space(source, fixed, axes)
-    _check_ends(space)
+    refusals = list(unused_by_all(space.extremes).values())  # keys that no trial would use
+    if refusals:
+        raise InputError(refusals[0])
     return space
 
 
@@ -104,22 +121,6 @@ def _axis(key: str, values: list[object], original: Experiment) -> Range | tuple
     # A function's parameter has no declared type, and its 0..1 is hardly a choice of two.
     is_share = top_key(key) in FUNCTION_KEYS and high - low == 1
     return Range(low, high, is_whole and not is_share)
-
-
-def _check_ends(space: Space) -> None:
-    """Refuses a value that works neither alone nor with the others at one end of theirs.
-
-    It also refuses a key that none of those trials would use.
-    """
-    ends = {key: _ends_of(axis) for key, axis in space.axes.items()}
-    corners = [{key: each[at] for key, each in ends.items()} for at in (0, -1)]
-    sharers = [space.sharer({})]
-    for key, values in ends.items():
-        for value in values:
-            sharers += _working(space, [{**rest, key: value} for rest in ({}, *corners)])
-    refusals = list(unused_by_all(sharers).values())
-    if refusals:
-        raise InputError(refusals[0])
 
 
 def _ends_of(axis: Range | tuple[object, ...]) -> list[object]:

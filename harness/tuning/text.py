@@ -14,12 +14,13 @@ _AIMS = {
 
 
 def search_sentences(
-    tuner: Tuner, trials: Sequence[Trial], best: Mapping[str, object], fresh: range, file: str
+    tuner: Tuner, trials: Sequence[Trial], best: Mapping[str, object], file: str
 ) -> list[str]:
-    """`fresh` are the seeds of the final comparison, and `file` holds the tuned settings."""
+    """`file` holds the tuned settings."""
     settings = [f"{key}={_text(value)}" for key, value in best.items()]
     lines = [
-        f"The search ran {counted(len(trials), 'trial')} for {_AIMS[tuner.objective]}. "
+        f"The search ran {counted(len(trials), 'trial')} for {_AIMS[tuner.objective.name]}, "
+        f"on seeds {tuner.seeds[0]} to {tuner.seeds[-1]}, which the comparison does not use. "
         f"The best, trial {tuner.best(trials)}, has {listed(settings)}. Its settings are in {file}."
     ]
     refused = [trial for trial in trials if trial.error]
@@ -28,10 +29,6 @@ def search_sentences(
             f"{len(refused)} of the trials were refused or failed, and count as the worst. "
             f"The first cause: {refused[0].error}"
         )
-    lines.append(
-        f"What follows is from seeds {fresh[0]} to {fresh[-1]}. "
-        f"The trials saw only {tuner.seeds[0]} to {tuner.seeds[-1]}."
-    )
     return lines
 
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from pydantic import ConfigDict, Field
+
 from harness.runs.formats import TUNING
 from harness.schema import Settings, validate
 
@@ -11,8 +13,8 @@ class Trial(Settings):
     """One choice of settings, and how it did over the seeds."""
 
     point: dict[str, int | float]  # a value in each range, or the index of a choice
-    value: float
-    solved: int = 0
+    ahead: float | None = None  # how often a run of it beats a run of the original
+    results: list[float | None] = Field(default_factory=list)  # by seed; None is the worst
     best_fitness: float | None = None  # the mean of its runs, by which it is checked
     error: str | None = None  # its settings were refused, or a run failed
 
@@ -20,9 +22,12 @@ class Trial(Settings):
 class TuningRecord(Settings):
     """What tuning.json holds."""
 
+    model_config = ConfigDict(frozen=False)
+
     settings: dict[str, Any]
+    original: Trial | None = None  # the same seeds, with no setting changed
+    limit: int | None = None  # the most networks that a run of the original played
     trials: list[Trial]
-    is_outdated: bool = False  # so that its trials are run again before it goes on
     result: str | None = None  # the folder of the study that tests what tuned.ini now holds
 
     def save(self, folder: Path) -> None:

@@ -2,5 +2,6 @@
 # The replay article reports over 40 species at 0.5, a handful at 1.2 and one at 3.0.
 experiment: endless
 seeds: 20
+full: true
 grid:
   compatibility_threshold: [1.2, 0.5, 3.0]

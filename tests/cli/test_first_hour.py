@@ -15,10 +15,9 @@ from neat.export import export_network_json
 from harness import Champion, InputError, Task, ablate, evaluate, init, report, shipped, train, tune
 from harness.config.idle import refuse_idle_settings
 from harness.config.loading import load_experiment
-from harness.config.shipped import COMPARISON, EXPERIMENT, INI, STUDY
+from harness.config.shipped import EXPERIMENT, INI
 from harness.files.table import TextTable
 from harness.studies.ablation import design_ablation
-from harness.studies.comparison import design_comparison
 from harness.views.text.plain import fitted_table, fitted_text
 from tests.support import (
     DATA,
@@ -81,12 +80,8 @@ def test_a_copy_has_its_comments_and_is_the_same_as_the_original(file, request):
     elif file.kind is INI:
         name = arguments[0] if len(arguments) > 1 else "paper"
         assert experiment(name, neat_config=copy.path) == experiment(name, neat_config=file.name)
-    elif file.kind is STUDY:
-        assert design_ablation([copy.path]).arms == design_ablation([file.name]).arms
     else:
-        assert file.kind is COMPARISON
-        plans = [design_comparison(each, None, None, None) for each in (copy.path, file.name)]
-        assert plans[0].file == plans[1].file
+        assert design_ablation([copy.path]).arms == design_ablation([file.name]).arms
 
 
 def test_edits_to_any_copied_file_count_and_are_never_overwritten():
@@ -164,7 +159,7 @@ def test_tune_takes_an_ini_too():
         (["train", "--neat-config", "low-elitism"], "did you mean low-elitism.ini?"),
         (["train", "work/mien.ini"], f"did you mean work{os.sep}mine.ini?"),
         (["train", "evolution"], "is a study; run: flappy-neat ablate evolution"),
-        (["ablate", "pong-small"], "run: flappy-neat compare pong-small"),
+        (["train", "pong-small"], "run: flappy-neat ablate pong-small"),
         (["ablate", "paper", "fitness"], "give it alone"),
         (["init", "papre", "here"], "did you mean 'paper'?"),
         (["train", "low-elitism"], "run: flappy-neat train low-elitism.ini"),
@@ -197,8 +192,9 @@ def test_a_run_or_a_study_stands_for_its_folder_and_report_takes_the_latest():
         evaluate(train(generations=1, save=False))
 
 
-def test_a_study_names_a_champion_that_can_be_evaluated():
+def test_a_study_without_a_champion_names_one_that_can_be_evaluated():
     ablate(grid={"elitism": [2, 3], "generations": 1}, seeds=1, proofs=0, out="my study")
+    Path("my study/champion.json").unlink()  # as in an older one
     [named] = shlex.split(command("evaluate", "my study").stderr.split("such as ")[1])
     assert command("evaluate", named, "--pipes", 1).returncode == 0
 

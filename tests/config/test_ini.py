@@ -171,8 +171,9 @@ def test_a_population_that_outgrows_its_size_is_reported():
     )
     peak = max(int(row["population"]) for row in rows("run/history.csv"))
     assert f"grew to {peak}, past its pop_size of 30" in said.stdout
-    said = command("ablate", "low-elitism.ini", *options, "--seeds", 1, "--proofs", 0, "--full")
-    assert f"one grew from 30 to {peak} genomes" in said.stdout
+    command("ablate", "low-elitism.ini", *options, "--seeds", 1, "--proofs", 0, "--full")
+    [summary] = Path("runs").glob("*/summary.md")
+    assert f"one grew from 30 to {peak} genomes" in summary.read_text()
 
 
 def test_a_ctrnns_file_is_refused_by_name():

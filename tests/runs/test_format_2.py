@@ -7,13 +7,20 @@ from pathlib import Path
 
 import pytest
 
-from harness import ablate, compare, report, train, tune
+from harness import ablate, report, train, tune
 from harness.games.flappy.fitness import survival
 from harness.studies.findings import read_finding
 from harness.studies.record import read_study
-from tests.support import DATA, results_of, rows
+from tests.support import DATA, results_of, rows, write
 
 OLD = DATA / "format-2"
+COMPARISON = """
+title: Mine
+arms: [{experiment: paper, set: {generations: 2, pop_size: 6, elitism: 1}}]
+baselines: true
+full: true
+test: {episodes: 2, pipes: 50}
+"""
 
 
 def copy(name):
@@ -44,8 +51,9 @@ def test_a_study_extends_and_keeps_its_test():
 def test_a_comparison_opens_and_extends():
     assert "Mine" in report(copy("comparison")).read_text()
     for out in ("comparison", "new"):
-        compare(OLD / "mine.yaml", seeds=2, out=out)
-    assert rows("comparison") == rows("new")
+        ablate(write("mine.yaml", COMPARISON), seeds=2, out=out)
+    for extended, new in zip(rows("comparison"), rows("new"), strict=True):
+        assert new.items() < extended.items()  # which has the earlier standard test too
 
 
 def test_a_tuning_opens_at_the_study_of_its_tuned_file_and_goes_on():

@@ -96,6 +96,7 @@ def test_extending_in_steps_equals_one_run(settings):
 
 
 def test_a_full_disk_at_any_write_leaves_a_state_that_resumes(monkeypatch):
+    monkeypatch.setattr("harness.training.saving.CHECKPOINT_SECONDS", 0)
     quick_run("whole", generations=3)
     for failing in itertools.count():
         writes = itertools.count()
@@ -175,6 +176,7 @@ def test_an_empty_working_directory_can_be_the_run_folder():
 
 def test_a_reader_that_holds_the_history_open_costs_nothing(monkeypatch):
     """Windows refuses to replace an open file."""
+    monkeypatch.setattr("harness.training.saving.CHECKPOINT_SECONDS", 0)
     refusals, replace = iter([True] * 8), os.replace
 
     def windows(source, target):

@@ -35,7 +35,7 @@ def test_two_ini_files_run_the_same_seeds_as_train_would():
     quick_run("alone", neat_config="config-b", seed=2, generations=15)
     assert results_of("alone") == results_of(Path(found["out"], table[-1]["folder"]))
     page = report(found["out"]).read_text()
-    assert ("to solve: the main measure" in page, page.count("<img")) == (True, 5)
+    assert ("to solve (lower is better)" in page, page.count("<img")) == (True, 4)
 
 
 def test_a_study_file_compares_only_what_arms_share_and_keeps_names_as_text():
@@ -136,7 +136,7 @@ def test_a_bad_study_is_refused_before_anything_runs(files, options, message):
 @pytest.mark.parametrize(("test", "opening"), [(None, 100), ({"opening": 120}, 120)])
 def test_all_arms_are_tested_on_one_game(test, opening):
     grid = {"opening": [100, 150], "generations": 8, "tops": [[30, 170]]}
-    ablate(grid=grid, test=test, seeds=1, out="out")
+    ablate(grid=grid, test=test, seeds=1, proofs=1, out="out")
     for row in rows("out"):
         run = Path("out", row["folder"])
         common, own = evaluate(run, pipes=1000, opening=opening), evaluate(run, pipes=1000)
@@ -144,7 +144,7 @@ def test_all_arms_are_tested_on_one_game(test, opening):
         assert float(row["own_game_mean_score"]) == own.mean_score
         assert row["expected_score"] == str(prove(run, opening=opening).expected_score or "")
     assert common.mean_score != own.mean_score
-    assert f"same game: course authors, opening {opening}" in Path("out/summary.md").read_text()
+    assert f"with course authors, opening {opening}" in Path("out/summary.md").read_text()
 
 
 def test_medians_and_differences_follow_from_the_rows():
@@ -155,9 +155,15 @@ def test_medians_and_differences_follow_from_the_rows():
     def times(table, column):
         return [float(row[column] or "inf") for row in table]
 
-    assert first["generations_to_solve"] == median(times(theirs, "solved_generation")) == 17.5
-    assert first["networks_to_solve"] == median(times(theirs, "solved_played"))
-    assert first["expected_score"]["value"] == median(times(theirs[:2], "expected_score"))
+    assert (
+        first["measures"]["generations_to_solve"]["value"]
+        == median(times(theirs, "solved_generation"))
+        == 17.5
+    )
+    assert first["measures"]["networks_to_solve"]["value"] == median(times(theirs, "solved_played"))
+    assert first["measures"]["expected_score"]["value"] == median(
+        times(theirs[:2], "expected_score")
+    )
     found = second["difference"]
     for measure, column in (
         ("generations_to_solve", "solved_generation"),
@@ -168,9 +174,7 @@ def test_medians_and_differences_follow_from_the_rows():
         assert found[measure]["value"] == pytest.approx(expected) != 0
     assert found["solve_rate"]["value"] == pytest.approx((second["solved"] - first["solved"]) / 6)
     assert found["solve_rate"]["value"] > 0
-    assert (
-        f"| {second['generations_to_solve']:g} against 17.5 |" in Path("out/summary.md").read_text()
-    )
+    assert "| elitism=18 | 17.5 |" in Path("out/summary.md").read_text()
 
 
 @pytest.mark.parametrize(
@@ -202,7 +206,7 @@ def test_an_interrupted_mistake_leaves_the_findings_and_the_old_command(mistake,
     before = rows("out")
     with pytest.raises(KeyboardInterrupt):
         ablate(**options | mistake, progress=interrupt)
-    assert "Solving" in report("out").read_text()
+    assert "Training" in report("out").read_text()
     ablate(**options)
     assert rows("out") == before
 

@@ -10,7 +10,7 @@ import pytest
 from psutil import Process
 
 from harness import InputError, RunError, ablate, tune
-from harness.studies.batch import runner
+from harness.studies.batch import open_runner
 from tests.support import DATA, results_of, rows, write
 
 # Makes a worker believe that the test's folder is on another machine.
@@ -102,7 +102,7 @@ def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(cluster, monkeypat
 
 def test_more_runs_go_at_once_as_workers_join(cluster):
     scheduler, start_worker = cluster
-    with runner(None, scheduler) as remote:
+    with open_runner(None, scheduler) as remote:
         for threads, expected in ((1, 2), (3, 8)):
             start_worker(str(threads), "--no-nanny")
             deadline = time.monotonic() + 60

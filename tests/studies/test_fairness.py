@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import InputError, ablate, compare, evaluate, report
+from harness import InputError, ablate, evaluate, report
 from harness.studies.ablation import design_ablation
 from tests.support import DATA, cli_json, command, rows, write
 
@@ -27,7 +27,7 @@ def test_an_arm_that_cannot_be_proved_is_not_compared_on_immortality():
     assert plain.measures["immortal_rate"].value == 1
     assert "immortal_rate" not in looks_ahead.measures
     assert (looks_ahead.difference.immortal_rate, study.as_data()["effects"]) == (None, [])
-    assert "It cannot be compared, as no two arms both have it." in study.tables()[0].notes
+    assert "No two arms both have a value of share immortal to compare." in study.tables()[0].notes
 
 
 def test_a_lone_survivor_does_not_stand_for_its_arm():
@@ -40,10 +40,9 @@ def test_a_lone_survivor_does_not_stand_for_its_arm():
     conclusion = " ".join(study.tables()[0].notes)
     assert "Some runs failed: 3 of 4 in fitness.fragile=True." in conclusion
     assert "RuntimeError: out of order (f.py, line 6)" in conclusion
-    assert "settle" not in conclusion
+    assert "seeds" not in study.overview()[-1].notes[-1]
     [champions] = [table for table in study.tables() if table.title == "Champions"]
-    assert champions.rows[1][1] == "failed"
-    assert champions.rows[1][-1].endswith(", from 1 of 4 runs")
+    assert champions.rows[1][1:] == ["failed"] * 3
     drawn, failed = study.figures()["best-score"].axes[0].lines
     assert np.isfinite(drawn.get_ydata()).all()
     assert np.isnan(failed.get_ydata()).all()
@@ -65,11 +64,6 @@ def test_going_back_to_a_smaller_budget_after_an_interruption_keeps_the_findings
     assert {row["error"] for row in before} == {None}
 
 
-def test_two_columns_cannot_share_a_heading():
-    with pytest.raises(InputError, match="two columns are both 'Mean'"):
-        compare(FAULTS / "same-heading.yaml")
-
-
 def test_the_best_fitness_curve_ends_at_the_tables_value():
     grid = {"optimiser": ["neat", "random"], "networks": 240}
     study = ablate(grid=grid, seeds=3, proofs=0, full=True)
@@ -85,7 +79,7 @@ def test_a_key_applies_to_the_arms_that_use_it():
     study = ablate(grid=grid, seeds=1, proofs=0, out="out")
     assert [arm.name for arm in study.arms] == ["optimiser=neat", "optimiser=random"]
     assert "elitism = 2" in Path("out/1-optimiser=neat/seed-0/neat.ini").read_text()
-    assert study.tables()[0].notes[0] == "The arms differ in optimiser (neat, random)."
+    assert study.overview()[0].notes[1].endswith("They differ in optimiser (neat, random).")
 
     study = ablate(grid=grid | {"elitism": [18, 2]}, seeds=1, proofs=0)
     assert [arm.name for arm in study.arms] == [
@@ -147,18 +141,20 @@ def test_a_test_sweeps_and_a_later_one_replaces_no_score():
 
 def test_a_later_test_keeps_an_earlier_ones_proof():
     for opening in (90, 110):
-        study = ablate(grid={"generations": 2}, test={"opening": opening}, seeds=1, out="out")
+        study = ablate(
+            grid={"generations": 2}, test={"opening": opening}, seeds=1, proofs=1, out="out"
+        )
     scores = study.record.arms[0].findings[0].scores
     assert {each.test["opening"] for each in scores if each.verdict} == {90, 110}
 
 
-def test_the_command_that_would_settle_a_study_extends_it():
+def test_the_command_that_would_narrow_a_studys_answer_extends_it():
     write("my file.ini", Path(DATA.parents[1], "neat_configs", "low-elitism.ini").read_text())
     sensors = "sensors=[bird_y,gap_bottom,'gap_top + 50']"
     arguments = ["paper.ini", "my file.ini", "--set", "generations=4", "--set", sensors]
     arguments += ["--test", "pipes=20", "--measure", "unseen_score", "--proofs", 0]
     printed = command("ablate", *arguments, "--seeds", "3..5", "--out", "a b").stdout
-    [line] = [line for line in printed.splitlines() if "settle" in line]
+    [line] = [line for line in printed.splitlines() if "halve" in line]
     words = shlex.split(line.split(": flappy-neat ")[1])
     assert words[words.index("--seeds") + 1].startswith("3..")
     words[words.index("--seeds") + 1] = "3..6"
@@ -170,7 +166,7 @@ def test_the_command_that_would_settle_a_study_extends_it():
 def test_a_study_of_functions_says_how_to_call_it_again():
     grid = {"fitness": [lambda o: o.frames, lambda o: -o.frames], "generations": 3}
     study = ablate(grid=grid, seeds=3, proofs=0, out="out")
-    assert "call ablate as before, with seeds=range(0, " in " ".join(study.tables()[0].notes)
+    assert "call it as before, with seeds=range(0, 12)" in study.overview()[-1].notes[-1]
 
 
 def test_report_gives_a_studys_run_its_figures():

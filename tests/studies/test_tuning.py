@@ -1,3 +1,5 @@
+import itertools
+import math
 import os
 import sys
 from pathlib import Path
@@ -5,7 +7,7 @@ from pathlib import Path
 import neat
 import pytest
 
-from harness import InputError, report, train, tune
+from harness import Champion, InputError, report, train, tune
 from tests.support import cli_json, rows, write
 
 SPACE = {
@@ -20,10 +22,12 @@ SMALL = {"space": SPACE, "seeds": "1000..1001", "confirm": 2}
 def test_the_best_trial_is_written_out_and_tested_on_fresh_seeds():
     options = ["--set", "elitism=1..18", "--set", "node_add_prob=0..1", "--set", "generations=10"]
     found = cli_json(
-        "tune", *options, "--trials", 6, "--seeds", "1000..1001", "--confirm", 2, "--out", "out"
+        "tune", *options, "--trials", 10, "--seeds", "1000..1001", "--confirm", 2, "--out", "out"
     )
     trials = rows("out/trials.csv")
-    best = min(trials, key=lambda trial: float(trial["networks"]))
+    best = max(
+        trials, key=lambda trial: (float(trial["ahead"]), -float(trial["median_networks"] or "inf"))
+    )
     assert {key: str(value) for key, value in found["best"].items()} == {
         key: best[key] for key in ("elitism", "node_add_prob")
     }
@@ -32,14 +36,22 @@ def test_the_best_trial_is_written_out_and_tested_on_fresh_seeds():
     config = neat.Config(neat.DefaultGenome, *kinds, "out/tuned.ini")
     assert config.reproduction_config.elitism == found["best"]["elitism"]
 
-    def cost(seed):
-        run = train("out/tuned.yaml", seed=seed, save=False)
+    def histories(experiment):
+        for seed in (1000, 1001):
+            run = train(experiment, seed=seed, generations=10, save=False)
+            yield run.history[: run.solved_generation]
+
+    def cost(history):
         return (
-            run.history[run.solved_generation - 1].played if run.solved_generation else 2 * 10 * 30
+            history[-1].played if history[-1].solvers and history[-1].played <= limit else math.inf
         )
 
-    assert float(best["networks"]) == (cost(1000) + cost(1001)) / 2
-    assert max(float(trial["networks"]) for trial in trials) > 300  # an unsolved run counts
+    limit = max(history[-1].played for history in histories("paper"))
+    pairs = itertools.product(map(cost, histories("out/tuned.yaml")), map(cost, histories("paper")))
+    wins = [(ours < theirs) + (ours == theirs) / 2 for ours, theirs in pairs]
+    assert float(best["ahead"]) == sum(wins) / 4 > min(float(trial["ahead"]) for trial in trials)
+    assert found["axis"] == "networks"
+    assert Champion.load("out") == Champion.load(Path(found["out"], "2-tuned"))
     assert [(row["arm"], row["seed"]) for row in rows(found["out"])] == [
         (arm, seed) for arm in ("original", "tuned") for seed in "01"
     ]
@@ -70,8 +82,14 @@ def test_the_score_is_maximised_and_a_refused_trial_is_never_best():
     space = {"pop_size": [10, 30], "elitism": [2, 18], "generations": 8}
     found = tune(space=space, objective="score", trials=8, seeds="1000..1001", confirm=1, out="out")
     assert any("above pop_size" in (trial.error or "") for trial in found.trials)
-    best = max(rows("out/trials.csv"), key=lambda trial: float(trial["score"]))
-    assert (float(best["score"]) > 0, str(found.best["pop_size"])) == (True, best["pop_size"])
+    best = max(
+        rows("out/trials.csv"),
+        key=lambda trial: (trial["ahead"], float(trial["median_score"] or 0)),
+    )
+    assert (float(best["median_score"]) > 0, str(found.best["pop_size"])) == (
+        True,
+        best["pop_size"],
+    )
     refused = sum(bool(trial.error) for trial in found.trials)
     assert found.tables()[0].notes[1].startswith(f"{refused} of the trials were refused")
     assert found.as_data()["measure"] == "unseen_score"
@@ -83,7 +101,7 @@ def test_the_page_is_of_the_settings_in_the_tuned_file_whatever_the_folders_date
     others = [each for each in Path("out").glob("trial-*/") if each != found.folder]
     os.utime(others[0], (2**31, 2**31))
     opening = report("out").read_text().split("<p>")[1]
-    assert opening.startswith("The search ran 8 trials for the fewest networks played to solve.")
+    assert opening.startswith("The search ran 8 trials for the fewest networks played to solve,")
     assert f"elitism={found.best['elitism']}," in opening
     assert "tuned.ini" in opening
 
@@ -120,6 +138,7 @@ def test_there_is_a_default_space(optimiser):
         ({"space": {"activation_default": "relu", "activation_mutate_rate": 0.1}}, "add it to"),
         ({"space": {"optimiser": "random", "elitism": "1..9"}}, "elitism has no effect on random"),
         ({"seeds": 10, "confirm": "9..20"}, "share no seed"),
+        ({"space": {"scenarios.0.gaps": [[1], [2]]}, "objective": "networks"}, "what counts as"),
         ({"objective": "speed"}, "unknown objective"),
         ({"out": "."}, "never overwritten"),
     ],

@@ -155,7 +155,7 @@ def test_pong_rings_the_ball_fits_a_tablet_and_says_what_is_cut_or_over(browser,
     page.select_option("#scene", index=0)
     page.locator("#ending", has_text="Only the first 300").wait_for()
     assert page.inner_text("#frame-number") == "0"
-    assert "no proof either way: pong has no finite set of states" in page.inner_text("main")
+    assert "no proof either way: Pong has no finite set of states" in page.inner_text("main")
 
 
 def test_settings_and_names_are_shown_as_words(browser):

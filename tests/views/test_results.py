@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from matplotlib.text import Text
 
-from harness import InputError, ablate, train
+from harness import InputError, ablate, report, train
 from tests.support import rows, write
 
 NAMES = ["[a]_b & 50% #1", "*\\input{x} $y^~ <b>", "ΔY é 鳥 |", *map(str, range(9))]
@@ -15,22 +15,18 @@ NAMES = ["[a]_b & 50% #1", "*\\input{x} $y^~ <b>", "ΔY é 鳥 |", *map(str, ran
 def test_a_study_opens_with_what_is_established_and_in_which_direction():
     grid = {"opening": [60, 160], "generations": 4}
     study = ablate(grid=grid, seeds=10, proofs=0, out="out")
-    opening, solving, measure, finding, *_ = study.tables()[0].notes
-    assert opening == "The arms differ in opening (60, 160)."
-    assert "passes all 3 training scenarios, which means scoring every pipe" in solving
-    assert measure == "The main measure is generations to solve."
-    assert finding.startswith("opening=160 solves sooner than opening=60 (p = 0.00")
-    assert Path("out/summary.md").read_text().startswith("## Conclusion")
+    [finding] = study.tables()[0].notes
+    assert finding.startswith("opening=160 solves sooner than opening=60: it is ahead in ")
+    summary = Path("out/summary.md").read_text()
+    assert summary.startswith("# opening=60 against opening=160 on Flappy Bird\n\n## Conclusion")
+    assert "passes all 3 training scenarios, which means scoring every pipe" in summary
     assert "Unseen score, pipes" in study._repr_html_()
     assert [row["opening"] for row in study.rows[9:11]] == [60, 160]
     assert [*study.rows[0]] == [*rows("out")[0]]
     marks = [
         line for line in study.figures()["differences"].axes[0].lines if line.get_marker() == "o"
     ]
-    assert (
-        marks[0].get_xdata()[0]
-        == 50 + 50 * study.arms[1].difference.generations_to_solve.lead.value
-    )
+    assert marks[0].get_xdata()[0] == 100 * study.arms[1].difference.generations_to_solve.ahead
 
 
 def test_twelve_arms_are_told_apart_and_their_names_stay_text():
@@ -68,6 +64,7 @@ def test_a_label_breaks_only_at_spaces_and_fits_its_figure(figures):
 
 def test_figures_come_in_three_formats_and_a_run_shows_as_a_table(figures):
     run = train(generations=1, out="run")
+    report(run)
     starts = [Path(f"run/topology.{kind}").read_bytes()[:5] for kind in ("png", "pdf", "svg")]
     assert starts == [b"\x89PNG\r", b"%PDF-", b"<?xml"]
     pdf = Path("run/topology.pdf").read_bytes()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -52,6 +52,7 @@ class Flappy(Game):
     passing = "scoring every pipe without a crash"
     network_keys = ("sensors", "threshold", "flaps_on")
     quiet_keys = ("flaps_on", "gravity", "flap_power")
+    better: ClassVar[Mapping[str, str]] = {"deaths": "lower"}
 
     threshold: float = 0.4
     flaps_on: Annotated[str, one_of("rule", RULES)] = "high"
@@ -102,6 +103,10 @@ class Flappy(Game):
     def rule(self) -> int:
         """`flaps_on`, as compiled code takes it."""
         return RULES.index(self.flaps_on)
+
+    @property
+    def title(self) -> str:
+        return "Flappy Bird"
 
     @property
     def constants(self) -> Mapping[str, float]:

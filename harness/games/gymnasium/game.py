@@ -29,6 +29,7 @@ class Gymnasium(GameWithActions):
     scenario_type = Reset
     scenario_noun = "episodes"
     shipped_sensors: ClassVar[Mapping[str, str]] = {}
+    better: ClassVar[Mapping[str, str]] = {"mean_steps": "neither"}
     naming_keys = ("observation_names", "action_names")
     network_keys = ("sensors", "one_output", "threshold", "output_range", *naming_keys)
 

@@ -29,10 +29,15 @@ class Pong(Game):
     scenario_noun = "matches"
     passing = "winning, or never missing a ball"
     network_keys = ("sensors", "predicts")
+    better = dict.fromkeys(["paddle_travel", "shaking", "edge_hugging"], "lower")
 
     ball: int = Field(60, ge=4, le=200)
     paddle: int = Field(150, ge=20, le=HEIGHT)
     predicts: bool = False  # two more outputs, which guess where the ball will be next
+
+    @property
+    def title(self) -> str:
+        return "Pong"
 
     @property
     def output_names(self) -> Sequence[str]:

@@ -24,6 +24,10 @@ class DqnSettings(OptimiserSettings):
 
     dqn: Hyperparameters
 
+    @property
+    def title(self) -> str:
+        return "DQN"
+
     def build(self, setup: Setup) -> Optimiser:
         from harness.optimisers.dqn.optimiser import Dqn
 

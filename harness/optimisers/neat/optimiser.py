@@ -72,6 +72,11 @@ class NeatSettings(OptimiserSettings):
 
     breeding: Version = INSTALLED_VERSION  # the neat-python whose rules breed the genomes
 
+    @property
+    def title(self) -> str:
+        is_usual = self.breeding == INSTALLED_VERSION
+        return "NEAT" if is_usual else f"NEAT (bred as in neat-python {self.breeding})"
+
     def build(self, setup: Setup) -> Neat:
         return Neat(setup, BREEDINGS[self.breeding])
 

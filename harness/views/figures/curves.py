@@ -1,14 +1,15 @@
 """Learning curves across seeds and arms."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
+from harness.studies.clocks import Clock
 from harness.studies.curves import SOLVED, Curves
-from harness.studies.measures import GENERATIONS, Measure
+from harness.studies.measures import BEST_FITNESS, SOLVE_RATE
 from harness.views.figures.style import (
     BEST,
     DPI,
@@ -48,7 +49,7 @@ _VALIDATION = _Plot(
 _FITNESS = _Plot("best-fitness", "best_fitness", f"Best fitness so far: {SPREAD}", "Best fitness")
 
 
-def seed_figures(curves: Curves, clock: Measure) -> dict[str, Picture]:
+def seed_figures(curves: Curves, clock: Clock) -> dict[str, Picture]:
     """One arm's best and mean, as the paper draws them for one run."""
     figures = {}
     for measure in ("fitness", "score"):
@@ -63,23 +64,28 @@ def seed_figures(curves: Curves, clock: Measure) -> dict[str, Picture]:
 
 
 def arm_figures(
-    arms: Sequence[Curves], clock: Measure, same_fitness: bool, can_solve: bool
+    arms: Sequence[Curves], clock: Clock, shared: Collection[str], game: str = ""
 ) -> dict[str, Picture]:
-    """A few arms share one chart. More would hide each other, so they get a panel each."""
-    plots = [_SOLVED] if can_solve else []
+    """A few arms share one chart. More would hide each other, so they get a panel each.
+
+    `shared` has the keys of the measures that mean the same in every arm.
+    """
+    plots = [_SOLVED] if SOLVE_RATE.key in shared else []
     if all(np.isfinite(arm.bands[_VALIDATION.column].middle).any() for arm in arms):
         plots.append(_VALIDATION)
     plots.append(_SCORE)
-    if same_fitness:
+    if BEST_FITNESS.key in shared:
         plots.append(_FITNESS)
+    if game:
+        plots = [plot._replace(title=f"{game}. {plot.title}") for plot in plots]
     draw = _together if len(arms) <= len(_STYLES) else _side_by_side
     figures = {plot.file: draw(arms, plot, clock) for plot in plots}
-    if can_solve:
+    if _SOLVED.file in figures:
         figures[_SOLVED.file].axes[0].set_ylim(-2, 102)
     return figures
 
 
-def _together(arms: Sequence[Curves], plot: _Plot, clock: Measure) -> Picture:
+def _together(arms: Sequence[Curves], plot: _Plot, clock: Clock) -> Picture:
     figure, axes = chart(plot.title, _y_label(plot), _x_label(clock))
     labels = [wrapped(_name(arm), 44) for arm in arms]
     for arm, label, style in zip(arms, labels, _STYLES, strict=False):
@@ -96,7 +102,7 @@ def _together(arms: Sequence[Curves], plot: _Plot, clock: Measure) -> Picture:
     return figure
 
 
-def _side_by_side(arms: Sequence[Curves], plot: _Plot, clock: Measure) -> Picture:
+def _side_by_side(arms: Sequence[Curves], plot: _Plot, clock: Clock) -> Picture:
     columns = max(2, round(math.sqrt(len(arms) * 0.7)))  # about the shape of a page
     rows = math.ceil(len(arms) / columns)
     titles = [wrapped(_name(arm), 28) for arm in arms]
@@ -125,8 +131,8 @@ def _name(arm: Curves) -> str:
     return f"{arm.name} ({arm.failed} of {arm.runs} failed)" if arm.failed else arm.name
 
 
-def _x_label(clock: Measure) -> str:
-    if clock is GENERATIONS:
+def _x_label(clock: Clock) -> str:
+    if clock.unit == "generations":
         return "Generation (sooner is better)"
     return f"{clock.unit.capitalize()} played (fewer is better)"
 

@@ -1,7 +1,7 @@
 """What all figures share. pyplot is not used, so no display is needed."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from textwrap import fill
 
@@ -15,7 +15,6 @@ from harness.views.text.embedding import image_html
 
 BEST = "#d1495b"
 MEAN = "#2b6cb0"
-SUFFIXES = ("png", "pdf", "svg")
 WIDTH = 4.4  # inches: small, so that its text can be read on a phone or in a journal's column
 DPI = 190
 NOTEBOOK_DPI = 100
@@ -87,20 +86,16 @@ def longest_word(labels: Iterable[str]) -> int:
     return max((len(word) for label in labels for word in label.split()), default=0)
 
 
-def save_figures(figures: Mapping[str, Figure], folder: Path) -> None:
-    """Writes each figure under its name, in all of `SUFFIXES`."""
+def save_figures(
+    figures: Mapping[str, Figure], folder: Path, suffixes: Sequence[str] = ("png",)
+) -> None:
+    """Writes each figure under its name, in each of these formats."""
     for name, figure in figures.items():
         layout = figure.get_layout_engine()
         if layout:  # left to savefig, it doubles every drawing
             layout.execute(figure)
             figure.set_layout_engine(None)
-        for suffix in SUFFIXES:
+        for suffix in suffixes:
             # Journals refuse matplotlib's usual Type 3 fonts. 42 is TrueType.
             with replacing(folder / f"{name}.{suffix}") as draft, rc_context({"pdf.fonttype": 42}):
                 figure.savefig(draft, metadata={"Title": figure.get_label()})
-
-
-def remove_figures(names: Iterable[str], folder: Path) -> None:
-    for name in names:
-        for suffix in SUFFIXES:
-            (folder / f"{name}.{suffix}").unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from PIL import Image
 from pydantic_core import to_json
@@ -17,16 +18,16 @@ from harness.core.results import Record, first_solved
 from harness.files.table import TextTable, facts_table
 from harness.runs.champion import Champion
 from harness.runs.info import RunInfo
-from harness.studies.record import StudyRecord
+from harness.studies.record import ArmRecord, StudyRecord
 from harness.views.figures.heat_map import heat_map_figure
 from harness.views.figures.style import Picture
 from harness.views.page.replay import Replay, added_scenarios, record_replay
 from harness.views.page.tracks import packed
-from harness.views.text.conclusions import solving_phrase
 from harness.views.text.embedding import image_html, video_html
 from harness.views.text.proofs import HEAT_MAP_KEY, proof_facts, proof_sentences
+from harness.views.text.solving import solving_phrase
 from harness.views.text.tables import as_html
-from harness.views.text.words import listed, setting_text
+from harness.views.text.words import capitalised, listed, setting_text
 
 MAX_LISTED = 12  # generations
 
@@ -61,16 +62,39 @@ def run_page(
 
 def study_page(
     record: StudyRecord,
+    folder: Path,
     pictures: Mapping[str, bytes],
     proof: Proof | NoProofError | None,
     replay: Replay | None,
 ) -> str:
-    """A study's page. `pictures` are its saved figures, and the rest is of its champion, if any."""
+    """A study's page.
+
+    Args:
+        folder: The study's, as seen from the page.
+        pictures: Its saved figures.
+        proof, replay: Of its champion, if it shows one.
+    """
     heading = f"Replay of the champion's run, seed {record.conclusions.get('seed')}"
-    body = [*map(as_html, record.tables), _replay(replay, heading), _proof(proof, replay)]
-    body += [_figures("Figures", pictures.values())]
-    body += [_settings(f"Settings of {arm.name}", arm.settings) for arm in record.arms]
+    tables = [*map(as_html, record.tables)]
+    answer = [pictures[name] for name in pictures if name == "differences"]
+    others = [pictures[name] for name in pictures if name != "differences"]
+    body = [*tables[:2], _figures("", answer), *tables[2:]]
+    body += [_arm(arm, folder) for arm in record.arms]
+    body += [_replay(replay, heading), _proof(proof, replay), _figures("Figures", others)]
     return _page(record.title, body)
+
+
+def _arm(arm: ArmRecord, study: Path) -> str:
+    """Its runs, each with a link to its folder, and all its settings."""
+    rows = []
+    for run in arm.findings:
+        link = quote(arm.run_folder(study, run.seed).as_posix())
+        outcome = run.error or f"{capitalised(run.ended or '')}."
+        if run.solved_generation:
+            outcome = f"Solved in generation {run.solved_generation}."
+        rows.append(f'<li><a href="{link}/">Seed {run.seed}</a>: {escape(outcome)}</li>')
+    runs = f"<ul>{''.join(rows)}</ul>"
+    return _settings(f"Runs and settings of {arm.full_name}", arm.settings, before=runs)
 
 
 def _result(
@@ -142,9 +166,9 @@ def _film(film: Film | None) -> str:
     return f"<h2>The champion at play</h2>{video}<p>{escape(film.caption)}</p>"
 
 
-def _settings(title: str, values: Mapping[str, Any]) -> str:
+def _settings(title: str, values: Mapping[str, Any], before: str = "") -> str:
     table = facts_table("", {key: setting_text(value) for key, value in values.items()})
-    return f"<details><summary>{escape(title)}</summary>{as_html(table)}</details>"
+    return f"<details><summary>{escape(title)}</summary>{before}{as_html(table)}</details>"
 
 
 def _figures(title: str, pictures: Iterable[bytes]) -> str:

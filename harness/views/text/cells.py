@@ -2,8 +2,10 @@
 
 import math
 
-from harness.studies.measures import Better, Measure
-from harness.studies.statistics import Estimate, Lead
+from harness.studies.baselines import BaselineResult
+from harness.studies.measures import Measure
+from harness.studies.permutation import Ahead
+from harness.studies.statistics import LEVEL, Estimate
 from harness.views.text.words import capitalised, significant
 
 NO_VALUE = "n/a"
@@ -12,10 +14,10 @@ NO_VALUE = "n/a"
 def amount(measure: Measure, value: float) -> str:
     if measure.is_share:
         return f"{value:.0%}"
-    if value == -math.inf:
-        return "failed"
+    if measure.merit(value) == -math.inf:
+        return "never" if measure.clock else "failed"
     if value == math.inf:
-        return "never" if measure.better is Better.LOWER else "infinite"
+        return "infinite"
     return significant(value)
 
 
@@ -43,24 +45,45 @@ def heading(measure: Measure) -> str:
     parts = [capitalised(measure.name)]
     if measure.unit not in measure.name:
         parts.append(measure.unit)
-    if measure.test:
-        parts.append(f"on {measure.test}")
+    if measure.test_name:
+        parts.append(f"on {measure.test_name}")
     return ", ".join(parts)
 
 
-def chance_ahead(lead: float) -> float:
-    """Of two runs, one from each side, the percentage in which ours is ahead. A tie counts half."""
-    return 50 + 50 * lead
+def typical(measure: Measure, found: Estimate | None) -> str:
+    """Its median or share alone."""
+    return amount(measure, found.value) if found else NO_VALUE
 
 
-def ahead(lead: Lead) -> str:
-    text = f"{chance_ahead(lead.value):.0f}%"
-    if math.isfinite(lead.low):
-        text += f" ({chance_ahead(lead.low):.0f}% to {chance_ahead(lead.high):.0f}%)"
-    return text
+def baseline(measure: Measure, player: BaselineResult) -> str:
+    """An untrained player has only the numbers that the game gives of a test."""
+    if not measure.summary_key:
+        return ""
+    text = amount(measure, player.summaries[measure.test][measure.summary_key])
+    note = player.notes[measure.test]
+    return f"{text} ({note})" if note else text
+
+
+def ahead(result: Ahead) -> str:
+    if not result.interval:
+        return f"{result.value:.0%}"
+    low, high = map(_percent, result.interval)
+    return f"{result.value:.0%} ({low} to {high})"
+
+
+def _percent(end: float) -> str:
+    """An end of an interval. Rounding never moves it on to 50, which would change the verdict."""
+    rounded = round(100 * end)
+    if rounded == 50 and end != 0.5:
+        tenths = math.ceil(1000 * end) if end > 0.5 else math.floor(1000 * end)
+        return f"{tenths / 10}"
+    return str(rounded)
 
 
 def p_value(p: float) -> str:
+    """Nor does rounding move it on to 0.05."""
+    if p < LEVEL:
+        p = min(p, LEVEL - 0.001)
     return "< 0.001" if p < 0.001 else f"{p:.2g}"
 
 

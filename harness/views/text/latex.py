@@ -43,10 +43,11 @@ _SPECIAL = {
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 
 
-def as_latex(tables: Sequence[TextTable]) -> str:
+def as_latex(title: str, tables: Sequence[TextTable]) -> str:
     lines = [r"\documentclass{article}", r"\usepackage{graphicx}", r"\begin{document}"]
+    lines += ["", rf"\section*{{{_text(title)}}}"]
     for table in tables:
-        lines += ["", rf"\section*{{{_text(table.title)}}}"]
+        lines += ["", rf"\subsection*{{{_text(table.title)}}}"]
         if table.rows:
             # Braces keep a row that starts with [ or * from being read as part of the line break.
             header, *rows = (

@@ -9,6 +9,10 @@ from harness.files.table import TextTable
 PRINTED_COLUMNS = 9  # that fit across A4
 
 
+def as_markdown_page(title: str, tables: Sequence[TextTable]) -> str:
+    return "\n".join([f"# {_literal(title)}\n", *map(as_markdown, tables)])
+
+
 def as_markdown(table: TextTable) -> str:
     blocks = [f"## {_literal(table.title)}"]
     if table.rows:

@@ -11,6 +11,13 @@ def listed(items: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
+def abridged_list(items: Sequence[str], noun: str, most: int = 6) -> str:
+    """As `listed`, but a long one ends with a count."""
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most} more {noun}"]
+    return listed(items)
+
+
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the rest alone, which may be a user's name."""
     return text[:1].upper() + text[1:]

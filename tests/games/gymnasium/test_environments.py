@@ -117,7 +117,7 @@ def test_all_arms_are_tested_with_the_first_ones_options():
     study = ablate("gymnasium", grid=grid | {"pop_size": 4}, seeds=1)
     assert [row["unseen_mean_steps"] for row in study.rows] == [5, 5]
     with pytest.raises(InputError, match="different games"):
-        ablate("gymnasium", grid={"env": ["CartPole-v1", "Acrobot-v1"]})
+        ablate("cartpole", "paper")
     with pytest.raises(InputError, match="play CartPole-v1"):
         ablate("gymnasium", test={"env": "CartPole-v0"})
 
@@ -208,7 +208,7 @@ def test_one_option_can_be_changed_and_the_others_are_kept():
     watch(champion, settings={"env_options.g": 20}, frames=1)
     grid = {"env": "Pendulum-v1", "pop_size": 4, "generations": 1, **options}
     study = ablate("gymnasium", grid=grid, test={"env_options.g": [1, 20]}, seeds=1)
-    tested = [test["env_options"] for test in study.record.tests]
+    tested = [test["env_options"] for test in study.as_data()["tests"]]
     assert tested == [{"max_episode_steps": 7, "g": g} for g in (1, 20)]
 
 

@@ -250,8 +250,8 @@ def test_the_class_itself_is_an_env():
     assert catch(paying(1.0), out=first.run_dir, resume=True).generations == 3
     grid = {"env": paying(3.0), "generations": 1, "pop_size": [4, 5]}
     assert [row["best_fitness"] for row in ablate("gymnasium", grid=grid, seeds=1).rows] == [3, 3]
-    with pytest.raises(InputError, match="different games"):
-        ablate("gymnasium", grid={"env": [paying(1.0), paying(2.0)]})
+    grid = {"env": [paying(1.0), paying(2.0)], "generations": 1, "pop_size": 4}
+    assert [row["best_fitness"] for row in ablate(grid=grid, seeds=1).rows] == [1, 2]
 
 
 def test_a_class_that_is_given_is_left_as_it_was():

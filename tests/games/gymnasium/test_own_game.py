@@ -131,8 +131,9 @@ def test_files_of_one_name_are_two_games_even_if_only_their_data_differs():
         write(f"{folder}/pay", pay)
         walk({"env": f"{folder}/game.py:Walk"}, generations=1, out=f"run-{folder}")
     assert evaluate("run-a").mean_score < 0 < evaluate("run-b").mean_score
+    arms = "arms: [{set: {env: 'a/game.py:Walk'}}, {set: {env: 'b/game.py:Walk'}}]"
     with pytest.raises(InputError, match="play different games"):
-        ablate("gymnasium", grid={"env": ["a/game.py:Walk", "b/game.py:Walk"]})
+        ablate(write("study.yaml", arms))
     Path("b").rename("c")
     with pytest.raises(InputError, match="no longer in"):
         evaluate("run-b")
@@ -305,7 +306,7 @@ def test_a_study_and_a_tuning_carry_the_game_to_their_workers(workers, monkeypat
     assert [row["unseen_mean_score"] < 0 for row in study.rows] == [True, True]
     options = {"space": fixed | {"elitism": "1..3"}, "trials": 1, "seeds": "9..9", "confirm": 1}
     found = tune("gymnasium", jobs=1, **options)
-    assert (found.tuner.objective, found.record.failures) == ("score", [])
+    assert (found.tuner.objective.name, found.record.failures) == ("score", [])
     with pytest.raises(InputError, match="--objective score"):
         tune("gymnasium", objective="networks", **options)
 
@@ -318,7 +319,7 @@ def test_the_docs_game_reaches_the_window_and_an_ablation():
     assert re.search(r"Best fitness +27\.0000", trained.stdout), trained.stderr
     assert command("watch", "--frames", 3).returncode == 0
     ablated = command(*ablating, "--seeds", 1, "--set", "generations=1", "--test", "episodes=2")
-    assert "The arms differ in sensors" in ablated.stdout, ablated.stderr
+    assert "They differ in sensors" in ablated.stdout, ablated.stderr
 
 
 def test_only_a_slow_game_gets_workers_by_default(workers, monkeypatch):

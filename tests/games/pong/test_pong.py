@@ -137,7 +137,7 @@ def test_the_usual_commands_work():
     assert {"hit_rate", "paddle_travel", *(f"win_rate_{n}" for n in range(1, 11))} <= set(summary)
     assert recording_in(report("whole"))["playing"] == "matches still on"
     watch("whole", record="pong.mp4", frames=2)
-    study = ablate("pong-minimal", grid={"generations": [2]}, seeds=1, out="study")
+    study = ablate("pong-minimal", grid={"generations": [2]}, seeds=1, proofs=1, out="study")
     assert study.rows[0]["verdict"] == "not provable"
     with pytest.raises(InputError, match="prove does not apply"):
         prove("whole")
