@@ -7,6 +7,7 @@ from typing import Any
 from harness.files.shell import command
 from harness.files.table import TextTable
 from harness.files.writing import json_data, write_file
+from harness.naming import GIVEN
 from harness.runs import locations
 from harness.runs.champion import CHAMPION_FILE, Champion
 from harness.studies import measures
@@ -152,7 +153,7 @@ class Ablation(StudyResult):
 
     def _rerun(self, seeds: range) -> str:
         codes = [code for arm in self.study.design.arms for code in arm.experiment.codes.values()]
-        if any(code.given is not None for code in codes):  # which only Python can pass
+        if any(code.name.startswith(GIVEN) for code in codes):  # which only Python can pass
             return f"call it as before, with seeds={seeds}, out={str(self.folder)!r}"
         file = self.folder / STUDY_FILE
         return command("ablate", file, "--seeds", seeds_text(seeds), "--out", self.folder)

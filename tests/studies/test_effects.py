@@ -108,13 +108,13 @@ def test_games_are_ranked_apart_and_pooled_and_are_no_effect():
     [effect] = made.data["effects"]
     [contrast] = effect["contrasts"]
     assert (effect["factor"], contrast["ahead"], made.data["interactions"]) == ("elitism", 0.75, [])
-    assert [row[:3] for row in made.table.rows] == [
-        ["elitism=2", "all", ""],
-        ["", "A", "1 against 2"],
-        ["", "B", "80 against 80"],
+    assert [row[:4] for row in made.table.rows] == [
+        ["elitism=2", "all", "", ""],
+        ["", "A", "1", "2"],
+        ["", "B", "80", "80"],
     ]
     assert [game["ahead"] for game in contrast["games"].values()] == [1, 0.5]
-    assert made.sentences.startswith("Over 2 games: elitism=2 solves sooner than elitism=18")
+    assert made.sentences.startswith("elitism=2 solves sooner than elitism=18 over 2 games: ")
 
 
 def test_no_result_depends_on_a_budget_that_no_run_reached():

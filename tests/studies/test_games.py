@@ -45,6 +45,7 @@ def test_a_study_spans_games_and_repeats_from_a_copy_of_its_folder():
     assert rows("again") == rows("out")
     assert Path("again/summary.md").read_text() == Path("out/summary.md").read_text()
     assert not again.study.copied
+    assert "ablate again/study.yaml" in again._rerun(range(8))
 
 
 def test_several_envs_are_games_and_an_ini_follows_each():

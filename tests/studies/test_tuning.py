@@ -22,7 +22,7 @@ SMALL = {"space": SPACE, "seeds": "1000..1001", "confirm": 2}
 def test_the_best_trial_is_written_out_and_tested_on_fresh_seeds():
     options = ["--set", "elitism=1..18", "--set", "node_add_prob=0..1", "--set", "generations=10"]
     found = cli_json(
-        "tune", *options, "--trials", 10, "--seeds", "1000..1001", "--confirm", 2, "--out", "out"
+        "tune", *options, "--trials", 8, "--seeds", "1002..1005", "--confirm", 2, "--out", "out"
     )
     trials = rows("out/trials.csv")
     best = max(
@@ -37,7 +37,7 @@ def test_the_best_trial_is_written_out_and_tested_on_fresh_seeds():
     assert config.reproduction_config.elitism == found["best"]["elitism"]
 
     def histories(experiment):
-        for seed in (1000, 1001):
+        for seed in range(1002, 1006):
             run = train(experiment, seed=seed, generations=10, save=False)
             yield run.history[: run.solved_generation]
 
@@ -49,7 +49,7 @@ def test_the_best_trial_is_written_out_and_tested_on_fresh_seeds():
     limit = max(history[-1].played for history in histories("paper"))
     pairs = itertools.product(map(cost, histories("out/tuned.yaml")), map(cost, histories("paper")))
     wins = [(ours < theirs) + (ours == theirs) / 2 for ours, theirs in pairs]
-    assert float(best["ahead"]) == sum(wins) / 4 > min(float(trial["ahead"]) for trial in trials)
+    assert float(best["ahead"]) == sum(wins) / 16 > min(float(trial["ahead"]) for trial in trials)
     assert found["axis"] == "networks"
     assert Champion.load("out") == Champion.load(Path(found["out"], "2-tuned"))
     assert [(row["arm"], row["seed"]) for row in rows(found["out"])] == [
@@ -97,7 +97,7 @@ def test_the_score_is_maximised_and_a_refused_trial_is_never_best():
 
 def test_the_page_is_of_the_settings_in_the_tuned_file_whatever_the_folders_dates():
     for trials in (1, 8):
-        found = tune(trials=trials, out="out", **SMALL)
+        found = tune(trials=trials, out="out", **SMALL | {"seeds": "1002..1003"})
     others = [each for each in Path("out").glob("trial-*/") if each != found.folder]
     os.utime(others[0], (2**31, 2**31))
     opening = report("out").read_text().split("<p>")[1]

@@ -59,23 +59,21 @@ def _effect(effect: Effect) -> str:
     winners = [contrast for contrast in found if contrast.ahead.value > 0.5]
     losers = [contrast for contrast in found if contrast.ahead.value < 0.5]
     others = [contrast for contrast in effect.contrasts if not is_established(contrast.ahead)]
+    games = len(effect.contrasts[0].games)
+    scope = f" on {measure.test_name}" if measure.test_name else ""
+    scope += f" over {counted(games, 'game')}" if games else ""
     sentences = []
     if winners:
-        each = "Each of " if len(winners) > 1 else ""
-        sentences.append(
-            f"{each}{_names(winners)} {measure.ahead} than {baseline}{_size(winners)}."
-        )
+        subject = f"Each of {_names(winners)}" if len(winners) > 1 else _names(winners)
+        sentences.append(f"{subject} {measure.ahead} than {baseline}{scope}{_size(winners)}.")
     if losers:
-        sentences.append(f"{baseline} {measure.ahead} than {_names(losers)}{_size(losers)}.")
+        sentences.append(f"{baseline} {measure.ahead} than {_names(losers)}{scope}{_size(losers)}.")
     if others:
         sentences.append(
-            f"No difference from {baseline} in {measure.name} is established for "
+            f"No difference from {baseline} in {measure.name}{scope} is established for "
             f"{_names(others)}{_p(others)}."
         )
-    games = len(effect.contrasts[0].games)
-    scopes = [f"On {measure.test_name}: " if measure.test_name else ""]
-    scopes.append(f"Over {counted(games, 'game')}: " if games else "")
-    return "".join(scopes) + " ".join(sentences)
+    return " ".join(sentences)
 
 
 def _names(contrasts: Sequence[Contrast]) -> str:

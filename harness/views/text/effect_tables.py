@@ -77,22 +77,28 @@ def _by_game(analysis: Analysis) -> tuple[list[str], list[list[str]]]:
         samples = _samples_of(effect, analysis)
         where = f", on {effect.measure.test_name}" if effect.measure.test_name else ""
         for contrast in effect.contrasts:
-            rows.append([contrast.level + where, "all", "", *_tested(contrast)])
+            rows.append([contrast.level + where, "all", "", "", *_tested(contrast)])
             for game, result in contrast.games.items():
-                rows.append(["", game, _against(samples, contrast, game), cells.ahead(result), ""])
+                rows.append(["", game, *_sides(samples, contrast, game), cells.ahead(result), ""])
     typical = "Share" if analysis.measure.is_share else "Median"
-    return ["Arm", "Game", typical, "Ahead", "p"], rows
+    return ["Arm", "Game", typical, f"That of {_baselines(analysis)}", "Ahead", "p"], rows
+
+
+def _baselines(analysis: Analysis) -> str:
+    """The first level of each factor."""
+    names = dict.fromkeys(effect.contrasts[0].baseline for effect in analysis.effects)
+    return listed([*names], "or")
 
 
 def _samples_of(effect: Effect, analysis: Analysis) -> MeasureSamples:
     return next(samples for samples in analysis.samples if samples.measure is effect.measure)
 
 
-def _against(samples: MeasureSamples, contrast: Contrast, game: str) -> str:
+def _sides(samples: MeasureSamples, contrast: Contrast, game: str) -> list[str]:
     """The two levels' medians or shares on one game."""
     pairs = [pair for pair in contrast.pairs if samples.games[pair.ours] == game]
     sides = (samples.estimate(set(arms)) for arms in zip(*pairs, strict=True))
-    return " against ".join(cells.typical(samples.measure, side) for side in sides)
+    return [cells.typical(samples.measure, side) for side in sides]
 
 
 def _tested(contrast: Contrast) -> list[str]:
@@ -102,11 +108,10 @@ def _tested(contrast: Contrast) -> list[str]:
 def _how_to_read(study: Study, analysis: Analysis) -> list[str]:
     if not analysis.effects:
         return []
-    baselines = dict.fromkeys(effect.contrasts[0].baseline for effect in analysis.effects)
     verb = "is higher than" if analysis.measure.better is Better.NEITHER else "beats"
     count = sum(len(effect.parts) for effect in [*analysis.effects, *analysis.interactions])
     note = (
-        f'"Ahead" is how often a run {verb} one of {listed([*baselines], "or")}, a tie counting '
+        f'"Ahead" is how often a run {verb} one of {_baselines(analysis)}, a tie counting '
         "half. A difference is established if p is under 0.05, which is just when the interval "
         "leaves out 50."
     )
@@ -140,7 +145,7 @@ def secondary_tables(analysis: Analysis) -> list[TextTable]:
                 rows.append([*names, *_tested(contrast)])
     header = ["Measure", "Arm", "Against", "Ahead", "p"]
     note = (
-        '"Ahead" is better: sooner, smaller or higher in score. These are not corrected, and '
-        "establish nothing: among many, one p in twenty is under 0.05 by luck."
+        'To be "ahead" is to be sooner, smaller or higher in score, or else to have more. These '
+        "are not corrected, and establish nothing: one p in twenty is under 0.05 by luck."
     )
     return [TextTable("Secondary measures", header, rows, [note])] if rows else []

@@ -70,7 +70,8 @@ def _varying(study: Study) -> list[str]:
     described = []
     for name in names:
         values = [value for value in varying.get(name, []) if value is not None]
-        texts = [*dict.fromkeys(map(setting_text, values))]
+        short = [float(f"{value:.4g}") if isinstance(value, float) else value for value in values]
+        texts = [*dict.fromkeys(map(setting_text, short))]
         is_short = 1 < len(texts) <= 4 and not any(isinstance(value, list) for value in values)
         described.append(f"{name} ({', '.join(texts)})" if is_short else name)
     return described
