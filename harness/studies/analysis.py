@@ -34,7 +34,7 @@ class Analysis:
     Only the main measure can establish anything. With several tests, there is one on each.
     """
 
-    reason: str  # why the main measure is not the time to solve, if the user did not choose it
+    reason: str  # why the main measure is not the usual one, if the user did not choose it
     main: Sequence[MeasureSamples]
     others: Sequence[MeasureSamples]
     effects: Sequence[Effect]  # of the factors, on the main measure
@@ -104,7 +104,8 @@ def _main_key(design: Design, results: Sequence[ArmResult]) -> tuple[str, str]:
             "one arm's budget ends before another's typical run has solved. To compare the time "
             "to solve, give them all one budget with --set networks=N"
         )
-    return time.key, ""
+    sizes = {(arm.game, arm.experiment.pop_size) for arm in design.arms}
+    return time.key, "populations differ in size" if len(sizes) > len(design.games) else ""
 
 
 def ahead_data(result: Ahead) -> dict[str, float | None]:

@@ -136,9 +136,14 @@ def without_threshold(experiment: Experiment) -> Experiment:
 
 
 def require_comparable(arms: Sequence[Arm]) -> None:
-    """Refuses arms that are to be compared, but share a name or do not share a game."""
+    """Refuses arms that are to be compared, but share a name or do not share their games."""
+    listed = {arm.levels.get(LISTED) for arm in arms}
     for game in dict.fromkeys(arm.levels.get(GAME) for arm in arms):
         first, *others = rivals = [arm for arm in arms if arm.levels.get(GAME) == game]
+        absent = listed - {arm.levels.get(LISTED) for arm in rivals}
+        if absent:
+            name = min(map(str, absent))
+            raise InputError(f"the arm {name} is missing on {first.game}; check the arms' levels")
         require_distinct([arm.name for arm in rivals], "arms")
         for other in others:
             if _game_of(other) != _game_of(first):

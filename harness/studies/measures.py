@@ -9,6 +9,7 @@ from harness.config.experiment import Experiment
 from harness.config.identity import identity
 from harness.core.art import Drawable
 from harness.core.extras import Provable
+from harness.core.game import Game
 from harness.core.results import Stop
 from harness.errors import InputError, unknown
 from harness.studies.clocks import CLOCKS, Clock
@@ -252,9 +253,10 @@ def _summary_measure(key: str, test: int, design: Design) -> Measure:
 
 def _score_unit(design: Design) -> str:
     """Several games share none."""
-    game = design.arms[0].experiment.game
-    if len(design.games) > 1:
-        return ""
+    return "" if len(design.games) > 1 else score_unit(design.arms[0].experiment.game)
+
+
+def score_unit(game: Game) -> str:
     return game.art().score_noun if isinstance(game, Drawable) else "points"
 
 

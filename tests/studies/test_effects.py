@@ -147,10 +147,10 @@ def test_a_secondary_measure_establishes_nothing_until_it_is_made_the_main_one()
     difference = made.arms[1].difference.unseen_score
     assert (difference.secondary, difference.established) == (True, False)
     assert difference.value == pytest.approx(np.median(scores[1]) - np.median(scores[0]))
-    assert "No difference from elitism=18 in generations to solve" in made.sentences
+    assert "elitism=2 is not established to differ from elitism=18 in generations" in made.sentences
     assert not conclusions.is_open(made.analysis)  # more seeds would tie too
     [table] = secondary_tables(made.analysis)
-    assert [row[0] for row in table.rows] == ["Unseen score, pipes"]
+    assert [row[1] for row in table.rows] == ["has a higher unseen score"]
 
     made = MadeUp({"elitism": [18, 2]}, times(10) * 2, scores, measure="unseen_score")
     assert made.arms[1].difference.unseen_score.established
@@ -161,7 +161,7 @@ def test_a_secondary_measure_establishes_nothing_until_it_is_made_the_main_one()
 @pytest.mark.parametrize(
     ("grid", "solved", "measure", "reason"),
     [
-        ({"pop_size": [30, 40]}, times(9, 9), "networks_to_solve", ""),
+        ({"pop_size": [30, 40]}, times(9, 9), "networks_to_solve", "differ in size."),
         ({"elitism": [18, 2], "networks": 900}, times(9, 9), "networks_to_solve", ""),
         ({"generations": [5, 50]}, [[3, None] * 10, [9] * 20], "unseen_score", "networks=N."),
         ({"elitism": [18, 2]}, [[None] * SEEDS] * 2, "unseen_score", "because no run solved."),

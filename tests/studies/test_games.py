@@ -35,7 +35,7 @@ def test_a_study_spans_games_and_repeats_from_a_copy_of_its_folder():
     assert [*effect["contrasts"][0]["games"]] == games
     assert [*study.record.varying_settings] == ["elitism"]
     assert [name for name in study.figures() if name.startswith("diff")] == ["differences"]
-    assert "On car, runs followed the experiment gymnasium" in report("out").read_text()
+    assert "On car, runs had the settings of &#x27;gymnasium" in report("out").read_text()
     assert evaluate("out/4-cartpole-v1-one", episodes=1).episodes[0].frames <= 20
     with pytest.raises(InputError, match="Name one of them"):
         evaluate("out")
@@ -75,6 +75,11 @@ def test_a_cartpole_ini_leaves_flappy_birds_sensors_alone():
     ("text", "options", "message"),
     [
         ("games: [paper, paper]", {}, "two games are both 'paper'"),
+        (
+            "arms: [{levels: {game: A, arm: x}}, {levels: {game: B, arm: y}}]",
+            {},
+            "y is missing on A",
+        ),
         ("games: [paper, flappy]", {}, "unknown experiment 'flappy'"),
         ("{games: [paper, stock], arms: [{experiment: paper}]}", {}, "both the arm paper and"),
         ("games: [paper, stock]", {"grid": {"env": "CartPole-v1"}}, "takes no env"),

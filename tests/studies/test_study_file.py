@@ -62,7 +62,15 @@ def test_the_methods_say_what_ran_and_only_the_settings_that_differ():
     grid = {"optimiser": ["neat", "cma"], "networks": 60, "breeding": 0.92}
     tables = {table.title: table for table in ablate(grid=grid, seeds="7..8").tables()}
     [methods] = tables["Methods"].notes
-    for fact in ("Flappy Bird", "2 seeds (7 to 8)", "60 networks", "cmaes ", "0.92", "CMA-ES"):
+    for fact in (
+        "Flappy Bird",
+        "2 seeds (7 to 8)",
+        "60 networks",
+        "cmaes ",
+        "0.92",
+        "CMA-ES",
+        "gaps [25, 185, 25]",
+    ):
         assert fact in methods
     assert tables["Settings that differ"].rows == [
         ["optimiser", "neat", "cma"],

@@ -44,7 +44,7 @@ def differences_figure(effects: Sequence[Data]) -> Picture:
     ratios = [max(heights[row * columns :][:columns]) for row in range(rows)]
     size = (columns * width, 0.55 + sum(ratios) + frame * rows)
     figure = Picture(size, dpi=DPI, layout="constrained")
-    title = "The main measure, with intervals. A filled point is established."
+    title = "The main measure. A point is filled if established."
     figure.suptitle(wrapped(title, 48 * columns), size=11)
     figure.set_label(f"{title} The tables have the same numbers.")
     places = figure.subplots(rows, columns, squeeze=False, height_ratios=ratios).ravel()

@@ -18,7 +18,10 @@ def training_table(study: Study, analysis: Analysis) -> TextTable:
     columns = _names(study, baselines=False)
     if any(samples.measure is SOLVE_RATE for samples in of_training):
         columns["Solved"] = [f"{result.solved} of {len(result.runs)}" for result in results]
-    notes = ["Figures are medians over all of an arm's runs, or shares, with 95% intervals."]
+    notes = [
+        "Figures are medians over all of an arm's runs, or shares, with exact 95% intervals. "
+        "An elite that keeps its result is not counted again among the networks."
+    ]
     if study.record.failures:
         columns["Failed"] = [str(len(result.runs) - len(result.done)) for result in results]
         notes.append("A failed run counts as the worst. Its cause is in runs.csv.")

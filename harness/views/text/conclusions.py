@@ -59,7 +59,7 @@ def _effect(effect: Effect) -> str:
     winners = [contrast for contrast in found if contrast.ahead.value > 0.5]
     losers = [contrast for contrast in found if contrast.ahead.value < 0.5]
     others = [contrast for contrast in effect.contrasts if not is_established(contrast.ahead)]
-    games = len(effect.contrasts[0].games)
+    games = len({game for contrast in effect.contrasts for game in contrast.games})
     scope = f" on {measure.test_name}" if measure.test_name else ""
     scope += f" over {counted(games, 'game')}" if games else ""
     sentences = []
@@ -67,11 +67,13 @@ def _effect(effect: Effect) -> str:
         subject = f"Each of {_names(winners)}" if len(winners) > 1 else _names(winners)
         sentences.append(f"{subject} {measure.ahead} than {baseline}{scope}{_size(winners)}.")
     if losers:
-        sentences.append(f"{baseline} {measure.ahead} than {_names(losers)}{scope}{_size(losers)}.")
+        size = _size(losers, of_baseline=True)
+        sentences.append(f"{baseline} {measure.ahead} than {_names(losers)}{scope}{size}.")
     if others:
+        verb = "are" if len(others) > 1 else "is"
         sentences.append(
-            f"No difference from {baseline} in {measure.name}{scope} is established for "
-            f"{_names(others)}{_p(others)}."
+            f"{_names(others)} {verb} not established to differ from {baseline} in "
+            f"{measure.name}{scope}{_size(others)}."
         )
     return " ".join(sentences)
 
@@ -80,16 +82,13 @@ def _names(contrasts: Sequence[Contrast]) -> str:
     return abridged_list([contrast.level for contrast in contrasts], "arms")
 
 
-def _size(contrasts: Sequence[Contrast]) -> str:
-    """Of one lead alone. The table gives those of several."""
+def _size(contrasts: Sequence[Contrast], of_baseline: bool = False) -> str:
+    """Of one contrast alone. The table gives those of several."""
     if len(contrasts) > 1:
         return ""
-    chance = max(contrasts[0].ahead.value, 1 - contrasts[0].ahead.value)
-    return f": it is ahead in {chance:.0%} of pairs of runs{_p(contrasts)}"
-
-
-def _p(contrasts: Sequence[Contrast]) -> str:
-    return f" ({cells.p_phrase(contrasts[0].ahead.p)})" if len(contrasts) == 1 else ""
+    result = contrasts[0].ahead
+    chance = 1 - result.value if of_baseline else result.value
+    return f": it is ahead in {chance:.0%} of pairs of runs ({cells.p_phrase(result.p)})"
 
 
 def _best_players(study: Study, samples: MeasureSamples) -> list[str]:

@@ -81,7 +81,7 @@ def _by_game(analysis: Analysis) -> tuple[list[str], list[list[str]]]:
             for game, result in contrast.games.items():
                 rows.append(["", game, *_sides(samples, contrast, game), cells.ahead(result), ""])
     typical = "Share" if analysis.measure.is_share else "Median"
-    return ["Arm", "Game", typical, f"That of {_baselines(analysis)}", "Ahead", "p"], rows
+    return ["Arm", "Game", typical, "First arm's", "Ahead", "p"], rows
 
 
 def _baselines(analysis: Analysis) -> str:
@@ -111,7 +111,7 @@ def _how_to_read(study: Study, analysis: Analysis) -> list[str]:
     verb = "is higher than" if analysis.measure.better is Better.NEITHER else "beats"
     count = sum(len(effect.parts) for effect in [*analysis.effects, *analysis.interactions])
     note = (
-        f'"Ahead" is how often a run {verb} one of {_baselines(analysis)}, a tie counting '
+        f'"Ahead" is how often a run {verb} a run of {_baselines(analysis)}, a tie counting '
         "half. A difference is established if p is under 0.05, which is just when the interval "
         "leaves out 50."
     )
@@ -141,11 +141,12 @@ def secondary_tables(analysis: Analysis) -> list[TextTable]:
     for effect in analysis.secondary:
         for contrast in effect.contrasts:
             if contrast.ahead.interval or contrast.ahead.value != 0.5:
-                names = [cells.heading(effect.measure), contrast.level, contrast.baseline]
+                where = f" on {effect.measure.test_name}" if effect.measure.test_name else ""
+                names = [contrast.level, effect.measure.ahead + where, contrast.baseline]
                 rows.append([*names, *_tested(contrast)])
-    header = ["Measure", "Arm", "Against", "Ahead", "p"]
+    header = ["Arm", "Whether it", "Than", "Ahead", "p"]
     note = (
-        'To be "ahead" is to be sooner, smaller or higher in score, or else to have more. These '
-        "are not corrected, and establish nothing: one p in twenty is under 0.05 by luck."
+        "Over 50% leans to yes. These are not corrected, and establish nothing: one p in twenty is "
+        "under 0.05 by luck."
     )
     return [TextTable("Secondary measures", header, rows, [note])] if rows else []

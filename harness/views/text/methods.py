@@ -1,16 +1,18 @@
 """What a study ran: its title, a few lines for a terminal, and a paragraph for a paper."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from harness.config.experiment import Experiment
+from harness.config.functions import Function
 from harness.config.identity import identity, is_digest
 from harness.core.results import Stop
 from harness.files.table import TextTable
 from harness.runs.info import read_run
 from harness.studies.analysis import Analysis
 from harness.studies.design import LISTED, Arm
-from harness.studies.measures import SOLVE_RATE, can_solve, is_shared
+from harness.studies.measures import SOLVE_RATE, can_solve, is_shared, score_unit
 from harness.studies.permutation import SHUFFLES
 from harness.studies.results import ArmResult, Study
 from harness.studies.study_file import STUDY_FILE
@@ -18,6 +20,17 @@ from harness.views.text.solving import solving_phrase
 from harness.views.text.words import abridged_list, counted, describe, listed, setting_text
 
 MAX_NAMED = 3  # in a title
+MAX_DESCRIBED = 5  # scenarios
+_ENDINGS = {
+    Stop.GENERATIONS: "at the budget",
+    Stop.NETWORKS: "at the budget of networks",
+    Stop.SETTLED: "on solving, as no later network could be fitter",
+    Stop.CONVERGENCE: "once enough networks passed",
+    Stop.PROOF: "at a proof",
+    Stop.THRESHOLD: "at the fitness threshold",
+    Stop.EXTINCTION: "by extinction",
+    Stop.OBSERVER: "when told to",
+}
 
 
 def title(study: Study) -> str:
@@ -119,8 +132,6 @@ def methods(study: Study, analysis: Analysis | None) -> TextTable:
         f"We ran {counted(len(names), 'arm')} ({abridged_list(names, 'arms', 12)}) on "
         f"{listed([*design.games])}, each with {_seeds(design.arms)}."
     )
-    if any(run.stop is Stop.SETTLED for result in study.results for run in result.runs):
-        opening += " Where a run's champion could no longer change once it had solved, it ended."
     games = [_on_game(study, game, results) for game, results in study.games.items()]
     closing = f"The software was {_versions(study)}."
     if analysis:
@@ -136,29 +147,58 @@ def _on_game(study: Study, game: str, results: Sequence[ArmResult]) -> str:
     experiments = [arm.experiment for arm in arms]
     first = experiments[0]
     sentences = [
-        f"On {game}, runs followed the experiment {_either(one.name for one in experiments)}, and "
-        f"used {_either(map(_optimiser, experiments))} for at most {_budgets(arms)}.",
-        f"Networks had {_either(str(len(one.game.sensors)) for one in experiments)} inputs.",
+        f"On {game}, runs had the settings of {_either(repr(one.name) for one in experiments)}, "
+        f"and used {_either(map(_optimiser, experiments))} for at most {_budgets(arms)}.",
+        f"Networks saw {_either(abridged_list(one.game.labels, 'inputs') for one in experiments)}.",
+        f"They trained on {_either(map(_scenarios, experiments))}.",
     ]
-    functions = [one.fitness.name for one in experiments if one.fitness]
+    functions = [_function(one.fitness) for one in experiments if one.fitness]
     if functions:
-        sentences.append(
-            f"Fitness was {_either(functions)}, over "
-            f"{_either(counted(len(one.scenarios), 'scenario') for one in experiments)}."
-        )
+        sentences.append(f"Fitness was the function {_either(functions)}.")
     if can_solve(study.design):
         is_one_goal = is_shared(SOLVE_RATE, study.design)
         subject = "A run" if is_one_goal else f"The arms' goals differ; in {arms[0].name}, a run"
         phrase = solving_phrase(identity(first), first.game, bool(first.mean_goal))
         sentences.append(f"{subject} {phrase}.")
+    stops = Counter(run.stop for result in results for run, _ in result.done)
+    endings = [f"{_ENDINGS[stop]} ({count:,})" for stop, count in stops.most_common() if stop]
+    if endings:
+        sentences.append(f"Runs ended {listed(endings, 'or')}.")
     tests = "; and with ".join(map(describe, results[0].tests))
-    sentences.append(f"Each run's champion was tested, apart from its training, with {tests}.")
+    sentences.append(
+        f"Each run's champion was then tested with {tests}. Scores are in {score_unit(first.game)}."
+    )
     return " ".join(sentences)
 
 
 def _optimiser(experiment: Experiment) -> str:
+    ini = experiment.ini
     name = experiment.optimiser.title
-    return f"{name} with a population of {experiment.pop_size:,}" if experiment.ini else name
+    if not ini:
+        return name
+    keys = ("initial_connection", "num_hidden", "elitism")
+    has_start = experiment.start is not None
+    used = {key: ini[key] for key in keys if experiment.optimiser.uses_ini_key(key, has_start)}
+    return f"{name} with a population of {experiment.pop_size:,} ({describe(used)})"
+
+
+def _scenarios(experiment: Experiment) -> str:
+    scenarios = experiment.scenarios
+    given = [scenario.model_dump(mode="json", exclude_defaults=True) for scenario in scenarios]
+    text = counted(len(scenarios), "fixed scenario" if experiment.is_fixed else "scenario")
+    if not experiment.is_fixed:
+        text += " with random draws"
+    if any(given) and len(scenarios) <= MAX_DESCRIBED:
+        text += f" ({'; '.join(dict.fromkeys(filter(None, map(describe, given))))})"
+    return f"{text}, and any that defeated a network" if experiment.plan.counterexamples else text
+
+
+def _function(function: Function) -> str:
+    return (
+        f"{function.name} ({describe(function.parameters)})"
+        if function.parameters
+        else function.name
+    )
 
 
 def _inference(study: Study, analysis: Analysis) -> str:
@@ -222,6 +262,6 @@ def runs_table(study: Study, best_runs: Sequence[Path | None]) -> TextTable:
         "An arm's folder has its settings, and a folder for each seed. Give one of those to "
         "'flappy-neat report' for that run's page, or the arm's to 'flappy-neat watch' to see its "
         "best champion.",
-        f"To repeat the study, from a copy of its folder: flappy-neat ablate {STUDY_FILE}",
+        f"To repeat the study, from inside a copy of its folder: flappy-neat ablate {STUDY_FILE}",
     ]
     return TextTable("Runs", ["Arm", "Folder", "Best champion"], rows, notes)

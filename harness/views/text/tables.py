@@ -45,6 +45,8 @@ def _html_row(tag: str, cells: Sequence[str], header: Sequence[str]) -> str:
 def _whole_words(text: str) -> str:
     """A browser would break a name such as low-elitism.ini at its hyphen."""
     text = text.replace("< ", "<\N{NO-BREAK SPACE}")  # as in "p < 0.001"
+    if re.fullmatch(r"[\d,]+ of [\d,]+", text):
+        text = text.replace(" ", "\N{NO-BREAK SPACE}")
     words = [escape(word) for word in text.split(" ")]
     return " ".join(f'<span class="word">{word}</span>' if "-" in word else word for word in words)
 
