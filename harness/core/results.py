@@ -91,11 +91,6 @@ class Stop(StrEnum):
     CONVERGENCE = "convergence"  # the experiment's stop_when_passing
     PROOF = "proof"
 
-    @property
-    def is_final(self) -> bool:
-        """Whether the run ended for a reason of its own, so that it cannot be extended."""
-        return self in (Stop.THRESHOLD, Stop.EXTINCTION, Stop.CONVERGENCE, Stop.PROOF)
-
 
 class Ending(NamedTuple):
     """Why training stopped, as a value for code and as text for people."""

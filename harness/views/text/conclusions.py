@@ -36,14 +36,13 @@ def findings(study: Study, analysis: Analysis) -> list[str]:
     lines = []
     if analysis.reason:
         lines.append(f"The main measure is {analysis.measure.name}, because {analysis.reason}.")
-    for samples in analysis.main:
-        lines += _best_players(study, samples)
+    best = [line for samples in analysis.main for line in _best_players(study, samples)]
     if not study.design.factors:
-        return lines or ["There is only one arm, so nothing is compared."]
+        return [*lines, *best] or ["There is only one arm, so nothing is compared."]
     if not analysis.effects:
         lines.append(f"No two arms both have a value of {analysis.measure.name} to compare.")
     lines += map(_effect, analysis.effects)
-    return [*lines, *_interactions(analysis.interactions), *_cut_offs(analysis.main[0])]
+    return [*lines, *_interactions(analysis.interactions), *best, *_cut_offs(analysis.main[0])]
 
 
 def is_open(analysis: Analysis) -> bool:
