@@ -97,7 +97,7 @@ def design_ablation(
         measures=measures,
         full=full or study.full,
         baselines=study.baselines,
-        title=printable(str(study.title)),
+        title=printable(str(study.title or "")),
         notes=study.notes,
         refusals=[*unused.values(), *problems],
     )

@@ -66,7 +66,7 @@ def _game_entries(given: object) -> list[object]:
 class StudyFile(Settings):
     """The keys of a study's YAML file."""
 
-    title: Name = ""
+    title: Name | None = None
     notes: Annotated[list[str], BeforeValidator(_as_list)] = Field(default_factory=list)
     experiment: str | None = None
     seeds: int | str = DEFAULT_SEEDS
