@@ -8,6 +8,9 @@ import neat
 import pytest
 
 from harness import Champion, InputError, report, train, tune
+from harness.tuning.objective import Objective
+from harness.tuning.search import Tuner
+from harness.tuning.trials import Trial
 from tests.support import cli_json, rows, write
 
 SPACE = {
@@ -57,6 +60,14 @@ def test_the_best_trial_is_written_out_and_tested_on_fresh_seeds():
     ]
     assert sum(found["importances"].values()) == pytest.approx(1)
     assert "Which settings mattered" in report("out").read_text()
+
+
+def test_the_best_trial_is_the_one_most_often_ahead_and_of_equals_the_quickest():
+    steady = Trial(point={}, ahead=0.4, results=[180, 181, 182])
+    lucky = Trial(point={}, ahead=0.6, results=[50, 300, None])
+    quicker = Trial(point={}, ahead=0.6, results=[50, 290, None])
+    tuner = Tuner(None, Objective("networks", {}), range(3), seed=0)
+    assert (tuner.best([steady, lucky]), tuner.best([steady, lucky, quicker])) == (1, 2)
 
 
 def test_it_repeats_on_any_number_of_cores_and_goes_on_after_a_stop():
