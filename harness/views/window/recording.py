@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import av
 import numpy as np
 import pygame
+from av.filter import Graph
 
 from harness.files.writing import replacing
 from harness.views.window.show import Show
@@ -53,8 +54,9 @@ def _encode(show: Show, path: Path, frames: float) -> None:
     rate = min(show.art.frame_rate, fastest)
     with av.open(str(path), "w", kind.removeprefix(".")) as video:
         stream: Any = video.add_stream(codec, rate, options)
-        stream.width, stream.height = show.size
-        stream.pix_fmt = pixels
+        encoder = stream.codec_context
+        encoder.width, encoder.height = show.size
+        encoder.pix_fmt = pixels
         pictures = _pictures(show, frames, rate)
         if kind == ".gif":
             pictures = _with_palette(pictures, show.size, rate)
@@ -81,7 +83,7 @@ def _with_palette(
     pictures: Iterator[av.VideoFrame], size: tuple[int, int], rate: int
 ) -> Iterator[Any]:
     """A palette made from every frame would keep them all in memory, so it is the first 90's."""
-    graph = av.filter.Graph()
+    graph = Graph()
     source = graph.add(
         "buffer", "video_size={}x{}:pix_fmt=rgb24:time_base=1/{}".format(*size, rate)
     )
