@@ -11,6 +11,7 @@ from harness.config.shipped import (
     INI,
     NEAT_CONFIGS,
     SCENARIOS,
+    STUDY_FILE,
     Shipped,
     lineage,
     shipped_files,
@@ -38,7 +39,8 @@ def shipped() -> list[Shipped]:
 def init(name: str, folder: str | Path) -> Copy:
     """Copies a shipped file, with its comments, into a folder.
 
-    An experiment comes with its INI file and with the experiments that it extends.
+    An experiment comes with its INI file and with the experiments that it extends, and a study
+    that has a folder with all of that.
 
     Raises:
         InputError: The name is unknown, or a different file of that name is there already.
@@ -49,7 +51,8 @@ def init(name: str, folder: str | Path) -> Copy:
     if Path(folder).exists() and not Path(folder).is_dir():
         raise InputError(f"{folder} is a file; name a folder")
     file = known[name]
-    copies = {Path(folder, source.name): _editable(source) for source in _sources(file)}
+    read = _editable if file.kind is EXPERIMENT else Path.read_bytes
+    copies = {Path(folder, source.name): read(source) for source in _sources(file)}
     for path, content in copies.items():
         if path.exists() and not (path.is_file() and path.read_bytes() == content):
             raise InputError(f"{path} exists and is never overwritten; choose another folder")
@@ -60,6 +63,8 @@ def init(name: str, folder: str | Path) -> Copy:
 
 
 def _sources(file: Shipped) -> list[Path]:
+    if file.path.name == STUDY_FILE:
+        return sorted(path for path in file.path.parent.iterdir() if path.is_file())
     if file.kind is not EXPERIMENT:
         return [file.path]
     paths = [SCENARIOS / f"{name}.yaml" for name in reversed(lineage(file.name))]

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
+from harness.config.shipped import STUDY_FILE
 from harness.files.shell import command
 from harness.files.table import TextTable
 from harness.files.writing import json_data, write_file
@@ -15,7 +16,6 @@ from harness.studies.analysis import analyse
 from harness.studies.design import MAX_RUNS, seeds_text
 from harness.studies.reproduction import conclude_reproduction
 from harness.studies.results import Study, tidy_rows
-from harness.studies.study_file import STUDY_FILE
 from harness.studies.summaries import best_run, summarise
 from harness.views.figures.study import study_figures
 from harness.views.figures.style import Pictures, save_figures

@@ -15,7 +15,7 @@ from harness.core.game import Game, Scenario, Seed
 from harness.core.validation import MeanGoal, ScoredByMeans
 from harness.errors import InputError
 from harness.optimisers import DEFAULT_OPTIMISER
-from harness.optimisers.settings import OptimiserSettings, Setup
+from harness.optimisers.settings import CLASS_KEYS, OptimiserSettings, OwnClass, Setup
 from harness.runs.formats import START
 from harness.runs.start import Start
 from harness.schema import Settings, one_of
@@ -30,6 +30,7 @@ INI_FILE = "neat.ini"
 ROLES = {
     "fitness": Role("fitness", arguments=("an outcome",)),
     "combine": Role("combine", arguments=("a generation", "a memory")),
+    **{key: Role(key) for key in CLASS_KEYS},
 }
 
 
@@ -74,6 +75,7 @@ class Experiment:
     combine: Function | Literal["min"] | None  # None is the weighted mean
     ini: Mapping[str, Any]  # every key of the INI file, or none if it has no such file
     start: Start | None
+    classes: Sequence[Function] = ()  # the user's subclasses of neat-python's
 
     # How it was resolved: who set each key, the refusal for each of the user's that the optimiser
     # could not take, and notes on what was chosen for the user.
@@ -110,6 +112,11 @@ class Experiment:
 
     @property
     def functions(self) -> list[Function]:
+        """All that it names as code, classes included."""
+        return [*self.scoring_functions, *self.classes]
+
+    @property
+    def scoring_functions(self) -> list[Function]:
         return [each for each in (self.fitness, self.combine) if isinstance(each, Function)]
 
     @property
@@ -132,8 +139,8 @@ class Experiment:
         return files
 
     def with_functions(self, change: Callable[[Function], Function]) -> "Experiment":
-        changed: dict[str, Any] = {each.key: change(each) for each in self.functions}
-        return replace(self, **changed)
+        changed: dict[str, Any] = {each.key: change(each) for each in self.scoring_functions}
+        return replace(self, classes=tuple(map(change, self.classes)), **changed)
 
     def with_code(self, change: Callable[["Code"], "Code"]) -> "Experiment":
         """A copy in which each of the `codes` has been changed."""
@@ -152,10 +159,13 @@ class Experiment:
         """A copy with another seed or budget, for one run of it."""
         return replace(self, plan=self.plan.model_copy(update=changes))
 
-    def setup(self, reporters: Sequence[object] = ()) -> Setup:
-        """What its optimiser is built from."""
+    def setup(
+        self, reporters: Sequence[object] = (), classes: Mapping[str, OwnClass] | None = None
+    ) -> Setup:
+        """What its optimiser is built from. `classes` are its own, once they are loaded."""
         start = self.start.networks if self.start else ()
-        return Setup(self.game, self.seed, partial(neat_config, self.ini), start, reporters)
+        config = partial(neat_config, self.ini)
+        return Setup(self.game, self.seed, config, start, reporters, classes or {})
 
     def as_data(self) -> dict[str, Any]:
         """Its keys, as a run's experiment.yaml has them."""

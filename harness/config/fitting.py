@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from harness.config.classes import class_names
 from harness.config.draft import Draft
 from harness.config.ini import ini_source, load_ini
 from harness.config.ini_schema import RANDOM
@@ -34,8 +35,8 @@ def fit(draft: Draft, game: Game, optimiser: OptimiserSettings, follows_start: b
     `follows_start` their whole game. Without any, whichever of the sensors and the INI the user did
     not name follows the other.
     """
-    path = _ini_path(draft)
-    ini = load_ini(path, draft.ini_changes, _shape_of(game))
+    path = ini_path(draft)
+    ini = load_ini(path, draft.ini_changes, _shape_of(game), class_names(draft))
     start = None
     notes = []
     if draft.values.get("from"):
@@ -58,7 +59,7 @@ def fit(draft: Draft, game: Game, optimiser: OptimiserSettings, follows_start: b
             _add(draft, {key: count for key, count in _shape_of(game).items() if count != ini[key]})
 
     if any(draft.set_by[key] is Author.FITTING for key in draft.ini_changes):
-        ini = load_ini(path, draft.ini_changes, _shape_of(game))
+        ini = load_ini(path, draft.ini_changes, _shape_of(game), class_names(draft))
     problem = optimiser.ini_problem(ini)
     if problem:
         raise InputError(f"{ini_source(path, draft.ini_changes)}: {problem}")
@@ -89,7 +90,7 @@ def _first_activation(ini: Mapping[str, Any]) -> str:
     return next(iter(ini["activation_options"])) if default in RANDOM else default
 
 
-def _ini_path(draft: Draft) -> Path:
+def ini_path(draft: Draft) -> Path:
     """The user's file of that name if there is one, or else ours."""
     name = str(draft.values["neat_config"])
     path = draft.folders["neat_config"] / Path(name).expanduser()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from harness.errors import InputError, UnknownParameterError, described, unknown
 from harness.naming import GIVEN
@@ -22,12 +22,14 @@ class Role(NamedTuple):
     """What an experiment wants a function for."""
 
     key: str  # that names it
-    arguments: Sequence[str]  # what it is called with before its parameters, in words
+    arguments: Sequence[str] = ()  # what it is called with before its parameters, in words
 
 
 @dataclass(frozen=True)
 class Function:
     """A function's name and arguments. Nothing is imported or run until `load`."""
+
+    noun: ClassVar[str] = "function"
 
     role: Role
     name: str  # as "module:function"
@@ -42,7 +44,7 @@ class Function:
         parameters: Mapping[str, Any],
         named_in: Path | None,
         home: str | None,
-    ) -> "Function":
+    ) -> Self:
         """Takes an object, or `module:function`, `file.py:function` or `file.py`.
 
         Args:
@@ -70,7 +72,7 @@ class Function:
     @property
     def title(self) -> str:
         """How a message names it."""
-        return f"{self.key} function {self.name}"
+        return f"{self.key} {self.noun} {self.name}"
 
     def gathered(self) -> "Function":
         """Loads it once, to check it and to find all the user's code that it can run."""
@@ -85,7 +87,7 @@ class Function:
         package, _, _ = (self.code.module or "").partition(".")
         return replace(self, code=loaded.modules.gathered(self.code, own_package=package))
 
-    def load(self) -> Callable[..., Any]:
+    def load(self) -> Any:
         """The function with its parameters filled in. Its code's modules must be active."""
         function = self._import()
         self._check_parameters(function)
@@ -104,9 +106,13 @@ class Function:
             raise InputError(f"cannot load {self.title}: {described(error)}") from error
         function: Callable[..., Any] | None = getattr(module, member, None)
         if not callable(function):
-            members = inspect.getmembers(module, inspect.isfunction)
-            own = [name for name, value in members if value.__module__ == module.__name__]
-            raise InputError(f"{module_name}: {unknown('function', member, own)}")
+            members = inspect.getmembers(module, callable)
+            own = [
+                name
+                for name, value in members
+                if getattr(value, "__module__", "") == module.__name__
+            ]
+            raise InputError(f"{module_name}: {unknown(self.noun, member, own)}")
         return function
 
     def _check_parameters(self, function: Callable[..., Any]) -> None:

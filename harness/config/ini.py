@@ -10,7 +10,7 @@ from typing import Any
 
 import neat
 
-from harness.config.ini_schema import FOREIGN_KEYS, MAX_GENES, SECTION_OF, SECTIONS
+from harness.config.ini_schema import CLASS_SECTIONS, FOREIGN_KEYS, MAX_GENES, SECTION_OF, SECTIONS
 from harness.errors import InputError, unknown
 from harness.files.reading import read_bytes
 from harness.runs.champion import MAX_BYTES
@@ -18,21 +18,25 @@ from harness.schema import validate
 
 
 def load_ini(
-    path: Path, changes: Mapping[str, Any], defaults: Mapping[str, Any] | None = None
+    path: Path,
+    changes: Mapping[str, Any],
+    defaults: Mapping[str, Any] | None = None,
+    classes: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Every key with its value. No two sections share a key, so the result is flat.
 
-    `defaults` serve for keys that the file leaves out, or that are changed to None.
+    `defaults` serve for keys that the file leaves out, or that are changed to None. `classes` has
+    the names of the user's own, by their keys. Their further keys are left to `further_keys`.
     """
-    sections = _read_sections(path)
+    sections = _usual_sections(path, classes or {})
     for key, value in (defaults or {}).items():
-        sections[SECTION_OF[key]].setdefault(key, _as_text(value))
+        sections[SECTION_OF[key]].setdefault(key, as_text(value))
     for key, value in changes.items():
         if isinstance(value, list) and value and all(isinstance(each, Real) for each in value):
             raise InputError(f"{key} takes one value in a run; 'ablate' compares several")
         if value is None and defaults and key in defaults:
             value = defaults[key]
-        sections[SECTION_OF[key]][key] = _as_text(value).lower()
+        sections[SECTION_OF[key]][key] = as_text(value).lower()
     source = ini_source(path, changes)
     values: dict[str, Any] = {}
     for name, schema in SECTIONS.items():
@@ -79,10 +83,15 @@ def ini_source(path: Path, changes: Mapping[str, Any]) -> str:
 def ini_text(values: Mapping[str, Any]) -> str:
     """The values as an INI file, which stock neat-python reads."""
     blocks = []
-    for name, schema in SECTIONS.items():
-        lines = [f"{key} = {_as_text(values[key])}" for key in schema.key_names() if key in values]
+    for name in SECTIONS:
+        lines = [f"{key} = {text}" for key, text in section_text(values, name).items()]
         blocks.append("\n".join([f"[{name}]", *lines]))
     return "\n\n".join(blocks) + "\n"
+
+
+def section_text(values: Mapping[str, Any], section: str) -> dict[str, str]:
+    """One section's keys, with their values as an INI file spells them."""
+    return {key: as_text(values[key]) for key in SECTIONS[section].key_names() if key in values}
 
 
 def neat_config(values: Mapping[str, Any]) -> neat.Config:
@@ -105,17 +114,68 @@ def ini_key(name: str) -> str | None:
     return key if key in SECTION_OF and section in ("", SECTION_OF[key].lower()) else None
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     return " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
+def further_keys(path: Path, classes: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """The keys that are not neat-python's: those of each class by its name, and other sections'."""
+    sections = _read_sections(path)
+    further = {}
+    for key, name in classes.items():
+        further[name] = sections.pop(CLASS_SECTIONS[key].lower(), {}) | sections.get(
+            name.lower(), {}
+        )
+    taken = {name.lower() for name in (*SECTIONS, *further)}
+    further |= {name: keys for name, keys in sections.items() if name not in taken}
+    return {
+        name: {key: value for key, value in keys.items() if key not in SECTION_OF}
+        for name, keys in further.items()
+    }
+
+
+def _usual_sections(path: Path, classes: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """neat-python's five. A class's section adds to its base's, or stands in for it."""
+    found = _read_sections(path)
+    own_names = {CLASS_SECTIONS[key]: name.lower() for key, name in classes.items()}
+    sections = {}
+    for name in SECTIONS:
+        spellings = [one for one in (name.lower(), own_names.get(name)) if one in found]
+        if not spellings:
+            raise InputError(_missing_section(path, name, found))
+        keys = {key: value.lower() for one in spellings for key, value in found[one].items()}
+        for key in keys:
+            if key in FOREIGN_KEYS and name not in own_names:
+                raise InputError(f"{path} [{name}]: {key} {FOREIGN_KEYS[key]}")
+            if SECTION_OF.get(key, name) != name:
+                raise InputError(f"{path} [{name}]: {key} belongs in [{SECTION_OF[key]}]; move it")
+        sections[name] = {
+            key: keys[key] for key in keys if key in SECTION_OF or name not in own_names
+        }
+    return sections
+
+
+def _missing_section(path: Path, name: str, found: Mapping[str, Mapping[str, str]]) -> str:
+    """Another section may have its keys, under a misspelt name or under that of a class."""
+    for other, keys in found.items():
+        if other not in map(str.lower, SECTIONS) and name in map(SECTION_OF.get, keys):
+            remedies = [
+                f"--set {key}=FILE.py:CLASS" for key, base in CLASS_SECTIONS.items() if base == name
+            ]
+            hint = "".join(f". If it is your own class, add {remedy}" for remedy in remedies)
+            return f"{path}: {unknown('section', other, [name])}{hint}"
+    return f"{path}: section [{name}] is missing; add it"
+
+
 def _read_sections(path: Path) -> dict[str, dict[str, str]]:
+    """Every section, with its name and its keys in lower case."""
     # Valid keys and values are ASCII, so bytes of another encoding can only spoil a comment.
     text = read_bytes(path).decode("utf-8-sig", errors="replace")
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8")
-    # No value holds # or ;, spans lines or depends on case.
-    lines = [re.sub("[#;].*", "", line).strip() for line in text.lower().splitlines()]
+    # No value holds # or ;, or spans lines.
+    lines = [re.sub("[#;].*", "", line).strip() for line in text.splitlines()]
+    lines = [f"[{line.strip('[ ]').lower()}]" if line.startswith("[") else line for line in lines]
     parser = configparser.ConfigParser(interpolation=None, default_section="")
     try:
         parser.read_file(lines, str(path))
@@ -127,21 +187,7 @@ def _read_sections(path: Path) -> dict[str, dict[str, str]]:
             f"{path} was written for a neat-python older than 0.92: it has [phenotype] or "
             "[genetic], whose keys no longer exist. Copy its values into a copy of paper.ini"
         )
-    names = {name.lower(): name for name in SECTIONS}
-    sections: dict[str, dict[str, str]] = {}
-    for found in parser.sections():
-        name = names.get(found.strip())
-        if name is None and not any(key in SECTION_OF for key in parser[found]):
-            continue  # another program's settings, which neat-python ignores too
-        if name is None or name in sections:
-            raise InputError(f"{path}: {unknown('section', found, SECTIONS)}")
-        for key in parser[found]:
-            if key in FOREIGN_KEYS:
-                raise InputError(f"{path} [{name}]: {key} {FOREIGN_KEYS[key]}")
-            if SECTION_OF.get(key, name) != name:
-                raise InputError(f"{path} [{name}]: {key} belongs in [{SECTION_OF[key]}]; move it")
-        sections[name] = {key: value.strip("\"'") for key, value in parser[found].items()}
-    for name in SECTIONS:
-        if name not in sections:
-            raise InputError(f"{path}: section [{name}] is missing; add it")
-    return sections
+    return {
+        name: {key: value.strip("\"'") for key, value in parser[name].items()}
+        for name in parser.sections()
+    }

@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, Field, create_model, field_validator, mode
 from harness.core.game import Seed
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.errors import NEAT_VERSION, unknown
+from harness.optimisers.settings import CLASS_KEYS
 from harness.schema import Settings, one_of
 
 MAX_POPULATION = 100_000
@@ -188,6 +189,8 @@ SECTIONS: dict[str, type[Settings]] = {
     "DefaultStagnation": StagnationSection,
     "DefaultReproduction": ReproductionSection,
 }
+# The key by which an experiment names a subclass, with the section that is named after its base.
+CLASS_SECTIONS = {key: "Default" + key.title().replace("_", "") for key in CLASS_KEYS}
 SECTION_OF = {key: name for name, section in SECTIONS.items() for key in section.model_fields}
 
 _OF_2_1 = (

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.config.ini import ini_key, is_ini
+from harness.config.ini_schema import CLASS_SECTIONS
 from harness.config.shipped import DEFAULT_EXPERIMENT, SCENARIOS, shipped_files, shipped_names
 from harness.errors import InputError, unknown
 from harness.files.reading import COMPRESSED, PICKLES, plain, read_bytes, read_yaml
@@ -17,7 +18,7 @@ from harness.runs import upgrades
 from harness.runs.champion import MAX_BYTES
 
 HERE = Path()
-FUNCTION_KEYS = ("fitness", "combine")
+FUNCTION_KEYS = ("fitness", "combine", *CLASS_SECTIONS)  # each names code, and has parameters
 
 
 class Author(Enum):

@@ -10,19 +10,21 @@
 5. Each key is checked by its owner: the game, the optimiser, the plan or the INI's schema.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+from harness.config.classes import NeatClass, class_names, collect_parameters
 from harness.config.draft import Draft
 from harness.config.experiment import MAX_GENERATIONS, ROLES, Experiment, Plan
-from harness.config.fitting import Fitted, fit
+from harness.config.fitting import Fitted, fit, ini_path
 from harness.config.functions import Function
 from harness.config.ini_schema import SECTION_OF
 from harness.config.layers import ExperimentFile, Layer, file_layers, find_experiment, home_key
 from harness.config.shipped import DEFAULT_EXPERIMENT, SCENARIOS, shipped_names
 from harness.core.game import Game, Scenario
-from harness.errors import InputError, RunError, blaming, unknown
+from harness.errors import InputError, RunError, unknown
 from harness.files.reading import printable
 from harness.games import game_type
 from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types
@@ -31,6 +33,7 @@ from harness.runs.start import game_name_of
 from harness.schema import refuse_unknown_keys, validate
 
 MAX_SCENARIOS = 1000
+Named = TypeVar("Named", bound=Function)
 # The keys that are not plain values, and so not in the plan.
 _BUILT_KEYS = ("name", "scenarios", "goal", "fitness", "combine", "from", "neat_config")
 
@@ -63,9 +66,13 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
     from_files = file_layers(file)
     draft = Draft(source, [*from_files, *options])
 
-    _check_key_names(draft)
+    known = _known_keys(draft)
+    left_out = {}
+    if draft.values.get("neat_config") and with_ini:
+        left_out = collect_parameters(draft, ini_path(draft), known)
+    _refuse_unknown_keys(draft, known)
     optimiser_name = _optimiser_name(draft, from_files)
-    left_out = _take_out_foreign_keys(draft, optimiser_name)
+    left_out |= _take_out_foreign_keys(draft, optimiser_name)
     kind = optimiser_types()[optimiser_name]
     game = draft.game()
     optimiser = validate(kind, _only(draft, kind.key_names()), source)
@@ -91,10 +98,11 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
         optimiser=optimiser,
         scenarios=_scenarios(draft, "scenarios", fitted.game),
         goal=_scenarios(draft, "goal", fitted.game),
-        fitness=_function(draft, "fitness") if "fitness" in draft.values else None,
+        fitness=_function(draft, "fitness", Function) if "fitness" in draft.values else None,
         combine=_combine(draft),
         ini=fitted.ini,
         start=fitted.start,
+        classes=_classes(draft, optimiser, fitted.ini) if with_ini else (),
         set_by=draft.set_by,
         left_out=left_out,
         notes=fitted.notes,
@@ -112,19 +120,28 @@ def default_name(options: Sequence[Layer]) -> str:
     return DEFAULT_EXPERIMENT
 
 
-def _check_key_names(draft: Draft) -> None:
-    """Refuses a key that belongs to nothing, and an added optimiser that has another part's key."""
+def _known_keys(draft: Draft) -> set[str]:
+    """All that an experiment can have. It refuses an added optimiser with another part's key."""
     game = game_type(draft.values, draft.source)
     general = {"game", *_BUILT_KEYS, *Plan.key_names(), *SECTION_OF, *game.key_names()}
-    general.update(map(home_key, ROLES))
+    general.update(ROLES, map(home_key, ROLES))
     valid = set(general)
     for name, kind in optimiser_types().items():
         taken = sorted(general.intersection(kind.key_names()))
         if taken:
             raise RunError(f"the optimiser {name} has a key that is in use: rename {taken[0]}")
         valid.update(kind.key_names())
-    with blaming(draft.source):
+    return valid
+
+
+def _refuse_unknown_keys(draft: Draft, valid: Collection[str]) -> None:
+    try:
         refuse_unknown_keys(draft.values, valid)
+    except ValueError as error:
+        key = next(key for key in draft.values if key not in valid)
+        spellings = " or ".join(f"{own}.{key}" for own in class_names(draft))
+        hint = f" (if it is for your class, write {spellings})" if spellings else ""
+        raise InputError(f"{draft.source}: {error}{hint}") from None
 
 
 def _optimiser_name(draft: Draft, from_files: Sequence[Layer]) -> str:
@@ -148,7 +165,8 @@ def _take_out_foreign_keys(draft: Draft, name: str) -> dict[str, str]:
     kind = optimiser_types()[name]
     taken = {*kind.required_keys, *kind.optional_keys, *kind.key_names()}
     general = {*OptimiserSettings.required_keys, *OptimiserSettings.optional_keys}
-    others = {key for each in optimiser_types().values() for key in each.key_names()}
+    kinds = optimiser_types().values()
+    others = {key for other in kinds for key in (*other.key_names(), *other.optional_keys)}
     removed = {key: draft.values.pop(key, None) for key in sorted((general | others) - taken)}
     if "neat_config" not in taken:
         removed |= draft.ini_changes
@@ -193,10 +211,19 @@ def _combine(draft: Draft) -> Function | Literal["min"] | None:
         raise InputError(
             f"{draft.source}: combine is mean or min, with no parameters, or file.py:function"
         )
-    return _function(draft, "combine")
+    return _function(draft, "combine", Function)
 
 
-def _function(draft: Draft, key: str) -> Function:
+def _classes(
+    draft: Draft, optimiser: OptimiserSettings, ini: Mapping[str, Any]
+) -> tuple[Function, ...]:
+    keys = class_names(draft)
+    if keys and optimiser.class_problem():
+        raise InputError(f"{draft.source}: {optimiser.class_problem()}")
+    return tuple(replace(_function(draft, key, NeatClass), ini=ini) for key in keys)
+
+
+def _function(draft: Draft, key: str, kind: type[Named]) -> Named:
     parameters = dict(draft.values[key])
     if "function" not in parameters:
         raise InputError(f"{draft.source}: {key}.function is missing; write module:function")
@@ -205,4 +232,4 @@ def _function(draft: Draft, key: str) -> Function:
     # Where some code lay says nothing of code that has been named elsewhere.
     is_same_code = draft.named_in(home_key(key)) == named_in
     home = draft.values.get(home_key(key)) if is_same_code else None
-    return Function.locate(ROLES[key], function, parameters, named_in, home and str(home))
+    return kind.locate(ROLES[key], function, parameters, named_in, home and str(home))

@@ -8,6 +8,7 @@ from harness.files.reading import read_yaml, shipped_folder
 DEFAULT_EXPERIMENT = "paper"
 SCENARIOS = shipped_folder("scenarios")
 STUDIES = SCENARIOS / "studies"
+STUDY_FILE = "study.yaml"
 NEAT_CONFIGS = shipped_folder("neat_configs")
 
 
@@ -53,6 +54,8 @@ def shipped_files() -> dict[str, Shipped]:
         [Shipped(name, kind, kind.folder / f"{name}.yaml") for name in shipped_names(kind.folder)]
         for kind in (EXPERIMENT, STUDY)
     ]
+    folders = STUDIES.glob(f"*/{STUDY_FILE}")  # studies that come with files of their own
+    groups[-1] += [Shipped(path.parent.name, STUDY, path) for path in folders]
     groups.append([Shipped(path.name, INI, path) for path in NEAT_CONFIGS.glob("*.ini")])
     return {file.name: file for group in groups for file in sorted(group, key=_place)}
 
@@ -65,10 +68,10 @@ def lineage(experiment: str) -> list[str]:
 
 def _place(file: Shipped) -> tuple[bool, list[str]]:
     """Sorts each file after the experiment that it builds on."""
-    names = [file.path.stem]
+    names = [file.name.removesuffix(".ini")]
     if file.kind is EXPERIMENT:
         names = lineage(file.name)
-    elif file.kind is STUDY:
+    elif file.kind is STUDY and file.path.name != STUDY_FILE:
         study = read_yaml(file.path)
         *_, last_arm = study.get("arms", [{}])
         base = study.get("experiment") or last_arm.get("experiment", DEFAULT_EXPERIMENT)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -128,6 +129,36 @@ class Network:
                     if source >= 0:
                         pending.append((source, False))
         return Wiring(order, incoming, slots)
+
+    def wiring_problem(self) -> str | None:
+        """Why it cannot be played, if it cannot. Those that neat-python breeds always can."""
+        ids = {node.id for node in self.nodes}
+        if len(ids) < len(self.nodes):
+            return "nodes: two have the same id; remove one"
+        missing = set(range(self.outputs)) - ids
+        if missing:
+            return f"nodes: output node {min(missing)} is missing; add it"
+        if len({link.ends for link in self.connections}) < len(self.connections):
+            return "connections: two join the same nodes; remove one"
+        sources = ids | {input_id(index) for index in range(self.inputs)}
+        graph = TopologicalSorter[int]()
+        for (source, target), _, enabled in self.connections:
+            if source not in sources or target not in ids:
+                return (
+                    f"connections: {source} to {target} must lead from a sensor "
+                    f"(-1 to -{self.inputs}) or a listed node, to a listed node"
+                )
+            if enabled and source >= 0 and not self.recurrent:
+                graph.add(target, source)
+        try:
+            graph.prepare()
+        except CycleError as error:
+            _, cycle = error.args
+            return (
+                f"connections: nodes {cycle} form a cycle, which needs "
+                '"recurrent": true in a champion, or feed_forward = False in an INI'
+            )
+        return None
 
     @property
     def hidden_nodes(self) -> int:

@@ -2,16 +2,52 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import neat
+from neat.activations import ActivationFunctionSet
+from neat.aggregations import AggregationFunctionSet
 
 from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.optimiser import Optimiser
+from harness.errors import InputError
 from harness.schema import Settings
+
+CLASS_KEYS = ("genome", "reproduction", "species_set", "stagnation")
+OWN_NODES = (
+    "A champion holds only neat-python's own kinds of node, so that it plays without your code; "
+    "for others, use harness.Task in your own script"
+)
+
+
+class OwnClass(NamedTuple):
+    """The user's subclass of one of neat-python's classes, with the config that it has parsed."""
+
+    title: str
+    type: type
+    config: Any
+
+    def require_usual_genes(self) -> None:
+        """Refuses a genome class whose networks a champion could not hold."""
+        config = self.config
+        usual = (ActivationFunctionSet().functions, AggregationFunctionSet().functions)
+        if (config.activation_defs.functions, config.aggregation_defs.functions) != usual:
+            raise InputError(f"{self.title} adds an activation or an aggregation. {OWN_NODES}")
+        genes = (config.node_gene_type, config.connection_gene_type)
+        attributes = {attribute.name for gene in genes for attribute in gene._gene_attributes}
+        missing = {
+            "bias",
+            "response",
+            "activation",
+            "aggregation",
+            "weight",
+            "enabled",
+        } - attributes
+        if missing:
+            raise InputError(f"the genes of {self.title} have no {min(missing)}. {OWN_NODES}")
 
 
 @dataclass(frozen=True)
@@ -23,6 +59,7 @@ class Setup:
     make_config: Callable[[], neat.Config]
     start: Sequence[Network] = ()  # the networks that `--from` gave
     reporters: Sequence[object] = ()
+    classes: Mapping[str, OwnClass] = field(default_factory=dict)  # by the key that names each
 
     @cached_property
     def config(self) -> neat.Config:
@@ -86,6 +123,10 @@ class OptimiserSettings(Settings):
 
     def ini_problem(self, ini: Mapping[str, Any]) -> str | None:
         """Why it cannot work with these values of the INI file, if it cannot."""
+        return None
+
+    def class_problem(self) -> str | None:
+        """Why it cannot breed with the user's classes, although its `optional_keys` have them."""
         return None
 
     def check(self, setup: Setup) -> None:

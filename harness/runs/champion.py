@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from harness.core.game import Game
-from harness.core.network import Connection, Network, Node, input_id
+from harness.core.network import Connection, Network, Node
 from harness.core.pixels import PixelNetwork
 from harness.core.policy import Policy
 from harness.core.rule import rule_of
@@ -202,28 +201,6 @@ def _genes(network: Network) -> dict[str, Any]:
 
 def require_sound_wiring(network: Network, source: object) -> None:
     """Refuses a network from a file if it could not be played. `source` names the file."""
-    ids = {node.id for node in network.nodes}
-    if len(ids) < len(network.nodes):
-        raise InputError(f"{source}: nodes: two have the same id; remove one")
-    missing = set(range(network.outputs)) - ids
-    if missing:
-        raise InputError(f"{source}: nodes: output node {min(missing)} is missing; add it")
-    if len({link.ends for link in network.connections}) < len(network.connections):
-        raise InputError(f"{source}: connections: two join the same nodes; remove one")
-    sources = ids | {input_id(index) for index in range(network.inputs)}
-    graph = TopologicalSorter[int]()
-    for link in network.connections:
-        if link.source not in sources or link.target not in ids:
-            raise InputError(
-                f"{source}: connections: {link.source} to {link.target} must lead from a sensor "
-                f"(-1 to -{network.inputs}) or a listed node, to a listed node"
-            )
-        if link.enabled and not network.recurrent:
-            graph.add(link.target, link.source)
-    try:
-        graph.prepare()
-    except CycleError as error:
-        _, cycle = error.args
-        raise InputError(
-            f'{source}: connections: nodes {cycle} form a cycle; add "recurrent": true'
-        ) from None
+    problem = network.wiring_problem()
+    if problem:
+        raise InputError(f"{source}: {problem}")

@@ -19,7 +19,7 @@ from harness.config.layers import (
 )
 from harness.config.loading import default_name
 from harness.config.sharing import Sharer, load_sharer, unused_by_all
-from harness.config.shipped import SCENARIOS, STUDIES, STUDY, shipped_files, shipped_names
+from harness.config.shipped import SCENARIOS, STUDY, STUDY_FILE, shipped_files, shipped_names
 from harness.core.extras import HasBaselines
 from harness.errors import InputError, require_between, unknown
 from harness.files.reading import plain, printable, read_yaml
@@ -38,7 +38,7 @@ from harness.studies.design import (
     seed_range,
 )
 from harness.studies.measures import PROOF_KEYS, UNSEEN_SCORE, require_usable
-from harness.studies.study_file import STUDY_FILE, ArmEntry, Entry, StudyFile, setting_label
+from harness.studies.study_file import ArmEntry, Entry, StudyFile, setting_label
 from harness.studies.testing import holdout_of, on_own_game, swept_tests
 
 # One INI serves several games only if its inputs and outputs follow each game's.
@@ -124,7 +124,8 @@ def _proofs(given: int | None, measures: Collection[str | None]) -> int:
 def _source(files: Sequence[str | Path]) -> _Source:
     path = _study_path(files[0]) if len(files) == 1 else None
     if path:
-        return _Source(path.stem, validate(StudyFile, read_yaml(path), path), path.parent)
+        name = path.resolve().parent.name if path.name == STUDY_FILE else path.stem
+        return _Source(name, validate(StudyFile, read_yaml(path), path), path.parent)
     return _Source("ablation", StudyFile(arms=[_entry(str(file)) for file in files]), HERE)
 
 
@@ -267,8 +268,9 @@ def _is_yaml(name: str | Path) -> bool:
 
 
 def _study_path(name: str | Path) -> Path | None:
-    if str(name) in shipped_names(STUDIES):
-        return STUDIES / f"{name}.yaml"
+    shipped = shipped_files().get(str(name))
+    if shipped and shipped.kind is STUDY:
+        return shipped.path
     if (Path(name) / STUDY_FILE).is_file():
         return Path(name) / STUDY_FILE
     # An experiment has none of a study's keys. Any of them marks the file as a study.

@@ -104,7 +104,7 @@ def _fitness_of(experiment: Experiment) -> object:
         return object()  # each run has scenarios of its own
     keys = ("fitness.", "combine", "scenarios.")
     settings = {key: value for key, value in identity(experiment).items() if key.startswith(keys)}
-    codes = [function.code for function in experiment.functions if function.code]
+    codes = [function.code for function in experiment.scoring_functions if function.code]
     return settings, [code.digest if code.given is None else code.given for code in codes]
 
 

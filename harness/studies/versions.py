@@ -12,8 +12,10 @@ from typing import Any
 def source_digest() -> str:
     """Tells apart two checkouts of the harness that have one version number."""
     digest = hashlib.sha256()
-    for path in sorted(Path(str(files("harness"))).rglob("*.py")):
-        if "patches" not in path.parts[-2:]:  # a wheel has them inside, and a checkout beside
+    package = Path(str(files("harness")))
+    for path in sorted(package.rglob("*.py")):
+        folder, *_ = path.relative_to(package).parts
+        if folder not in ("patches", "scenarios"):  # a wheel has them inside, and a checkout beside
             digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:8]
 

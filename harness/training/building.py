@@ -83,7 +83,9 @@ def build_trainer(
 ) -> Trainer:
     """A trainer that has not begun."""
     scorer = build_scorer(experiment, functions, players)
-    optimiser = experiment.optimiser.build(experiment.setup(reporters))
+    classes = {own.key: functions.by_key[own.key] for own in experiment.classes}
+    with functions.running(0):  # a class may draw random numbers for the first generation
+        optimiser = experiment.optimiser.build(experiment.setup(reporters, classes))
     selection = _selection(experiment, scorer)
     return Trainer(scorer, optimiser, _curriculum(experiment), selection, functions.running)
 

@@ -122,7 +122,12 @@ def _samples(experiment: Experiment, folder: Path) -> list[Flock]:
     champions = [flock for flock in alone if flock.players[0].policy == network]
     best = max(alone, key=lambda flock: max(each.score for each in flock.players[0].results))
     longest = max(alone, key=lambda flock: max(each.frames for each in flock.players[0].results))
-    return [flocks[-1], *champions[:1], best, longest]
+    samples = [flocks[-1]]
+    for flock in (*champions[:1], best, longest):
+        [player] = flock.players
+        if not any(player in one.players for one in samples if one.scenarios == flock.scenarios):
+            samples.append(flock)
+    return samples
 
 
 def _plays_alike(experiment: Experiment, flock: Flock) -> bool:

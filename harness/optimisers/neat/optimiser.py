@@ -1,60 +1,20 @@
-"""NEAT's settings, and one generation of neat-python's own loop at a time."""
+"""NEAT's settings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any
 
-import neat
 from pydantic import BeforeValidator
 
 from harness.core.network import Network
-from harness.core.optimiser import Evaluate, Step
-from harness.optimisers.neat.breeding import INSTALLED, Breeding
+from harness.optimisers.neat.breeding import INSTALLED
 from harness.optimisers.neat.breeding_092 import OF_0_92
-from harness.optimisers.neat.population import Population, saved_networks
-from harness.optimisers.settings import OptimiserSettings, Setup
+from harness.optimisers.neat.evolution import Neat
+from harness.optimisers.neat.population import saved_networks
+from harness.optimisers.settings import CLASS_KEYS, OptimiserSettings, Setup
 from harness.schema import one_of
 
 INSTALLED_VERSION = "2.0"
 BREEDINGS = {INSTALLED_VERSION: INSTALLED, "0.92": OF_0_92}
-
-
-class Neat:
-    """The `Optimiser` that has neat-python breed the networks."""
-
-    def __init__(self, setup: Setup, breeding: Breeding) -> None:
-        self.population = Population(setup.config, setup.seed, breeding)
-        if setup.start:
-            self.population.start_from(setup.start)
-        for reporter in setup.reporters:
-            self.population.add_reporter(reporter)
-        self.network_of = breeding.network_of
-        self.networks: dict[int, Network] = {}  # by key, so that an elite is converted only once
-
-    @property
-    def upcoming(self) -> Iterable[int]:
-        return self.population.population
-
-    def step(self, evaluate: Evaluate) -> Step:
-        def eval_genomes(genomes: list[tuple[int, Any]], config: neat.Config) -> None:
-            self.networks = {
-                key: self.networks.get(key) or self.network_of(genome, config)
-                for key, genome in genomes
-            }
-            for (_, genome), fitness in zip(genomes, evaluate(self.networks), strict=True):
-                genome.fitness = fitness
-
-        species = self.population.species.species
-        sizes = {key: len(each.members) for key, each in species.items()}
-        return Step(species=sizes, ending=self.population.advance(eval_genomes))
-
-    def restart(self) -> None:
-        self.population.restart()
-
-    def state(self) -> dict[str, Any]:
-        return self.population.state()
-
-    def restore(self, state: dict[str, Any]) -> None:
-        self.population.restore(state)
 
 
 def _version(given: object) -> str:
@@ -68,6 +28,7 @@ Version = Annotated[str, BeforeValidator(_version), one_of("version", BREEDINGS)
 class NeatSettings(OptimiserSettings):
     """NEAT takes all its other settings from the INI file."""
 
+    optional_keys = (*OptimiserSettings.optional_keys, *CLASS_KEYS)
     calls_reporters = True
 
     breeding: Version = INSTALLED_VERSION  # the neat-python whose rules breed the genomes
@@ -78,7 +39,19 @@ class NeatSettings(OptimiserSettings):
         return "NEAT" if is_usual else f"NEAT (bred as in neat-python {self.breeding})"
 
     def build(self, setup: Setup) -> Neat:
-        return Neat(setup, BREEDINGS[self.breeding])
+        if not setup.classes:
+            return Neat(setup, BREEDINGS[self.breeding])
+        from harness.optimisers.neat.own_classes import OwnClassesNeat
+
+        return OwnClassesNeat(setup)
+
+    def class_problem(self) -> str | None:
+        if self.breeding == INSTALLED_VERSION:
+            return None
+        return (
+            f"breeding {self.breeding} has classes of its own, which yours would replace; "
+            f"add --set breeding={INSTALLED_VERSION}"
+        )
 
     def as_data(self) -> dict[str, Any]:
         """Only if it was set, so that a run's file can be given to another optimiser too."""

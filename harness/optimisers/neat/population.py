@@ -137,7 +137,7 @@ class Population(neat.Population):  # type: ignore[misc]
             "random": self.random_state,
             "counters": self._counter_values(),
             "innovation": self.reproduction.innovation_tracker.global_counter,
-            "genomes": [_genome_state(genome) for genome in self.population.values()],
+            "genomes": [genome_state(genome) for genome in self.population.values()],
             "species": [
                 {
                     "key": species.key,
@@ -193,9 +193,11 @@ def _peek(owner: Any, name: str) -> int | None:
     return value
 
 
-def _genome_state(genome: neat.DefaultGenome) -> list[Any]:
+def genome_state(genome: neat.DefaultGenome) -> list[Any]:
+    """A user's gene may have no time constant, which nothing here plays."""
     nodes = [
-        [key, *(getattr(gene, name) for name in _NODE_VALUES)] for key, gene in genome.nodes.items()
+        [key, *(getattr(gene, name, None) for name in _NODE_VALUES)]
+        for key, gene in genome.nodes.items()
     ]
     connections = [
         [*key, gene.innovation, gene.weight, gene.enabled]

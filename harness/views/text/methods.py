@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.config.experiment import Experiment
 from harness.config.functions import Function
 from harness.config.identity import identity, is_digest
+from harness.config.shipped import STUDY_FILE
 from harness.core.results import Stop
 from harness.files.table import TextTable
 from harness.runs.info import read_run
@@ -15,7 +16,6 @@ from harness.studies.design import LISTED, Arm
 from harness.studies.measures import SOLVE_RATE, can_solve, is_shared, score_unit
 from harness.studies.permutation import SHUFFLES
 from harness.studies.results import ArmResult, Study
-from harness.studies.study_file import STUDY_FILE
 from harness.views.text.solving import solving_phrase
 from harness.views.text.words import abridged_list, counted, describe, listed, setting_text
 

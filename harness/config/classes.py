@@ -1,0 +1,121 @@
+"""The user's subclasses of the four classes that neat-python breeds with.
+
+Each is named, trusted, saved and checked as a function is. Its parameters are the keys that it
+parses besides neat-python's own, whether they come from its section of the INI or from `--set`.
+"""
+
+from collections import UserDict
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import neat
+
+from harness.config.draft import Draft
+from harness.config.functions import Function
+from harness.config.ini import as_text, further_keys, section_text
+from harness.config.ini_schema import CLASS_SECTIONS, SECTION_OF
+from harness.config.layers import Layer
+from harness.errors import InputError, UnknownParameterError, described, unknown
+from harness.naming import short_name
+from harness.optimisers.settings import OwnClass
+
+
+class _Section(UserDict[str, Any]):
+    """A section's keys, with a note of each one that a class has looked for."""
+
+    def __init__(self, keys: Mapping[str, str]) -> None:
+        super().__init__(keys)
+        self.sought: set[str] = set()
+
+    def __getitem__(self, key: str) -> Any:
+        self.sought.add(key)
+        return super().__getitem__(key)
+
+    def __contains__(self, key: object) -> bool:
+        self.sought.add(str(key))
+        return super().__contains__(key)
+
+
+@dataclass(frozen=True)
+class NeatClass(Function):
+    """One of those subclasses. `load` gives it with the config that it has parsed."""
+
+    noun = "class"
+
+    ini: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def load(self) -> OwnClass:
+        section = CLASS_SECTIONS[self.key]
+        kind = self._import()
+        if not (isinstance(kind, type) and issubclass(kind, getattr(neat, section))):
+            raise InputError(f"{self.title} must be a subclass of neat.{section}")
+        keys = _Section(section_text(self.ini, section) | dict(self.parameters))
+        try:
+            config = kind.parse_config(keys)  # type: ignore[attr-defined]
+        except neat.config.UnknownConfigItemError:
+            self._refuse_unread(keys)
+            raise InputError(
+                f"{self.title} passes its own keys on to neat-python, which refuses them; "
+                "take each out first, with pop"
+            ) from None
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"{self.title} cannot parse [{section}]: {described(error)}"
+            ) from error
+        self._refuse_unread(keys)
+        loaded = OwnClass(self.title, kind, config)
+        if self.key == "genome":
+            loaded.require_usual_genes()
+        return loaded
+
+    def _refuse_unread(self, keys: _Section) -> None:
+        """neat-python would ignore a misspelt key of a genome."""
+        for key in self.parameters:
+            if key not in keys.sought:
+                problem = f"{self.title}: {unknown('key', key, keys.sought)}"
+                raise UnknownParameterError(problem, f"{self.key}.{key}")
+
+
+def class_names(draft: Draft) -> dict[str, str]:
+    """The name of each class that the draft has, by the key that names it."""
+    named = {key: draft.values.get(key, {}).get("function") for key in CLASS_SECTIONS}
+    return {key: short_name(given).rpartition(":")[-1] for key, given in named.items() if given}
+
+
+def collect_parameters(draft: Draft, ini: Path, known: Set[str]) -> dict[str, str]:
+    """Gives each class its further keys, from the INI and however `--set` has spelt them.
+
+    A key that is `known` to an experiment keeps its usual meaning. It returns a refusal for each
+    of the user's keys that is for a class which is not in use.
+    """
+    names = class_names(draft)
+    in_sections = further_keys(ini, names)
+    for key, name in names.items():
+        parameters = dict(in_sections.pop(name, {}))
+        bare = [parameter for parameter in parameters if parameter in draft.values.keys() - known]
+        parameters |= draft.values[key]
+        parameters |= {parameter: draft.values.pop(parameter) for parameter in bare}
+        for section in (CLASS_SECTIONS[key], name):
+            if isinstance(draft.values.get(section), dict):
+                parameters |= draft.values.pop(section)
+        draft.values[key] = {"function": parameters.pop("function")}
+        for parameter, value in parameters.items():
+            if SECTION_OF.get(parameter) == CLASS_SECTIONS[key]:
+                draft.add(Layer({parameter: value}))
+            else:
+                draft.values[key][parameter] = as_text(value)
+
+    # A key may be for a class that only another arm of a study has.
+    idle = []
+    for key in CLASS_SECTIONS.keys() & draft.values.keys() - names.keys():
+        idle += [(key, f"{key}.{name}") for name in draft.values[key] if name != "function"]
+        draft.values[key] = {"function": None}
+    for section, keys in in_sections.items():
+        for key in draft.values.keys() - known:
+            if key.lower() == section or key in keys:
+                idle.append((key, key))
+                del draft.values[key]
+    refusal = "has no effect, as no class here takes it"
+    return {name: f"{draft.source}: {name} {refusal}" for key, name in idle if draft.is_given(key)}
