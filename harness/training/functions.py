@@ -27,7 +27,8 @@ class LoadedFunctions:
         with self.running(0):
             self.by_key = {function.key: function.load() for function in experiment.functions}
         self._first_state: object = None
-        self._has_remembered = False
+        # A class may keep state anywhere, and pickling its config to look would use up a node id.
+        self._has_remembered = bool(experiment.classes)
 
     def running(self, generation: int) -> AbstractContextManager[None]:
         """The user's functions are called only inside this, or `importable`."""

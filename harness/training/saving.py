@@ -61,8 +61,7 @@ class RunWriter:
         self.has_old_views = not self.is_new  # a page and figures, which a save would outdate
         resumed = Resumed() if self.is_new else self._reopen()
         self.to_replay = resumed.to_replay
-        # A class may keep its state anywhere: in its genomes, their genes or its config.
-        self.hidden_state = resumed.hidden_state or bool(experiment.classes)
+        self.hidden_state = resumed.hidden_state
         self.flocks = FlockLog(folder, len(trainer.history))
         self.due = time.monotonic() + CHECKPOINT_SECONDS  # when to save next
         self.cpu_at_last_save = cpu_seconds()

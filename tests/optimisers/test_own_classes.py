@@ -6,6 +6,7 @@ import neat
 import pytest
 
 from harness import Champion, InputError, ablate, evaluate, train
+from harness.runs.checkpoint import read_checkpoint
 from harness.studies.ablation import design_ablation
 from tests.support import (
     DOCS,
@@ -115,6 +116,8 @@ def test_empty_subclasses_give_exactly_the_defaults_run(name, settings):
     usual = run("usual", settings, name)
     run("empty", settings | EMPTY, name)
     assert results_of("empty") == results_of("usual")
+    ours, theirs = (read_checkpoint(Path(out)).trainer["optimiser"] for out in ("empty", "usual"))
+    assert ours["genomes"] == theirs["genomes"]  # down to the ids of nodes that have no effect yet
     assert name == "immortal" or usual.peak_population > 30  # where the library alone would raise
 
 

@@ -2,7 +2,7 @@
 # Table 3 of Stanley and Miikkulainen, "Evolving Neural Networks through Augmenting Topologies".
 title: NEAT's components on two poles
 experiment: double-pole.yaml
-seeds: 50
+seeds: 30
 measure: generations_to_solve # each is 150 evaluations
 arms:
   - name: full NEAT
