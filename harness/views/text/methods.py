@@ -93,7 +93,8 @@ def _varying(study: Study) -> list[str]:
 def _setting_name(key: str, varying: Collection[str]) -> str:
     """A list goes by its name, and a function's parameters and code go with the function."""
     if is_digest(key):
-        return "your code"
+        functions = [name for name in varying if name.endswith(".function")]
+        return functions[0].removesuffix(".function") if functions else "your code"
     group, _, rest = key.partition(".")
     return group if rest[:1].isdigit() or f"{group}.function" in varying else key
 
