@@ -9,6 +9,7 @@ from harness.core.optimiser import Evaluate, OwnPlay, Step
 from harness.core.pixels import pack, unpack
 from harness.core.randomness import Randomness
 from harness.core.seeds import Stream, derive
+from harness.optimisers.dqn.allocation import keep_freed_memory
 from harness.optimisers.dqn.hyperparameters import Hyperparameters
 from harness.optimisers.dqn.model import build_model, greedy_policy, load_weights, weights_of
 
@@ -24,6 +25,8 @@ class Dqn:
         self.randomness = Randomness(0)
         self.round = 0
         self.refill = False
+        if settings.vision:
+            keep_freed_memory()
         with self.randomness.owned():
             self.model = build_model(environment, settings, self._round_seed())
         self.networks = (self.model.q_net, self.model.q_net_target)
