@@ -61,7 +61,7 @@ def reproduce(
     show_study(
         as_json,
         result,
-        f"Repeat a run, by its seed: {result.train_command(result.found.figures_seed)}",
+        f"Repeat a run, by its seed: {result.train_command(result.found.seed)}",
         f"Watch the champion: {command('watch', result.folder)}",
         f"Make the title true, with the paper's own method: {command('train', 'indefinitely')}",
     )

@@ -175,7 +175,7 @@ def copy_champion(source: Path, folder: Path) -> None:
 
 
 class Reproduction(StudyResult):
-    """`claims` has a verdict on each of the paper's, and `champion` is the best seed's file."""
+    """`claims` has a verdict on each of the paper's, and `champion` is the chosen seed's file."""
 
     def __init__(self, study: Study) -> None:
         super().__init__(study)
@@ -196,7 +196,6 @@ class Reproduction(StudyResult):
             "seed": self.found.seed,
             "mean_score": self.found.mean_score,
             "median_score": self.found.median_score,
-            "figures_seed": self.found.figures_seed,
             "axis": measures.GENERATIONS.unit,
         }
 
@@ -226,7 +225,7 @@ class Reproduction(StudyResult):
             "breeding": self.found.breeding,
             "claims": self.claims,
             "all_at_once": json_data(self.found.all_at_once),
-            "figures_seed": self.found.figures_seed,
+            "solved_unbred": self.found.solved_unbred,
             "runs": self._runs(),
         }
 

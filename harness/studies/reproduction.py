@@ -22,7 +22,6 @@ from harness.studies.results import Study
 
 TEST_COURSES = 20
 AUTHORS_BREEDING = "0.92"
-PAPERS_GENERATION = 20  # about when its run converges
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,9 @@ class Reproduced:
     claims: Sequence[Verdict]
     unsolved: Sequence[int]
     all_at_once: SeedCount  # of the seeds that are like the paper's single run
-    figures_seed: int  # of those, the nearest to the paper's in when it solves; or the champion's
-    figures_dir: Path
-    seed: int  # this and the rest are the champion's
+    solved_unbred: int  # seeds that solve in generation 1
+    is_like_the_paper: bool  # this and the rest are of the champion's run
+    seed: int
     run_dir: Path
     mean_score: float
     median_score: float
@@ -52,7 +51,7 @@ def design_reproduction(given: Seeds, engine: str | None, breeding: str | float)
 
 
 def conclude_reproduction(study: Study) -> Reproduced:
-    """Judges the claims, and picks the champion and the seed whose figures are drawn."""
+    """Judges the claims, and picks the champion, whose run is the one that is drawn."""
     [result] = study.results
     standard, long, *_ = result.tests
     if not result.done:
@@ -65,20 +64,24 @@ def conclude_reproduction(study: Study) -> Reproduced:
         )
         for run, folder in result.done
     ]
-    best = max(seeds, key=lambda seed: seed.proof.expectation or 0).run
-    alike = [seed for seed in seeds if is_like_the_papers_run(seed)]
-    nearest = min(alike, key=lambda seed: abs(seed.solved_by - PAPERS_GENERATION), default=None)
-    drawn = nearest.run if nearest else best
+    chosen = max(seeds, key=_claim_to_be_champion)
+    best = chosen.run
     return Reproduced(
         breeding=result.arm.experiment.as_data()["breeding"],
         engine=plan.engine,
         claims=judge_claims(seeds, len(result.runs)),
         unsolved=[run.seed for run in result.runs if not run.solved_generation],
         all_at_once=tally(is_like_the_papers_run, seeds, len(result.runs)),
-        figures_seed=drawn.seed,
-        figures_dir=folders[drawn.seed],
+        solved_unbred=sum(seed.solved_by == 1 for seed in seeds),
+        is_like_the_paper=is_like_the_papers_run(chosen),
         seed=best.seed,
         run_dir=folders[best.seed],
         mean_score=best.on(long).summary["mean_score"],
         median_score=best.on(long).summary["median_score"],
     )
+
+
+def _claim_to_be_champion(seed: SeedResult) -> tuple[bool, bool, bool, float]:
+    """It should solve, have been bred, and be like the paper's. Then the best player wins."""
+    is_bred = seed.solved_by > 1  # a run's first solver stays its champion
+    return seed.solved, is_bred, is_like_the_papers_run(seed), seed.proof.expectation or 0

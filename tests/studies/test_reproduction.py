@@ -31,28 +31,33 @@ def test_reproduce_gives_the_same_results_on_any_number_of_cores(workers):
     holding = [claim["holds_in"] for claim in result.claims]
     assert holding == HOLDING
     assert "median generation 9.5;" in result.claims[0]["measured"]
-    expected = [run["expected_score"] for run in printed["runs"]]
-    assert printed["champion_seed"] == expected.index(max(expected))
 
     page = report("one").read_text()
-    assert page.index("claim by claim") < page.index('id="replay"') < page.index("<h2>Figures")
+    assert page.index("claim by claim") < page.index('id="replay"') < page.index('id="descent"')
+    assert page.index('id="descent"') < page.index("<h2>Figures")
     assert len(page) < 3_000_000
 
 
-def test_the_figures_are_of_a_seed_like_the_papers_run_and_the_champion_is_the_best():
+def test_one_champion_that_was_bred_is_drawn_and_watched():
     result = reproduce(seeds=7, out="study")
     data = result.as_data()
-    assert (data["figures_seed"], data["champion_seed"]) == (6, 0)
-    assert data["all_at_once"]["holds_in"] == 3  # 0, 4 and 6, which solves nearest to 20
+    solved_in = [run["solved_generation"] for run in data["runs"]]
+    expected = [run["expected_score"] for run in data["runs"]]
+    assert (solved_in[0], expected[0]) == (1, max(expected))  # the best player was never bred
+    assert data["all_at_once"]["holds_in"] == 3  # 0, 4 and 6
+    seed = max((4, 6), key=expected.__getitem__)
+    assert data["champion_seed"] == seed
+    assert result.best.origin["generation"] > 1
     for name in ("fitness", "score", "speciation", "topology"):
-        assert "seed 6" in Image.open(f"study/{name}.png").info["Title"]
-    assert "The figures are of one, seed 6." in Path("study/summary.md").read_text()
-    assert result.champion.read_bytes() == Path("study/1-paper/seed-0/champion.json").read_bytes()
+        assert f"seed {seed}" in Image.open(f"study/{name}.png").info["Title"]
+    kept = Path(f"study/1-paper/seed-{seed}/champion.json")
+    assert result.champion.read_bytes() == kept.read_bytes()
+    unbred = f"In {solved_in.count(1)}, a random network of generation 1 did so"
+    assert unbred in Path("study/summary.md").read_text()
 
 
 def test_the_printed_train_command_repeats_the_run():
     printed = command("reproduce", "--seeds", "8..8", "--out", "study").stdout
-    assert "the four figures are of the champion's seed, 8" in " ".join(printed.split())
     [line] = [line for line in printed.splitlines() if line.startswith("Repeat a run")]
     assert command(*shlex.split(line.split("flappy-neat")[1]), "--out", "again").returncode == 0
     assert results_of("again") == results_of("study/1-paper/seed-8")
@@ -93,7 +98,7 @@ def test_a_count_that_unsolved_seeds_lower_says_so():
     claims = judge_claims(seeds_solved_in([5, 5, None], hidden_nodes=0), 4)
     assert (claims[5].holds_in, claims[5].holds_unsolved) == (2, 1)
     tally = claims[0]
-    found = Reproduced("0.92", "fast", claims, [], tally, 0, Path(), 0, Path(), 0, 0)
+    found = Reproduced("0.92", "fast", claims, [], tally, 0, False, 0, Path(), 0, 0)
     assert claims_table(found).rows[5][3] == "2 of 4; 3 with the unsolved"
     assert claims_table(found).rows[0][3] == "2 of 4"
 

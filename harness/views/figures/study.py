@@ -23,7 +23,7 @@ def study_figures(record: StudyRecord, folder: Path, axis: str | None = None) ->
         raise InputError(unknown("axis", axis, CLOCKS))
     clock = CLOCKS[axis]
     if record.kind == "reproduction":
-        run = record.arms[0].run_folder(folder, found["figures_seed"])
+        run = record.arms[0].run_folder(folder, found["seed"])
         [across_seeds] = curves(record.arms, folder, clock)
         own = run_figures(read_history(run), Champion.load(run))
         return Pictures(own | seed_figures(across_seeds, clock))

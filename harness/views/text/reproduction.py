@@ -20,7 +20,8 @@ def conclusion(found: Reproduced) -> TextTable:
     seeds = found.all_at_once.seeds
     lines = [
         f"The paper's experiment, bred as in neat-python {found.breeding}, solved its three "
-        f"scenarios in {seeds - len(found.unsolved)} of {counted(seeds, 'seed')}."
+        f"scenarios in {seeds - len(found.unsolved)} of {counted(seeds, 'seed')}. In "
+        f"{found.solved_unbred}, a random network of generation 1 did so, before any breeding."
     ]
     for grade, opening in _OPENINGS.items():
         claims = [each for each in found.claims if each.verdict == grade]
@@ -48,9 +49,9 @@ def _the_papers_run(found: Reproduced) -> str:
         "The paper shows a single run. Convergence, the 2/3, one species and a perceptron all "
         f"hold at once in {tally.holds_in} of {counted(tally.seeds, 'seed')} ({_interval(tally)})."
     )
-    if tally.holds_in:
-        return f"{sentence} The figures are of one, seed {found.figures_seed}."
-    return f"{sentence} So the four figures are of the champion's seed, {found.figures_seed}."
+    return (
+        f"{sentence} The champion's run is one of those." if found.is_like_the_paper else sentence
+    )
 
 
 def claims_table(found: Reproduced) -> TextTable:
@@ -66,7 +67,9 @@ def claims_table(found: Reproduced) -> TextTable:
         "in brackets is one that it allows too.",
         "Unsolved and failed seeds count against every claim, even where they meet its rule. "
         f"Seeds that did not solve the scenarios: {unsolved}.",
-        f"The champion is seed {found.seed}'s, which has the highest expected score. On "
+        f"The champion and the four figures are seed {found.seed}'s. Of the seeds that solved, one "
+        "whose solver was bred comes first, then one like the paper's run, and then the highest "
+        "expected score. On "
         f"{TEST_COURSES} unseen courses, stopped after {LONG_GAME:,} pipes, it scores a "
         f"mean of {found.mean_score:,.0f} and a median of {found.median_score:,.0f}.",
     ]
