@@ -16,6 +16,7 @@ from harness.core.policy import Policy
 from harness.core.proof import NoProofError, Proof
 from harness.errors import DamagedError, InputError, WriteError
 from harness.files.writing import output_file, write_file
+from harness.optimisers import recorded_settings
 from harness.runs.champion import Champion
 from harness.runs.derived import PAGE_FILE, PRINT_SUFFIXES
 from harness.runs.flocks import Flock, Player, Result, read_flocks
@@ -23,12 +24,13 @@ from harness.runs.formats import STUDY, TUNING
 from harness.runs.history import read_history
 from harness.runs.info import read_run
 from harness.runs.locations import champion_path, slug
+from harness.runs.pedigree import Ancestor, read_descent
 from harness.studies.record import read_study
 from harness.views.figures.run import run_figures
 from harness.views.figures.study import study_figures
 from harness.views.figures.style import Pictures, save_figures
 from harness.views.notebook import is_in_notebook, show_page
-from harness.views.page.document import Film, run_page, study_page
+from harness.views.page.document import Exhibits, Film, run_page, study_page
 from harness.views.page.replay import Replay
 from harness.views.text.words import capitalised
 
@@ -78,11 +80,23 @@ def _run(folder: Path) -> str:
     info = read_run(folder)
     history = read_history(folder)
     champion = Champion.load(folder)
-    figures = run_figures(history, champion)
+    figures = run_figures(history, champion, recorded_settings(info.settings).learns_by_playing)
     _save_for_print(figures, folder)
+    return run_page(info, history, champion, figures.values(), _exhibits(folder, champion))
+
+
+def _exhibits(run: Path, champion: Champion) -> Exhibits:
     proof = _proof(champion)
-    replay = _replay(folder, champion, proof)
-    return run_page(info, history, champion, figures.values(), proof, replay, _film(champion))
+    return Exhibits(proof, _replay(run, champion, proof), _film(champion), _descent(run, champion))
+
+
+def _descent(run: Path, champion: Champion) -> list[Ancestor]:
+    """After a crash, the checkpoint may still have the line of an earlier champion."""
+    with suppress(DamagedError):  # the rest of the page does not need a checkpoint
+        line = read_descent(run)
+        if line and line[-1].network == _as_kept(champion.policy):
+            return line
+    return []
 
 
 def _save_for_print(figures: Pictures, folder: Path) -> None:
@@ -94,20 +108,19 @@ def _study(folder: Path, page: Path) -> str:
     study = read_study(folder)
     if not study.tables:
         raise InputError(f"{folder} is unfinished; run the command that started it again")
-    proof = None
-    replay = None
+    champion = None
+    exhibits = Exhibits()
     seed = study.conclusions.get("seed")
     if seed is not None:
         run = study.arms[0].run_folder(folder, int(seed))
         champion = Champion.load(run)
-        proof = _proof(champion)
-        replay = _replay(run, champion, proof)
+        exhibits = _exhibits(run, champion)
     if "axis" in study.conclusions:  # an older study wrote every format by itself
         with suppress(DamagedError):  # its runs may have been left out of a copy
             _save_for_print(study_figures(study, folder), folder)
     paths = {path.stem: path for path in folder.glob("*.png")}
     pictures = {name: paths[name].read_bytes() for name in study.figures if name in paths}
-    return study_page(study, _way_to(folder, page), pictures, proof, replay)
+    return study_page(study, _way_to(folder, page), pictures, champion, exhibits)
 
 
 def _way_to(folder: Path, page: Path) -> Path:
@@ -166,14 +179,18 @@ def _film(champion: Champion) -> Film | None:
 
     try:
         champion, _ = open_champion(champion, {})
-        solo = Solo(champion, unseen_courses(champion.game, {}, seed=0).once(), "fast")
+        courses = unseen_courses(champion.game, {}, seed=0)
+        scenario = next(courses.draws)
+        solo = Solo(champion, courses._replace(draws=iter([scenario])), "fast")
         video = mp4_of(solo, FILM_FRAMES)
     except InputError as error:
         return Film(None, f"There is no picture of it: {error}")
-    episode = "an episode that it has not seen" if champion.game.has_chance else "an episode"
-    caption = f"The first {FILM_FRAMES:,} steps of {episode}."
-    if solo.episode.over:
-        caption = f"{capitalised(episode)}. {solo.art.ending(solo.episode)}."
+    episode = "an episode that it has not seen" if game.has_chance else "an episode"
+    if not solo.episode.over:
+        episode = f"the first {FILM_FRAMES:,} steps of {episode}"
+    [outcome] = champion.game.engine([scenario])(champion.policy)
+    goal = "Its goal is a high return, which is the sum of the game's rewards."
+    caption = f"{capitalised(episode)}. {goal} It {solo.art.result(outcome)}."
     return Film(video, " ".join([caption, *champion.game.notes([])]))
 
 

@@ -28,7 +28,7 @@ class Run(RunResult):
         """Fitness, score, speciation and topology, by those names, where the run has them."""
         from harness.views.figures.run import run_figures
 
-        return run_figures(self.history, self.best)
+        return run_figures(self.history, self.best, self.experiment.optimiser.learns_by_playing)
 
     @property
     def rows(self) -> list[dict[str, object]]:

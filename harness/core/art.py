@@ -68,6 +68,10 @@ class Art(ABC, Generic[Played]):
     def ending(self, episode: Played) -> str:
         """Why the episode is over, in a sentence."""
 
+    def marks(self, episode: Played) -> list[Sprite]:
+        """What is drawn over the last frame, to show why the episode is over."""
+        return []
+
     def shown_frame(self, episode: Played) -> int:
         """Which frame `scenery` and `pieces` show. After a crash, it is the one that hit."""
         return episode.frames

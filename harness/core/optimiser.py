@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from harness.core.policy import Policy
-from harness.core.results import Ending
+from harness.core.results import Ending, Parents
 
 # Takes networks by their keys, and returns the fitness of each in the same order.
 Evaluate = Callable[[Mapping[int, Policy]], Sequence[float]]
@@ -23,6 +23,7 @@ class Step(NamedTuple):
     species: Mapping[int, int] = {}  # the size of each
     ending: Ending | None = None  # if it cannot go on
     own_play: OwnPlay | None = None
+    parents: Parents | None = None  # if it breeds
 
 
 class Optimiser(Protocol):

@@ -1,11 +1,14 @@
 """What training produces."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from harness.core.game import Game, Outcome, Scenario
 from harness.core.policy import Policy
+
+# For each child that is bred from a generation, by its key: the keys of its two parents.
+Parents = Mapping[int, tuple[int, int]]
 
 
 class Record(NamedTuple):
@@ -72,6 +75,7 @@ class Generation(NamedTuple):
     ranked: Sequence[Individual]  # the fittest first
     champion: Best
     records: Sequence[Record]  # the run's own list, which goes on growing
+    parents: Parents | None = None  # of the next generation's children, if the optimiser breeds
 
     @property
     def history(self) -> Sequence[Record]:

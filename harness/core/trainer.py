@@ -129,7 +129,10 @@ class Trainer:
         self.history.append(record)
         scenarios_repeat = self.curriculum.scenarios(number + 1) == scenarios
         self._known = {each.key for each in ranked} if scenarios_repeat else set()
-        return Generation(record, self.scorer.game, scenarios, ranked, self.champion, self.history)
+        game = self.scorer.game
+        return Generation(
+            record, game, scenarios, ranked, self.champion, self.history, step.parents
+        )
 
     def _record(self, ranked: Sequence[Individual], step: Step) -> Record:
         scores = [each.score for each in ranked]

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NoReturn
 
-from harness.optimisers.settings import OptimiserSettings
+from harness.errors import InputError
+from harness.optimisers.settings import OptimiserSettings, Setup
 
 DEFAULT_OPTIMISER = "neat"
 # By the name that an experiment's `optimiser` key gives: where the class of its settings is.
@@ -36,3 +37,27 @@ def recorded_optimiser(settings: Mapping[str, Any]) -> str:
     """The optimiser of a run, from its recorded settings, in which a block's keys are dotted."""
     blocks = [name for name in OPTIMISERS if any(key.startswith(f"{name}.") for key in settings)]
     return str(settings.get("optimiser", blocks[0] if blocks else DEFAULT_OPTIMISER))
+
+
+def recorded_settings(settings: Mapping[str, Any]) -> OptimiserSettings:
+    """Enough of a run's optimiser to describe it, even if its code is not here."""
+    name = recorded_optimiser(settings)
+    kind = optimiser_types().get(name)
+    if not kind:
+        return _Absent(name=name)
+    return kind.model_construct(
+        **{key: settings[key] for key in kind.key_names() if key in settings}
+    )
+
+
+class _Absent(OptimiserSettings):
+    """Someone else's optimiser, of which only the name is known."""
+
+    name: str
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+    def build(self, setup: Setup) -> NoReturn:
+        raise InputError(f"the optimiser {self.name} is not installed")

@@ -1,8 +1,8 @@
 """CMA-ES, from the `cmaes` library, on the network that NEAT would start from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from harness.core.network import Connection, Network, Node
 from harness.core.tape import Floats
 from harness.errors import InputError
 from harness.optimisers.sampling import Sampler
-from harness.optimisers.settings import OptimiserSettings, Setup
+from harness.optimisers.settings import FITNESS, OptimiserSettings, Setup
 
 MIN_POPULATION = 4
 MAX_WEIGHTS = 2000  # CMA-ES keeps a matrix of this side
@@ -108,6 +108,12 @@ class CmaEsSettings(OptimiserSettings):
     """CMA-ES has no keys of its own. It takes its first steps from the INI file."""
 
     libraries = ("cmaes",)
+    glossary: ClassVar[Mapping[str, str]] = {
+        "CMA-ES": "Searches for the weights of a network whose shape never changes. It draws them "
+        "from a cloud, and then moves and stretches the cloud towards the best draws.",
+        "Generation": "A set of networks drawn from that cloud, which all play the same scenarios.",
+        "Fitness": FITNESS,
+    }
 
     @property
     def title(self) -> str:

@@ -1,8 +1,11 @@
 """Random search: every generation is drawn afresh, as NEAT draws its first."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from harness.core.network import Network
 from harness.optimisers.sampling import Sampler
-from harness.optimisers.settings import OptimiserSettings, Setup
+from harness.optimisers.settings import FITNESS, OptimiserSettings, Setup
 
 
 class RandomSearch(Sampler):
@@ -14,6 +17,13 @@ class RandomSearch(Sampler):
 
 class RandomSearchSettings(OptimiserSettings):
     """Random search has no keys of its own."""
+
+    glossary: ClassVar[Mapping[str, str]] = {
+        "Random search": "Draws networks at random, and keeps the best. It learns nothing, so it "
+        "shows how far luck alone can get.",
+        "Generation": "A batch of new networks, which owe nothing to those before.",
+        "Fitness": FITNESS,
+    }
 
     @property
     def title(self) -> str:

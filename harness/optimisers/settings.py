@@ -17,6 +17,8 @@ from harness.errors import InputError
 from harness.schema import Settings
 
 CLASS_KEYS = ("genome", "reproduction", "species_set", "stagnation")
+FITNESS = "One number for how well a network played."
+_PLAYED_ATTRIBUTES = {"bias", "response", "activation", "aggregation", "weight", "enabled"}
 OWN_NODES = (
     "A champion holds only neat-python's own kinds of node, so that it plays without your code; "
     "for others, use harness.Task in your own script"
@@ -38,14 +40,7 @@ class OwnClass(NamedTuple):
             raise InputError(f"{self.title} adds an activation or an aggregation. {OWN_NODES}")
         genes = (config.node_gene_type, config.connection_gene_type)
         attributes = {attribute.name for gene in genes for attribute in gene._gene_attributes}
-        missing = {
-            "bias",
-            "response",
-            "activation",
-            "aggregation",
-            "weight",
-            "enabled",
-        } - attributes
+        missing = _PLAYED_ATTRIBUTES - attributes
         if missing:
             raise InputError(f"the genes of {self.title} have no {min(missing)}. {OWN_NODES}")
 
@@ -91,6 +86,12 @@ class OptimiserSettings(Settings):
     repeats_exactly: ClassVar[bool] = True  # from its seed, so that a run can be replayed
     # If so, it plays by itself, and the scenarios only validate its one network a generation.
     learns_by_playing: ClassVar[bool] = False
+
+    # The words that a reader of its run's page needs, each with its meaning.
+    glossary: ClassVar[Mapping[str, str]] = {
+        "Generation": "A set of networks that all play the same scenarios.",
+        "Fitness": FITNESS,
+    }
 
     @abstractmethod
     def build(self, setup: Setup) -> Optimiser:

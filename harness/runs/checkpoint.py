@@ -17,6 +17,7 @@ class Checkpoint(NamedTuple):
     hidden_state: bool  # whether the user's code had remembered anything by itself
     trainer: dict[str, Any]  # from `Trainer.state`
     memory: str | None  # that of a `combine` function, or None if unsaved or hidden_state
+    pedigree: dict[str, Any]  # from `Pedigree.state`
     is_outdated: bool = False  # whether the run's history lacks something that is now counted
 
     @property

@@ -83,7 +83,8 @@ def checkpoint(old: Data, version: int, folder: Path) -> Data:
     fields = ("policy", "generation", "fitness", "merit")
     trainer["champion"] = dict(zip(fields, trainer["champion"], strict=True))
     trainer["selection"] = {}
-    return new | {"is_outdated": True}
+    pedigree: Data = {"ancestors": [], "living": [], "champion": None}
+    return new | {"pedigree": pedigree, "is_outdated": True}
 
 
 def _checkpoint_in_format_3(old: Data, version: int, folder: Path) -> Data:

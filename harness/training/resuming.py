@@ -17,6 +17,7 @@ from harness.runs.flocks import has_flocks
 from harness.runs.formats import CHECKPOINT
 from harness.runs.history import HISTORY_FILE, read_history
 from harness.runs.memory import read_memory
+from harness.runs.pedigree import Pedigree
 from harness.training.checking import REPLAY_SECONDS, require_repeats
 
 
@@ -25,6 +26,7 @@ class Resumed(NamedTuple):
 
     to_replay: Sequence[Record] = ()  # the history that it must first repeat, if any
     hidden_state: bool = False  # whether the user's code had remembered more than was restored
+    pedigree: Pedigree | None = None
 
 
 def resume(folder: Path, experiment: Experiment, trainer: Trainer) -> Resumed:
@@ -44,13 +46,14 @@ def resume(folder: Path, experiment: Experiment, trainer: Trainer) -> Resumed:
         return Resumed(to_replay=history)
     try:
         trainer.restore(history, checkpoint.trainer)
+        pedigree = Pedigree.restored(checkpoint.pedigree)
         if checkpoint.memory:
             trainer.scorer.memory = read_memory(checkpoint.memory)
     except (LookupError, TypeError, ValueError) as error:
         raise DamagedError(f"{folder / CHECKPOINT.name} is damaged: {error!r}") from None
     if experiment.codes and not trainer.ending and len(history) < experiment.plan.generations:
         require_repeats(experiment, folder, REPLAY_SECONDS)
-    return Resumed(hidden_state=not checkpoint.is_complete)
+    return Resumed(hidden_state=not checkpoint.is_complete, pedigree=pedigree)
 
 
 def must_replay(checkpoint: Checkpoint, folder: Path, experiment: Experiment) -> bool:

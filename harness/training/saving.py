@@ -21,6 +21,7 @@ from harness.runs.formats import RUN
 from harness.runs.history import write_history
 from harness.runs.info import RunInfo, read_run
 from harness.runs.memory import memory_text
+from harness.runs.pedigree import Pedigree
 from harness.training.building import library_versions
 from harness.training.checking import is_same_generation, not_repeated
 from harness.training.functions import LoadedFunctions
@@ -63,6 +64,7 @@ class RunWriter:
         self.to_replay = resumed.to_replay
         self.hidden_state = resumed.hidden_state
         self.flocks = FlockLog(folder, len(trainer.history))
+        self.pedigree = resumed.pedigree or Pedigree()
         self.due = time.monotonic() + CHECKPOINT_SECONDS  # when to save next
         self.cpu_at_last_save = cpu_seconds()
         if not self.is_replaying:
@@ -77,6 +79,7 @@ class RunWriter:
         if self.is_replaying:
             self._check_replay(generation.record)
         self.flocks.add(generation)
+        self.pedigree.add(generation)
         began = time.monotonic()
         if self.is_replaying or began < self.due:
             return
@@ -102,6 +105,7 @@ class RunWriter:
             hidden_state=self.hidden_state,
             trainer=self.trainer.state(),
             memory=None if self.hidden_state else memory_text(self.trainer.scorer.memory),
+            pedigree=self.pedigree.state(),
         ).save(self.folder)
         cpu = cpu_seconds()
         spent = self.info.cpu_seconds + cpu - self.cpu_at_last_save

@@ -15,7 +15,7 @@ CanvasRenderingContext2D.prototype.drawImage = function (picture, x, y, width, h
   const { e, f } = this.getTransform(), scale = this.canvas.height / 512;
   if (width === 288) window.drawn = []; // the sky begins a frame
   if (width === 44) window.lastBird = [e / scale, f / scale];
-  const kind = { 44: "bird", 52: "pipe" }[width];
+  const kind = { 44: "bird", 52: "pipe", 34: "box", 14: "contact" }[width];
   if (kind) window.drawn?.push([kind, e / scale, f / scale]);
   original.call(this, picture, x, y, width, height);
 };

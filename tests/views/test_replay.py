@@ -41,30 +41,90 @@ def is_in_view(page, selector):
     return fits_across and 0 <= round(box["y"]) <= size["height"] - box["height"]
 
 
-def test_the_followed_network_changes_with_the_generation_and_marks_what_is_new(browser):
+def test_the_followed_network_is_drawn_and_fits_a_phone(browser):
     _, seen = watched_run("tutorial", generations=10, champion="fittest", node_add_prob=0.9)
     page = opened(browser, "run")
-    page.select_option("#ringed", index=0)
-    before = seen[0].ranked[0].policy.pruned()
+    page.select_option("#ringed", index=1)
     sizes = set()
-    marked = 0
     for number, generation in enumerate(seen, 1):
         go_to(page, number)
-        network = generation.ranked[0].policy.pruned()
-        new_nodes = {each.id for each in network.nodes} - {each.id for each in before.nodes}
-        new_links = {each.ends for each in network.connections}
-        new_links -= {each.ends for each in before.connections}
+        network = generation.ranked[1].policy.pruned()
         assert page.locator("#diagram .hidden-node").count() == network.hidden_nodes
-        assert page.locator("#diagram .hidden-node.new").count() == len(new_nodes)
-        assert page.locator("#diagram .new.link").count() == len(new_links)
         weights = [float(text) for text in page.locator("#diagram .weight").all_text_contents()]
         assert weights == pytest.approx([each.weight for each in network.connections], rel=1e-3)
         assert Champion(generation.game, network).rule in page.inner_text("#rule")
+        output = page.locator("#diagram .output").bounding_box()
+        assert output["x"] + output["width"] <= 375
         sizes.add(network.hidden_nodes)
-        marked += len(new_nodes)
-        before = network
-    assert len(sizes) > 1
-    assert marked > 0
+    assert max(sizes) > 1
+
+
+@pytest.mark.parametrize("seed", [1, 3, 6])
+def test_the_killers_last_frame_has_the_box_and_the_contact(browser, seed):
+    quick_run("run", seed=seed, generations=33)
+    page = opened(browser, "run")
+    page.click("#killer")
+    page.locator("#status", has_text="killer").wait_for()
+    page.fill("#frame", str(int(page.get_attribute("#frame", "max")) - 1))
+    assert "contact" not in [kind for kind, *_ in page.evaluate("drawn")]
+    go_to_the_end(page)
+    *others, (_, *box), (last, x, y) = page.evaluate("drawn")
+    assert last == "contact"
+    assert ["bird", *box] in others
+    assert abs(x - box[0]) <= 17
+    assert abs(y - box[1]) <= 12.06
+    pipes = [place for kind, *place in others if kind == "pipe"]
+    assert any(abs(x - pipe_x) <= 26 and abs(y - gap_y) >= 49.94 for pipe_x, gap_y in pipes)
+
+
+def test_a_chosen_champion_is_followed_for_as_long_as_it_is_there(browser):
+    run, seen = watched_run("paper", generations=8)
+    ranks = {
+        number: rank
+        for number, generation in enumerate(seen, 1)
+        for rank, network in enumerate(generation.ranked[:20])
+        if network.policy is run.best.policy
+    }
+    assert len(set(ranks.values())) > 1
+    page = opened(browser, "run")
+    go_to(page, min(ranks))
+    page.select_option("#ringed", index=5)
+    page.select_option("#ringed", label="the champion")
+    for number, rank in ranks.items():
+        go_to(page, number)
+        assert page.evaluate("document.getElementById('ringed').selectedIndex") == rank
+    go_to(page, min(ranks) - 1)
+    assert "The champion is not among" in page.inner_text("#left-out")
+
+
+def test_the_browser_keeps_its_shortcuts_and_its_keys_once_the_replay_is_out_of_view(browser):
+    quick_run("run", generations=2)
+    page = opened(browser, "run", 844, 390)
+    assert page.locator("#canvas").bounding_box()["width"] > 200  # on a phone held sideways
+    page.evaluate("addEventListener('keydown', (event) => (window.taken = event.defaultPrevented))")
+
+    def is_taken(key):
+        page.keyboard.press(key)
+        return page.evaluate("taken")
+
+    page.focus("#canvas")
+    assert (is_taken("ArrowDown"), is_taken("Alt+ArrowRight")) == (True, False)
+    page.evaluate("scrollTo(0, 900)")
+    assert (is_taken("ArrowDown"), is_taken("Space")) == (False, False)
+
+
+def test_the_pong_champions_replay_goes_on_until_a_point_is_decided(browser, monkeypatch):
+    monkeypatch.setattr("harness.views.page.replay.FRAME_BUDGET", 1)
+    quick_run("run", "pong-trial-1", generations=1, scenarios=[{"difficulty": 10}], pop_size=8)
+    page = opened(browser, "run")
+    page.click("#champion")
+    page.wait_for_selector(READY)
+    last = int(page.get_attribute("#frame", "max"))
+    assert last > 300
+    page.select_option("#speed", "4")
+    page.click("#point")
+    assert int(page.inner_text("#frame-number")) >= last - 90
+    page.locator("#status", has_text=re.compile("has 1")).wait_for()
 
 
 def test_a_death_is_drawn_where_it_hit_and_in_view_of_a_phone(browser):
@@ -152,6 +212,7 @@ def test_pong_rings_the_ball_fits_a_tablet_and_says_what_is_cut_or_over(browser,
     assert all(is_in_view(page, each) for each in ("#canvas", ".controls"))
     go_to_the_end(page)
     assert page.inner_text("#status").endswith("0 of 4 matches still on")
+    page.select_option("#ringed", index=3)
     page.select_option("#scene", index=0)
     page.locator("#ending", has_text="Only the first 300").wait_for()
     assert page.inner_text("#frame-number") == "0"

@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 import socket
 import subprocess
 import time
@@ -10,7 +12,7 @@ import pytest
 from harness import Champion, RunError, evaluate, prove, report, reproduce, train
 from harness.runs.flocks import read_flocks
 from harness.views.page import replay
-from tests.support import quick_run, recording_in, write
+from tests.support import DATA, quick_run, recording_in, write
 from tests.views.browsing import READY, SPY, assert_fits_a_phone, find_browser, opened
 
 HOSTILE = "</script><img src=x onerror=alert(1)> $title"
@@ -29,7 +31,7 @@ def test_the_page_replays_what_the_engine_played(browser):
     page.add_init_script(SPY)
     page.goto(address)
     page.wait_for_selector(READY)
-    assert page.inner_text("h1") == f"{HOSTILE}, seed 0"
+    assert page.inner_text("h1") == f"NEAT on Flappy Bird {HOSTILE}, seed 0"
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     page.fill("#generation", "8")
@@ -235,5 +237,43 @@ def test_another_games_page_plays_the_champions_episode(browser):
     page.evaluate("document.querySelector('video').play()")
     page.wait_for_function("() => document.querySelector('video').currentTime > 0")
     text = page.inner_text("main")
-    assert "Cut after 5 steps" in text
+    assert "it reached the limit of 5 steps" in text
     assert "solved" not in text
+
+
+@pytest.mark.parametrize(("mark", "verdict"), [(5, "passed"), (5.5, "failed")])
+def test_another_games_page_says_whether_the_episode_passed(mark, verdict):
+    sensors = [{"label": "lean", "formula": "pole_angle + 2 * obs_3"}]
+    keys = {"env_options.max_episode_steps": 5, "solved_at": mark, "sensors": sensors}
+    page = report(quick_run("run", "cartpole", generations=1, pop_size=4, **keys).run_dir)
+    text = page.read_text()
+    assert f"It {verdict} with a return of 5, where {mark} passes" in text
+    assert ">pole_angle + 2 * pole_spin</td>" in text
+
+
+@pytest.mark.parametrize(
+    ("optimiser", "title", "own_word"),
+    [
+        ("neat", "NEAT", "Species"),
+        ("cma", "CMA-ES", "cloud"),
+        ("random", "Random search", "luck"),
+    ],
+)
+def test_each_optimiser_explains_itself(browser, optimiser, title, own_word):
+    quick_run("run", generations=1, optimiser=optimiser)
+    page = opened(browser, "run")
+    assert page.inner_text("h1").startswith(f"{title} on Flappy Bird")
+    assert own_word in page.inner_text(".words")
+    text = page.inner_text("main").lower()
+    for word in ("genome", "species", "came to be"):
+        assert (word in text) == (optimiser == "neat")
+
+
+def test_a_dqns_page_has_its_own_words(browser):
+    page = opened(browser, shutil.copytree(DATA / "format-1" / "dqn-run", "run"))
+    text = page.inner_text("main")
+    assert text.startswith("DQN on Flappy Bird")
+    assert "once its network passes all its validation courses" in text
+    assert not re.search("genome|species|training scenario", text, re.IGNORECASE)
+    figures = [image.get_attribute("alt") for image in page.locator(".figures img").all()]
+    assert any(about.startswith("Training games") for about in figures)

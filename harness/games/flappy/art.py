@@ -54,7 +54,8 @@ class FlappyArt(Art[FlappyEpisode]):
     how_to_read = (
         f"A bird is a box of {BIRD_WIDTH} by {BIRD_HEIGHT} pixels, and y counts down from the top "
         "of the screen. Touching the top edge of a gap counts as a hit, and so does passing its "
-        "bottom edge by one pixel. A cross marks where another bird died."
+        "bottom edge by one pixel. A crash shows the box, with a spark where it hit. A cross "
+        "marks where another bird died."
     )
 
     def __init__(self, course: str, opening: int) -> None:
@@ -87,6 +88,15 @@ class FlappyArt(Art[FlappyEpisode]):
         reminder = "; touching an edge counts" if is_touching else ""
         return f"Hit {OBSTACLES[hit]} at {place}{reminder}"
 
+    def marks(self, episode: FlappyEpisode) -> list[Sprite]:
+        """The picture of the bird leaves its box's corners empty, and those can hit."""
+        if not episode.died:
+            return []
+        y, _, _, distance, top, _ = episode.last_sight
+        contact = _contact(y, distance + rules.BEHIND_X, top, episode.course.opening)
+        box = Sprite("box", BIRD_X + BIRD_WIDTH / 2, y + BIRD_HEIGHT / 2)
+        return [box, Sprite("contact", *contact)]
+
     def shown_frame(self, episode: FlappyEpisode) -> int:
         """The rules find a hit, and then still move everything on by a frame."""
         return episode.frames - episode.died
@@ -118,6 +128,19 @@ class FlappyArt(Art[FlappyEpisode]):
         return trajectory_table([states.score], sprites)
 
 
+def _contact(y: int, pipe_x: float, top: int, opening: int) -> tuple[float, float]:
+    """The middle of where the bird's box meets what it has hit."""
+    hit = rules.collision(y, pipe_x, top, opening)
+    left = BIRD_X
+    right = BIRD_X + BIRD_WIDTH
+    if hit in (rules.CEILING, rules.FLOOR):
+        return (left + right) / 2, 0 if hit == rules.CEILING else GROUND
+    x = (max(left, pipe_x - PIPE_WIDTH / 2) + min(right, pipe_x + PIPE_WIDTH / 2)) / 2
+    if hit == rules.UPPER_PIPE:
+        return x, (y + min(y + BIRD_HEIGHT, top)) / 2
+    return x, (max(y, top + opening) + y + BIRD_HEIGHT) / 2
+
+
 # These two take the numbers of one frame, or arrays of them for many frames.
 def _scenery(frame: Any, pipes: Iterable[tuple[float, int]], opening: int) -> list[Sprite]:
     travelled = frame * rules.PIPE_SPEED
@@ -144,6 +167,8 @@ def _sprites(opening: int) -> dict[str, list[Image]]:
         "pipe": [_pipe(opening)],
         "ground": [_ground()],
         "bird": [_bird(wing_tip) for wing_tip in (4, 13, 24)],
+        "box": [_box()],
+        "contact": [_spark()],
     }
 
 
@@ -198,7 +223,7 @@ def _pipe(opening: int) -> Image:
 
 
 def _bird(wing_tip: float) -> Image:
-    """A robin whose body fills the 34 by 24 box that the rules give it."""
+    """A robin, about as large as the box that the rules give it."""
     canvas = Canvas(44, 32)
     canvas.shape((1, 8, 13, 12, 13, 21, 1, 19, 4.5, 14), INK)
     canvas.shape((33, 11.5, 42.5, 16, 33, 20.5), INK)
@@ -209,4 +234,24 @@ def _bird(wing_tip: float) -> Image:
     canvas.oval((25.5, 8.5, 32.5, 15.5), "#ffffff")
     canvas.oval((28.4, 10.2, 32, 13.8), INK)
     canvas.shape((23, 13, 21, 20, 14, 19 + wing_tip / 6, 8, wing_tip + 2, 16, 11), "#a32638")
+    return canvas.picture()
+
+
+def _box() -> Image:
+    """An outline just inside the bird's box."""
+    canvas = Canvas(BIRD_WIDTH, BIRD_HEIGHT)
+    for inset, colour in ((0, INK), (0.75, "#ffffff"), (1.75, "#ffffff40")):
+        canvas.box((inset, inset, BIRD_WIDTH - inset, BIRD_HEIGHT - inset), colour)
+    return canvas.picture()
+
+
+def _spark() -> Image:
+    canvas = Canvas(14, 14)
+    for reach, colour in ((7, INK), (4.5, "#fff23d")):
+        outline = []
+        for corner in range(16):
+            radius = reach / (1 + corner % 2)
+            turn = math.pi * corner / 8
+            outline += [7 + radius * math.cos(turn), 7 + radius * math.sin(turn)]
+        canvas.shape(outline, colour)
     return canvas.picture()

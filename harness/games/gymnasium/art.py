@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from harness.core.art import Art, Sprite
-from harness.games.gymnasium.episode import GymnasiumEpisode
+from harness.games.gymnasium.episode import GymnasiumEpisode, Outcome
 from harness.games.gymnasium.pictures import picture_size, shown_picture
 
 if TYPE_CHECKING:
@@ -53,5 +53,14 @@ class GymnasiumArt(Art[GymnasiumEpisode]):
         return f"{round(episode.score):,}"
 
     def ending(self, episode: GymnasiumEpisode) -> str:
-        how = "Ended" if episode.outcome().terminated else "Cut"
-        return f"{how} after {episode.frames:,} steps; the return is {episode.score:,.6g}"
+        return f"It {self.result(episode.outcome())}"
+
+    def result(self, outcome: Outcome) -> str:
+        mark = self.game.pass_mark
+        score = f"had a return of {outcome.score:,.6g}"
+        if mark is not None:
+            verdict = "passed" if outcome.passed else "failed"
+            score = f"{verdict} with a return of {outcome.score:,.6g}, where {mark:,g} passes"
+        if outcome.terminated:
+            return f"{score}; the game ended at step {outcome.frames:,}"
+        return f"{score}; it reached the limit of {outcome.frames:,} steps"

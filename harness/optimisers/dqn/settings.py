@@ -1,6 +1,7 @@
 """What DQN asks of an experiment."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from harness.core.extras import HasEnvironment
 from harness.core.game import Game
@@ -21,6 +22,14 @@ class DqnSettings(OptimiserSettings):
     optional_keys = ()
     repeats_exactly = False  # a checkpoint does not hold its replay buffer
     learns_by_playing = True
+    glossary: ClassVar[Mapping[str, str]] = {
+        "DQN": "Deep Q-learning. One network learns from its own games how much reward will follow "
+        "each move, and then takes the better move.",
+        "Generation": "A round of training games. Some of their moves are random, so that it tries "
+        "new things. Those moves cause crashes, and so training scores stay low as it learns.",
+        "Fitness": "Its mean score after a round, on validation courses, with no random moves. The "
+        "replay shows it playing in that way.",
+    }
 
     dqn: Hyperparameters
 

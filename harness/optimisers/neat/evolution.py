@@ -45,7 +45,8 @@ class Neat:
 
         species = self.population.species.species
         sizes = {key: len(each.members) for key, each in species.items()}
-        return Step(species=sizes, ending=self.population.advance(eval_genomes))
+        ending = self.population.advance(eval_genomes)
+        return Step(species=sizes, ending=ending, parents=self.population.reproduction.ancestors)
 
     def restart(self) -> None:
         self.population.restart()

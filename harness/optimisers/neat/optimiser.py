@@ -1,7 +1,7 @@
 """NEAT's settings."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator
 
@@ -10,7 +10,7 @@ from harness.optimisers.neat.breeding import INSTALLED
 from harness.optimisers.neat.breeding_092 import OF_0_92
 from harness.optimisers.neat.evolution import Neat
 from harness.optimisers.neat.population import saved_networks
-from harness.optimisers.settings import CLASS_KEYS, OptimiserSettings, Setup
+from harness.optimisers.settings import CLASS_KEYS, FITNESS, OptimiserSettings, Setup
 from harness.schema import one_of
 
 INSTALLED_VERSION = "2.0"
@@ -30,6 +30,17 @@ class NeatSettings(OptimiserSettings):
 
     optional_keys = (*OptimiserSettings.optional_keys, *CLASS_KEYS)
     calls_reporters = True
+    glossary: ClassVar[Mapping[str, str]] = {
+        "Genome": "The genes of one player: the nodes and connections of its network, which turns "
+        "what it senses into a move.",
+        "Generation": "A set of genomes that all play the same scenarios. The fittest of them are "
+        "the parents of the next.",
+        "Fitness": FITNESS,
+        "Breeding": "A child takes its genes from two parents (crossover), and then some change "
+        "at random (mutation). A mutation can add or remove a node or a connection.",
+        "Species": "Similar genomes, which NEAT lets compete mainly with each other, so that a new "
+        "shape has time to improve.",
+    }
 
     breeding: Version = INSTALLED_VERSION  # the neat-python whose rules breed the genomes
 

@@ -10,6 +10,7 @@ import neat
 
 from harness.core.network import Network
 from harness.core.optimiser import Evaluate, Step
+from harness.core.results import Parents
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.errors import InputError, RunError, described
 from harness.optimisers.neat.breeding import INSTALLED, ElasticReproduction
@@ -85,7 +86,20 @@ class OwnClassesNeat(Neat):
 
     def step(self, evaluate: Evaluate) -> Step:
         with self._blamed():
-            return super().step(evaluate)
+            self.current_networks()
+            before = self.ids
+            step = super().step(evaluate)
+            self.current_networks()
+            return step._replace(parents=self._parents(step.parents or {}, before))
+
+    def _parents(self, recorded: Mapping[int, Any], before: Mapping[int, int]) -> Parents:
+        """By their ids. A genome that has been changed in place is the child of what it was."""
+        parents = {}
+        for key, child in self.ids.items():
+            known = [before[parent] for parent in recorded.get(key, [key]) if parent in before]
+            if known and child != before.get(key):
+                parents[child] = (known[0], known[-1])
+        return parents
 
     def restart(self) -> None:
         with self._blamed():

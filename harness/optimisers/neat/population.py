@@ -80,6 +80,7 @@ class Population(neat.Population):  # type: ignore[misc]
         """Runs one generation of neat-python's loop, and says why if it must be the last."""
         generation = self.generation
         evaluated = self.population
+        self.reproduction.ancestors = {}  # of this generation's children only, or it would grow
         try:
             with self._own_randomness():
                 self.run(evaluate, 1)
@@ -90,7 +91,6 @@ class Population(neat.Population):  # type: ignore[misc]
                 "every species stagnated and died out; "
                 "species_elitism or reset_on_extinction would prevent that",
             )
-        self.reproduction.ancestors.clear()  # unused, and grows without end
         if self.generation == generation:  # the library leaves its loop before it counts
             return threshold_reached(self.config)
         return None

@@ -1,6 +1,7 @@
 """The paper's four figures, for any run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from harness.core.network import Network
 from harness.core.results import Record
@@ -12,10 +13,32 @@ from harness.views.text.words import number
 MAX_SPECIES = 200
 
 
-def run_figures(records: Sequence[Record], champion: Champion) -> Pictures:
+class _Plot(NamedTuple):
+    title: str
+    measure: str
+    columns: Mapping[str, str]  # of the history, by their labels
+
+
+_EVOLUTION = {
+    "fitness": _Plot(
+        "Fitness by generation", "Fitness", {"best": "best_fitness", "mean": "mean_fitness"}
+    ),
+    "score": _Plot("Score by generation", "Score", {"best": "best_score", "mean": "mean_score"}),
+}
+# Training games score far less, and would look flat on the same axes.
+_LEARNING = {
+    "fitness": _Plot("Validation", "Score", {"score without random moves": "best_fitness"}),
+    "score": _Plot("Training games", "Score", {"score with some random moves": "mean_score"}),
+}
+
+
+def run_figures(
+    records: Sequence[Record], champion: Champion, learns_by_playing: bool = False
+) -> Pictures:
     """Fitness and score, and where the run has them its speciation and its champion's topology."""
     whose = f", seed {champion.origin['seed']}" if "seed" in champion.origin else ""
-    figures = Pictures({name: _progress(records, name, whose) for name in ("fitness", "score")})
+    plots = _LEARNING if learns_by_playing else _EVOLUTION
+    figures = Pictures({name: _progress(records, plot, whose) for name, plot in plots.items()})
     if records[0].species:
         figures["speciation"] = _speciation(records, whose)
     if isinstance(champion.policy, Network):
@@ -23,16 +46,18 @@ def run_figures(records: Sequence[Record], champion: Champion) -> Pictures:
     return figures
 
 
-def _progress(records: Sequence[Record], measure: str, whose: str) -> Picture:
-    title = f"{measure.capitalize()} by generation{whose}"
-    best = [getattr(record, f"best_{measure}") for record in records]
-    about = f"{title}. The best starts at {number(best[0])} and ends at {number(best[-1])}."
-    figure, axes = chart(title, f"{measure.capitalize()} (higher is better)", about=about)
+def _progress(records: Sequence[Record], plot: _Plot, whose: str) -> Picture:
+    title = plot.title + whose
+    curves = {
+        label: [getattr(record, column) for record in records]
+        for label, column in plot.columns.items()
+    }
+    label, first = next(iter(curves.items()))
+    about = f"{title}. The {label} starts at {number(first[0])} and ends at {number(first[-1])}."
+    figure, axes = chart(title, f"{plot.measure} (higher is better)", about=about)
     generations = [record.generation for record in records]
-    labels = ("best", "mean") if records[0].population > 1 else ("validation", "training")
-    for kind, label, colour in zip(("best", "mean"), labels, (BEST, MEAN), strict=True):
-        values = [getattr(record, f"{kind}_{measure}") for record in records]
-        style = "o-" if len(values) < 10 else "-"
+    style = "o-" if len(records) < 10 else "-"
+    for (label, values), colour in zip(curves.items(), (BEST, MEAN), strict=False):
         axes.plot(generations, values, style, color=colour, label=label, clip_on=False)
     axes.legend()
     settle_axes(axes)

@@ -1,12 +1,12 @@
-"""The replayed players' networks, as the data from which network.js draws them."""
+"""Networks, as the data from which network.js draws them."""
 
 from typing import Any
 
 from harness.core.game import Game
-from harness.core.network import Network, input_id
+from harness.core.network import Network
 from harness.core.rule import rule_sentences
-from harness.runs.flocks import Player
 from harness.views.layout import Layout, Point, lay_out, weight_text
+from harness.views.text.descent import node_names
 from harness.views.text.node_functions import how_nodes_compute, node_lines
 from harness.views.text.words import counted
 
@@ -20,16 +20,19 @@ class Diagrams:
         self.shapes: list[dict[str, Any]] = []
         self.networks: list[dict[str, Any]] = []
         self._shape_numbers: dict[object, int] = {}
-        self._network_numbers: dict[int, int] = {}  # by the player's key
+        self._network_numbers: dict[int, int] = {}  # by the network's key
 
-    def number_of(self, player: Player, game: Game) -> int | None:
-        """Its place among the `networks`. A player that is not a network has none."""
-        if not isinstance(player.policy, Network):
+    def number_of(self, key: int, policy: object, game: Game) -> int | None:
+        """Its place among the `networks`. A policy that is not a network has none."""
+        if not isinstance(policy, Network):
             return None
-        if player.key not in self._network_numbers:
-            self._network_numbers[player.key] = len(self.networks)
-            self.networks.append(self._network(player.policy, game))
-        return self._network_numbers[player.key]
+        if key not in self._network_numbers:
+            self._network_numbers[key] = len(self.networks)
+            self.networks.append(self._network(policy, game))
+        return self._network_numbers[key]
+
+    def as_data(self) -> dict[str, Any]:
+        return {"grid": GRID, "shapes": self.shapes, "networks": self.networks}
 
     def _network(self, network: Network, game: Game) -> dict[str, Any]:
         layout = lay_out(network)
@@ -49,8 +52,7 @@ class Diagrams:
 
 
 def _shape(network: Network, game: Game, layout: Layout) -> dict[str, Any]:
-    names = {input_id(index): label for index, label in enumerate(game.labels)}
-    names |= dict(enumerate(game.output_names))
+    names = node_names(game)
     hidden = counted(network.hidden_nodes, "hidden node")
     return {
         "size": f"{hidden} and {counted(len(layout.paths), 'connection')}",

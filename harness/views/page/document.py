@@ -10,26 +10,35 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from PIL import Image
-from pydantic_core import to_json
 
 from harness.core.art import art_of
 from harness.core.proof import NoProofError, Proof
 from harness.core.results import Record, first_solved
 from harness.files.table import TextTable, facts_table
+from harness.optimisers import recorded_settings
+from harness.optimisers.settings import OptimiserSettings
 from harness.runs.champion import Champion
+from harness.runs.flocks import FLOCK_SIZE
 from harness.runs.info import RunInfo
+from harness.runs.pedigree import Ancestor
 from harness.studies.record import ArmRecord, StudyRecord
 from harness.views.figures.heat_map import heat_map_figure
 from harness.views.figures.style import Picture
+from harness.views.page.assets import asset, filled
+from harness.views.page.descent import descent_section
 from harness.views.page.replay import Replay, added_scenarios, record_replay
-from harness.views.page.tracks import packed
 from harness.views.text.embedding import image_html, video_html
 from harness.views.text.proofs import HEAT_MAP_KEY, proof_facts, proof_sentences
+from harness.views.text.sensors import sensors_table
 from harness.views.text.solving import solving_phrase
 from harness.views.text.tables import as_html
 from harness.views.text.words import capitalised, listed, setting_text
 
 MAX_LISTED = 12  # generations
+HOW_TO_READ = (
+    f"Up to {FLOCK_SIZE} of a generation's fittest are shown, and those that play alike overlap. "
+    "The champion, in an orange ring, is the one that the run keeps in the end."
+)
 
 
 class Film(NamedTuple):
@@ -39,40 +48,52 @@ class Film(NamedTuple):
     caption: str
 
 
+class Exhibits(NamedTuple):
+    """What a page can show of one champion."""
+
+    proof: Proof | NoProofError | None = None
+    replay: Replay | None = None
+    film: Film | None = None
+    descent: Sequence[Ancestor] = ()
+
+
 def run_page(
     info: RunInfo,
     records: Sequence[Record],
     champion: Champion,
     figures: Iterable[Picture],
-    proof: Proof | NoProofError,
-    replay: Replay | None,
-    film: Film | None,
+    exhibits: Exhibits,
 ) -> str:
-    """A run's page: its replay, result, proof, figures and settings."""
+    """A run's page: its replay, its champion's descent, result, proof, figures and settings."""
+    optimiser = recorded_settings(info.settings)
     body = [
-        _replay(replay, "Replay"),
-        _film(film),
-        as_html(_result(info, records, champion, replay)),
-        _proof(proof, replay),
+        _replay(exhibits.replay, "Replay"),
+        _film(exhibits.film),
+        _words(optimiser),
+        descent_section(exhibits.descent, champion.game),
+        as_html(_result(info, records, champion, exhibits.replay)),
+        as_html(sensors_table(champion.game)),
+        _proof(exhibits.proof, exhibits.replay),
         _figures("Figures", (figure.png() for figure in figures)),
         _settings("Settings", info.settings | info.versions),
     ]
-    return _page(f"{info.name}, seed {info.settings.get('seed')}", body)
+    title = f"{capitalised(optimiser.title)} on {champion.game.title}"
+    return _page(title, body, f"{info.name}, seed {info.settings.get('seed')}")
 
 
 def study_page(
     record: StudyRecord,
     folder: Path,
     pictures: Mapping[str, bytes],
-    proof: Proof | NoProofError | None,
-    replay: Replay | None,
+    champion: Champion | None,
+    exhibits: Exhibits,
 ) -> str:
     """A study's page.
 
     Args:
         folder: The study's, as seen from the page.
         pictures: Its saved figures.
-        proof, replay: Of its champion, if it shows one.
+        champion: The one that it shows, if it does.
     """
     heading = f"Replay of the champion's run, seed {record.conclusions.get('seed')}"
     tables = [*map(as_html, record.tables)]
@@ -80,7 +101,14 @@ def study_page(
     others = [pictures[name] for name in pictures if name != "differences"]
     body = [*tables[:2], _figures("", answer), *tables[2:]]
     body += [_arm(arm, folder) for arm in record.arms]
-    body += [_replay(replay, heading), _proof(proof, replay), _figures("Figures", others)]
+    if champion:
+        body += [
+            _replay(exhibits.replay, heading),
+            _words(recorded_settings(record.arms[0].settings)),
+            descent_section(exhibits.descent, champion.game),
+            _proof(exhibits.proof, exhibits.replay),
+        ]
+    body.append(_figures("Figures", others))
     return _page(record.title, body)
 
 
@@ -142,21 +170,30 @@ def _proof(proof: Proof | NoProofError | None, replay: Replay | None) -> str:
     return "".join(parts)
 
 
-def _page(title: str, body: Iterable[str]) -> str:
-    return Template(_asset("page.html")).substitute(
-        title=escape(title), style=_asset("page.css"), body="\n".join(body)
+def _page(title: str, body: Iterable[str], subtitle: str = "") -> str:
+    return Template(asset("page.html")).substitute(
+        title=escape(title),
+        subtitle=escape(subtitle),
+        style=asset("page.css"),
+        script=asset("network.js"),
+        body="\n".join(body),
     )
 
 
 def _replay(replay: Replay | None, heading: str) -> str:
     if not replay:
         return ""
-    return Template(_asset("replay.html")).substitute(
-        heading=escape(heading),
-        how_to_read=escape(art_of(replay.flocks[0].game).how_to_read),
-        data=packed(to_json(record_replay(replay), inf_nan_mode="null")),
-        script=_asset("network.js") + _asset("replay.js"),
-    )
+    how_to_read = f"{HOW_TO_READ} {art_of(replay.flocks[0].game).how_to_read}"
+    data = record_replay(replay)
+    return filled("replay.html", data, heading=escape(heading), how_to_read=escape(how_to_read))
+
+
+def _words(optimiser: OptimiserSettings) -> str:
+    entries = [
+        f"<dt>{escape(word)}</dt><dd>{escape(meaning)}</dd>"
+        for word, meaning in optimiser.glossary.items()
+    ]
+    return f'<dl class="words">{"".join(entries)}</dl>'
 
 
 def _film(film: Film | None) -> str:
@@ -183,7 +220,3 @@ def _figures(title: str, pictures: Iterable[bytes]) -> str:
         return ""
     heading = f"<h2>{title}</h2>" if title else ""
     return f'{heading}<div class="figures">{images}</div>'
-
-
-def _asset(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")

@@ -1,8 +1,18 @@
 "use strict";
-// Draws one network as SVG. Its places and its words come ready in the recording.
+// What the page's sections share: their data is packed, and they draw networks as SVG.
+// A network's places and words come ready in that data.
 
 const MAX_SIDE = 1400;
 const LETTER_WIDTH = 7.4;
+const NOTHING_NEW = { nodes: [], links: [] };
+
+const byId = (id) => document.getElementById(id);
+
+function inflated(text) {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+}
 
 function svgElement(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -23,26 +33,24 @@ const linkName = ([source, target]) => `${source}>${target}`;
 const widthOf = (texts) => LETTER_WIDTH * Math.max(0, ...texts.map((text) => text.length));
 const shortened = (name) => (name.length > 24 ? `${name.slice(0, 23)}…` : name);
 
-// The nodes and connections of `shape` that `before` lacks.
-function novelties(shape, before) {
-  if (!before) return { nodes: [], links: [] };
-  const oldNodes = new Set(before.nodes.map(([id]) => id));
-  const oldLinks = new Set(before.links.map(linkName));
-  return {
-    nodes: shape.nodes.map(([id]) => id).filter((id) => !oldNodes.has(id)),
-    links: shape.links.map(linkName).filter((name) => !oldLinks.has(name)),
-  };
+// On a narrow screen a name takes several lines, which leaves more room for the network.
+function nameLines(id, name, isNarrow) {
+  if (name === null) return [`node ${id}`];
+  return isNarrow ? shortened(name).match(/.{1,8}(?:[ _]|$)|[^ _]+[ _]?/g) : [shortened(name)];
 }
 
-function networkPicture(network, shape, fresh, grid) {
+// `fresh` has the nodes and connections to mark.
+function networkPicture(network, shape, grid, fresh = NOTHING_NEW) {
+  const isNarrow = innerWidth <= 700;
   const hasNumbers = network.labels.length > 0;
-  const linesOf = ([id, name]) => [name && shortened(name), ...(network.nodes[id] ?? [])].filter(Boolean);
+  const linesOf = ([id, name]) => [...nameLines(id, name, isNarrow), ...(network.nodes[id] ?? [])];
   const sensors = shape.nodes.filter(([id]) => id < 0);
   const outputs = shape.nodes.filter(([id, name]) => id >= 0 && name !== null);
   const left = 16 + widthOf(sensors.flatMap(linesOf));
   const right = 16 + widthOf(outputs.flatMap(linesOf));
+  const tallest = (nodes) => nodes.length * (8 + 14 * Math.max(0, ...nodes.map((node) => linesOf(node).length)));
   const width = Math.min(MAX_SIDE, Math.max(170, shape.layers * (hasNumbers ? 165 : 50)));
-  const height = Math.min(MAX_SIDE, Math.max(170, 22 * sensors.length, 46 * outputs.length, shape.rows * (hasNumbers ? 19 : 6)));
+  const height = Math.min(MAX_SIDE, Math.max(170, tallest(sensors), tallest(outputs), shape.rows * (hasNumbers ? 19 : 6)));
   const place = ([x, y]) => [left + (width * x) / grid, (height * y) / grid];
 
   const heaviest = Math.max(1e-9, ...network.weights.map(Math.abs));
@@ -82,6 +90,6 @@ function networkPicture(network, shape, fresh, grid) {
   const whole = left + width + right;
   const frame = { viewBox: `0 0 ${whole} ${height}`, role: "img", "aria-label": `A network of ${shape.size}` };
   const picture = svgElement("svg", frame, ...halos, ...lines, ...labels, ...nodes);
-  picture.style.width = `clamp(${0.62 * whole}px, 100%, ${1.15 * whole}px)`; // below that, it scrolls
+  picture.style.width = `min(100%, ${1.15 * whole}px)`;
   return picture;
 }

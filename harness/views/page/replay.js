@@ -1,25 +1,21 @@
+"use strict";
 // Draws recorded positions. The rules of the game are not here.
 
-const byId = (id) => document.getElementById(id);
 const canvas = byId("canvas");
 const pen = canvas.getContext("2d");
 const OUTCOME_SECONDS = 2.5; // for which the last frame stays, at any speed
+const LEAD_SECONDS = 3; // of play that is shown before a point
 const CHAMPION_RING = "#ff9f1c";
 
 const art = {};
-const chosen = { scene: null, rank: null }; // by the reader. They outlast any generation that lacks them
+// The reader's choices, which outlast any generation that lacks them.
+const chosen = { scene: null, rank: null, isChampion: false };
 let recording = null;
 let scene = null;
 let clock = 0; // in frames, with a fraction
 let lingered = 0; // seconds on the last frame
 let playing = false;
 let requests = 0;
-
-function inflated(text) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
-}
 
 // A track's columns are its scores, then x, y, tilt and pose for each of its sprites.
 async function unpack(index) {
@@ -41,8 +37,13 @@ function spritesAt(track, frame) {
   });
 }
 
-function drawSprites(track, frame, opacity) {
-  for (const { picture, x, y, tilt } of spritesAt(track, frame)) {
+function marksAt(track, frame) {
+  const marks = frame === track.frames ? (track.marks ?? []) : [];
+  return marks.map(([name, x, y, tilt, pose]) => ({ picture: art[name][pose], x, y, tilt }));
+}
+
+function drawSprites(sprites, opacity = 1) {
+  for (const { picture, x, y, tilt } of sprites) {
     const [width, height] = [picture.width / recording.detail, picture.height / recording.detail];
     pen.save();
     pen.globalAlpha = opacity;
@@ -103,18 +104,19 @@ function drawPlayers(frame) {
   const champion = scene.players[scene.champion];
   const isInView = frame <= followed.frames || !recording.isRace;
   const others = shownTracks().filter((track) => track !== followed || !isInView);
-  drawSprites(scene.scenery, frame, 1);
+  drawSprites(spritesAt(scene.scenery, frame));
   for (const track of others) {
     if (frame > track.frames) continue;
-    drawSprites(track, frame, recording.isRace ? 0.5 : 0.18);
+    drawSprites(spritesAt(track, frame), recording.isRace ? 0.5 : 0.18);
     if (track === champion) drawRings(track, frame, CHAMPION_RING);
   }
   for (const track of others) {
     if (recording.isRace && track.lost && frame >= track.frames) drawDeath(track, frame);
   }
   if (isInView) {
-    drawSprites(followed, frame, 1);
+    drawSprites(spritesAt(followed, frame));
     drawRings(followed, frame, followed === champion ? CHAMPION_RING : "white");
+    drawSprites(marksAt(followed, frame));
   }
 }
 
@@ -146,9 +148,7 @@ function drawNetwork() {
   byId("network").hidden = !network;
   if (!network) return;
   const shape = recording.shapes[network.shape];
-  const previous = recording.generations[recording.generations.indexOf(generation) - 1];
-  const fresh = novelties(shape, previous && recording.shapes[recording.networks[previous.networks[0]].shape]);
-  byId("diagram").replaceChildren(networkPicture(network, shape, fresh, recording.grid));
+  byId("diagram").replaceChildren(networkPicture(network, shape, recording.grid));
   byId("network-size").textContent = `${nameOf(rank)} has a fitness of ${generation.fitness[rank]}, with ${shape.size}.`;
   byId("rule").textContent = network.rule;
   byId("sums").textContent = network.key;
@@ -184,12 +184,12 @@ async function load(generation = recording.generations[byId("generation").value]
   setOptions("scene", scenes.map((each) => (isKiller ? each.label : `${each.number}: ${each.label}`)), index);
   setOptions("ringed", names, Math.min(chosen.rank ?? champion ?? 0, players.length - 1));
   byId("generation").ariaValueText = byId("generation-number").value = String(number);
-  byId("left-out").textContent = note;
+  const absence = chosen.isChampion && champion === null ? "The champion is not among those shown." : "";
+  byId("left-out").textContent = `${absence} ${note}`.trim();
   const title = isKiller ? "The shortest killer" : `Generation ${number}`;
   scene = { generation, title, champion, scenery, players, isKiller };
   clock = lingered = 0;
-  draw();
-  drawNetwork();
+  showFollowed();
   byId("replay").ariaBusy = "false";
 }
 
@@ -201,9 +201,35 @@ function moveGeneration(step) {
 function goToChampion() {
   byId("generation").value = recording.generations.findIndex((each) => each.number === recording.born);
   chosen.rank = null;
+  chosen.isChampion = true;
 }
 
-const hasNext = () => !scene.isKiller && byId("generation").value !== byId("generation").max;
+// Whether play goes on by itself. It never leaves a champion that the reader has chosen to follow.
+function hasNext() {
+  const next = recording.generations[Number(byId("generation").value) + 1];
+  return !scene.isKiller && Boolean(next) && !(chosen.isChampion && scene.champion !== null && next.champion === null);
+}
+
+// Plays the last seconds before the followed match's next point, or its first again.
+function playNextPoint() {
+  const points = pointsOf(scene.players[followedRank()]);
+  const lead = LEAD_SECONDS * recording.frameRate;
+  showFrame((points.find((frame) => frame - lead > clock) ?? points[0]) - lead);
+  setPlaying(true);
+}
+
+function pointsOf(track) {
+  const total = (frame) => track.read(0, frame) + track.read(1, frame);
+  const frames = Array.from({ length: track.frames }, (_, frame) => frame + 1);
+  return frames.filter((frame) => total(frame) !== total(frame - 1));
+}
+
+function showFollowed() {
+  byId("point").hidden = recording.isRace;
+  byId("point").disabled = recording.isRace || !pointsOf(scene.players[followedRank()]).length;
+  draw();
+  drawNetwork();
+}
 
 function showFrame(frame) {
   setPlaying(false);
@@ -237,8 +263,15 @@ function animate(before, now) {
 // The keys work from any part of the replay, but for those that the focused control itself uses.
 function isControlsOwnKey({ target, key }) {
   if (target.matches("select")) return true;
-  if (target.matches("[type=range], #diagram")) return key !== " ";
+  if (target.matches("[type=range]")) return key !== " ";
   return target !== canvas && key === " ";
+}
+
+// Shortcuts are the browser's. So is every key once the reader has scrolled on.
+function isBrowsersKey({ altKey, ctrlKey, metaKey, shiftKey }) {
+  const { top, bottom } = canvas.getBoundingClientRect();
+  const middle = (top + bottom) / 2;
+  return altKey || ctrlKey || metaKey || shiftKey || middle < 0 || middle > innerHeight;
 }
 
 async function start() {
@@ -262,10 +295,11 @@ async function start() {
     load(scene.generation);
   };
   byId("ringed").onchange = () => {
-    chosen.rank = followedRank();
-    draw();
-    drawNetwork();
+    chosen.isChampion = followedRank() === scene.champion;
+    chosen.rank = chosen.isChampion ? null : followedRank();
+    showFollowed();
   };
+  byId("point").onclick = playNextPoint;
   byId("alone").onchange = draw;
   byId("champion").textContent = `Champion: generation ${recording.born}`;
   byId("champion").onclick = () => {
@@ -299,7 +333,7 @@ async function start() {
   };
   for (const [id, step] of Object.entries(steps)) byId(id).onclick = step;
   byId("replay").onkeydown = (event) => {
-    if (event.key in keys && !isControlsOwnKey(event)) {
+    if (event.key in keys && !isControlsOwnKey(event) && !isBrowsersKey(event)) {
       event.preventDefault();
       keys[event.key]();
     }

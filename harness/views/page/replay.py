@@ -14,14 +14,15 @@ from harness.core.art import FRAME_RATE, Art, art_of
 from harness.core.game import Game, Scenario
 from harness.games.canvas import DETAIL
 from harness.runs.flocks import Flock, Player
-from harness.views.page.diagrams import GRID, Diagrams
-from harness.views.page.tracks import PRECISION, record_track
+from harness.views.page.diagrams import Diagrams
+from harness.views.page.tracks import PRECISION, first_point, record_track
 from harness.views.text.embedding import data_url
 from harness.views.text.words import counted
 
 FRAME_BUDGET = 3_000_000
 SHORTEST_CUT = 10 * FRAME_RATE
 LONGEST_CUT = 120 * FRAME_RATE
+LONGEST_WAIT = 20 * 60 * FRAME_RATE  # for the champion's first point, or for its death
 UNCOUNTED = "This run kept at most the last three scenarios of each generation."
 
 
@@ -37,13 +38,13 @@ class Replay(NamedTuple):
 def record_replay(replay: Replay) -> dict[str, Any]:
     """The data from which replay.js draws: the art, and a track for each episode."""
     art = art_of(replay.flocks[0].game)
-    tracker = _Tracker(art, _frame_limit(replay.flocks))
+    tracker = _Tracker(art, _frame_limit(replay.flocks), (replay.born, replay.champion))
     added = added_scenarios(replay.flocks)
     generations = [
         tracker.generation(flock, replay.champion, added.get(flock.generation, 0))
         for flock in replay.flocks
     ]
-    tracker.frame_limit = 10 * LONGEST_CUT  # a killer is no use without its end
+    tracker.frame_limit = LONGEST_WAIT  # a killer is no use without its end
     return {
         "killer": replay.killer and tracker.generation(replay.killer, replay.killer.players[0].key),
         "born": replay.born,
@@ -58,10 +59,8 @@ def record_replay(replay: Replay) -> dict[str, Any]:
         "scoreNoun": art.score_noun,
         "art": {name: [*map(_data_url, poses)] for name, poses in art.sprites.items()},
         "tracks": tracker.tracks,
-        "grid": GRID,
-        "shapes": tracker.diagrams.shapes,
-        "networks": tracker.diagrams.networks,
         "generations": generations,
+        **tracker.diagrams.as_data(),
     }
 
 
@@ -115,13 +114,14 @@ def _note(flock: Flock, added: int) -> str:
 class _Tracker:
     """Makes the tracks. Elites play the same scenarios for many generations, and need only one."""
 
-    def __init__(self, art: Art[Any], frame_limit: int) -> None:
+    def __init__(self, art: Art[Any], frame_limit: int, champion: tuple[int, int]) -> None:
         self.art = art
+        self.champion = champion  # its generation and its key
         self.frame_limit = frame_limit
         self.diagrams = Diagrams()
         self.tracks: list[dict[str, Any]] = []
         self.numbers: dict[bytes, int] = {}  # by content, as many players fly exactly alike
-        self.known: dict[tuple[Game, Scenario, int, bool], int] = {}
+        self.known: dict[tuple[Game, Scenario, int, bool, int], int] = {}
 
     def generation(self, flock: Flock, champion: int, added: int = 0) -> dict[str, Any]:
         keys = [player.key for player in flock.players]
@@ -130,7 +130,10 @@ class _Tracker:
             "champion": keys.index(champion) if champion in keys else None,
             "note": _note(flock, added),
             "fitness": [f"{player.fitness:.5g}" for player in flock.players],
-            "networks": [self.diagrams.number_of(player, flock.game) for player in flock.players],
+            "networks": [
+                self.diagrams.number_of(player.key, player.policy, flock.game)
+                for player in flock.players
+            ],
             "scenes": [self._scene(flock, index) for index in range(len(flock.scenarios))],
         }
 
@@ -147,9 +150,12 @@ class _Tracker:
 
     def _track(self, flock: Flock, index: int, player: Player, scenery: bool) -> int:
         """The number of the track of this player's pieces, or of the scenery that it sees."""
-        key = (flock.game, flock.scenarios[index], player.key, scenery)
+        frames = self.frame_limit
+        if (flock.generation, player.key) == self.champion:
+            frames = max(frames, first_point(self.art, flock, index, player, LONGEST_WAIT))
+        key = (flock.game, flock.scenarios[index], player.key, scenery, frames)
         if key not in self.known:
-            track = record_track(self.art, flock, index, player, self.frame_limit, scenery)
+            track = record_track(self.art, flock, index, player, frames, scenery)
             number = self.numbers.setdefault(to_json(track), len(self.tracks))
             if number == len(self.tracks):
                 self.tracks.append(track)

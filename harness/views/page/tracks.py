@@ -33,9 +33,17 @@ def record_track(
         "changes": _changes(rows),
     }
     if episode.over:
-        return track | {"ending": art.ending(episode)}
+        return track | {"ending": art.ending(episode), "marks": art.marks(episode)}
     cut = f"Only the first {episode.frames:,} of its {outcome.frames:,} frames are shown."
     return track | {"ending": f"In the end it {art.result(outcome)}", "cut": cut}
+
+
+def first_point(art: Art[Any], flock: Flock, index: int, player: Player, frames: int) -> int:
+    """The frame on which the scoreboard first changes, or 0 if it does not within so many."""
+    episode = flock.game.start(flock.scenarios[index])
+    rows = np.asarray(art.trajectory(flock.game, episode, player.policy, frames, scenery=False))
+    scores = rows[:, : len(art.scores(episode))]
+    return int((scores != scores[0]).any(axis=1).argmax())
 
 
 def packed(content: bytes) -> str:

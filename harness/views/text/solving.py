@@ -3,6 +3,7 @@
 from harness.config.identity import Identity
 from harness.core.game import Game
 from harness.core.validation import ScoredByMeans
+from harness.optimisers import recorded_settings
 
 
 def solving_phrase(settings: Identity, game: Game, is_by_mean: bool) -> str:
@@ -11,6 +12,11 @@ def solving_phrase(settings: Identity, game: Game, is_by_mean: bool) -> str:
         return f"has solved the task once its champion has {game.mean_goal_phrase()}"
     if "counterexamples.keep" in settings:
         return "has solved the task once one of its networks is proved never to die"
+    if recorded_settings(settings).learns_by_playing:
+        return (
+            f"has solved the task once its network passes all its validation {game.scenario_noun}, "
+            f"which means {game.passing}"
+        )
     goals = _listed_count(settings, "goal")
     count = goals or _listed_count(settings, "scenarios")
     kind = "goal scenario" if goals else "training scenario"

@@ -108,7 +108,7 @@ class FlockShow(Show):
         self.stage.draw(self.art.scenery(leader))
         for other in reversed(others):
             self.stage.draw(self.art.pieces(other), opacity=140)
-        self.stage.draw(self.art.pieces(leader))
+        self.stage.draw([*self.art.pieces(leader), *self.art.marks(leader)])
         if leader is self.flock[0].episode:
             for index in self.art.ringed:
                 self.stage.ring(self.art.pieces(leader)[index], RING)

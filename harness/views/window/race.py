@@ -66,7 +66,7 @@ class Race(Show):
         others = [each._replace(x=each.x - behind) for each in self.art.pieces(rival)]
         stage.draw(others, opacity=120)
         stage.ring(others[0], ALARM if rival.over and not rival.outcome().passed else RING)
-        stage.draw(self.art.pieces(person))
+        stage.draw([*self.art.pieces(person), *self.art.marks(person)])
         stage.outlined(f"You {person.score}", 40, (stage.width / 2, 40))
         stage.outlined(f"Champion {rival.score}", 26, (stage.width / 2, 82))
         if person.over or not person.frames:

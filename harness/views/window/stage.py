@@ -110,7 +110,8 @@ class Stage(Board):
         if picture is not None:
             pygame.transform.smoothscale(picture, self.surface.get_size(), self.surface)
         else:
-            self.draw([*self.art.scenery(episode), *self.art.pieces(episode)])
+            art = self.art
+            self.draw([*art.scenery(episode), *art.pieces(episode), *art.marks(episode)])
         self.scoreboard(self.art.scoreboard(episode))
 
     def draw(self, sprites: Iterable[Sprite], opacity: int = 255) -> None:

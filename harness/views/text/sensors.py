@@ -1,0 +1,25 @@
+"""What each of a network's inputs is, so that its rule can be checked against its diagram."""
+
+import re
+
+from harness.core.formula import written_out
+from harness.core.game import Game
+from harness.files.table import TextTable
+
+_NAME = re.compile(r"[^\W\d]\w*")
+
+
+def sensors_table(game: Game) -> TextTable:
+    """Each sensor's formula, and then what the names in those formulas mean."""
+    names = game.quantity_names
+    formulas = [written_out(meaning, names) for meaning in game.meanings]
+    used = dict.fromkeys(_NAME.findall(" ".join(game.meanings)))
+    notes = []
+    for quantity in used:
+        meaning = game.quantity_notes.get(quantity)
+        if quantity in game.constants:
+            meaning = f"{meaning or 'a setting'} ({game.constants[quantity]:g})"
+        if meaning:
+            notes.append(f"{quantity}: {meaning}.")
+    rows = [[label, formula] for label, formula in zip(game.labels, formulas, strict=True)]
+    return TextTable("What it senses", ["Sensor", "Formula"], rows, notes)
