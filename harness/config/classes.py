@@ -51,24 +51,33 @@ class NeatClass(Function):
         kind = self._import()
         if not (isinstance(kind, type) and issubclass(kind, getattr(neat, section))):
             raise InputError(f"{self.title} must be a subclass of neat.{section}")
-        keys = _Section(section_text(self.ini, section) | dict(self.parameters))
-        try:
-            config = kind.parse_config(keys)  # type: ignore[attr-defined]
-        except neat.config.UnknownConfigItemError:
-            self._refuse_unread(keys)
-            raise InputError(
-                f"{self.title} passes its own keys on to neat-python, which refuses them; "
-                "take each out first, with pop"
-            ) from None
-        except (Exception, SystemExit) as error:
-            raise InputError(
-                f"{self.title} cannot parse [{section}]: {described(error)}"
-            ) from error
+        usual = section_text(self.ini, section)
+        keys = _Section(usual | dict(self.parameters))
+        config = self._parsed(kind, keys)
+        if config is None:  # it may parse them all by itself, and take only some of the usual ones
+            wanted = {key: text for key, text in usual.items() if key in keys.sought}
+            config = self._parsed(kind, _Section(wanted | dict(self.parameters)))
         self._refuse_unread(keys)
+        if config is None:
+            raise InputError(
+                f"{self.title} has no config. Its parse_config must return one, and take its own "
+                "keys out with pop before it passes the rest on to neat-python"
+            )
         loaded = OwnClass(self.title, kind, config)
         if self.key == "genome":
             loaded.require_usual_genes()
         return loaded
+
+    def _parsed(self, kind: Any, keys: _Section) -> Any:
+        """Its config, or None if neat-python finds a key that is not taken."""
+        try:
+            return kind.parse_config(keys)
+        except neat.config.UnknownConfigItemError:
+            return None
+        except (Exception, SystemExit) as error:
+            section = CLASS_SECTIONS[self.key]
+            problem = f"{self.title} cannot parse [{section}]: {described(error)}"
+            raise InputError(problem) from error
 
     def _refuse_unread(self, keys: _Section) -> None:
         """neat-python would ignore a misspelt key of a genome."""

@@ -2,7 +2,8 @@
 
 import configparser
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -138,6 +139,7 @@ def _usual_sections(path: Path, classes: Mapping[str, str]) -> dict[str, dict[st
     """neat-python's five. A class's section adds to its base's, or stands in for it."""
     found = _read_sections(path)
     own_names = {CLASS_SECTIONS[key]: name.lower() for key, name in classes.items()}
+    _refuse_misspelt_sections(path, classes.values(), found)
     sections = {}
     for name in SECTIONS:
         spellings = [one for one in (name.lower(), own_names.get(name)) if one in found]
@@ -153,6 +155,17 @@ def _usual_sections(path: Path, classes: Mapping[str, str]) -> dict[str, dict[st
             key: keys[key] for key in keys if key in SECTION_OF or name not in own_names
         }
     return sections
+
+
+def _refuse_misspelt_sections(path: Path, classes: Collection[str], found: Collection[str]) -> None:
+    """A class needs no section of its own, so one with a slip in its name would be ignored."""
+    others = set(found) - {name.lower() for name in (*SECTIONS, *classes)}
+    for name in classes:
+        near = get_close_matches(name.lower(), others, n=1, cutoff=0.8)
+        if near and name.lower() not in found:
+            raise InputError(
+                f"{path}: is [{near[0]}] meant to be [{name}]? Rename it, or add an empty [{name}]"
+            )
 
 
 def _missing_section(path: Path, name: str, found: Mapping[str, Mapping[str, str]]) -> str:

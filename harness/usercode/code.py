@@ -147,7 +147,22 @@ def _is_importable(name: str) -> bool:
 
 
 def _listing(given: Any) -> str:
+    if isinstance(given, type):
+        return _class_listing(given)
     try:
         return textwrap.dedent(inspect.getsource(given))
     except (OSError, TypeError):
         return f"# {name_of(given)}: its source is not available\n"
+
+
+def _class_listing(kind: type) -> str:
+    """Member by member. Python finds a whole class by its name, which another may have had."""
+    members = []
+    for name, member in vars(kind).items():
+        function = getattr(member, "__func__", getattr(member, "fget", member))
+        if inspect.isfunction(function):
+            members.append(_listing(function))
+        elif not name.startswith("_"):
+            members.append(f"{name} = {member!r}\n")
+    bases = ", ".join(base.__name__ for base in kind.__bases__)
+    return f"class {kind.__name__}({bases}):\n" + textwrap.indent("\n".join(members), "    ")

@@ -85,6 +85,22 @@ class Looping(neat.DefaultGenome):
     def mutate(self, config):
         self.add_connection(config, 0, 0, 1.0, True)
 
+class FromScratch(neat.DefaultStagnation):
+    @classmethod
+    def parse_config(cls, keys):
+        wanted = [neat.config.ConfigParameter("patience", int)]
+        return neat.config.DefaultClassConfig(keys, wanted)
+
+    def __init__(self, config, reporters):
+        assert config.patience == 4
+
+    def update(self, species_set, generation):
+        return [(key, species, False) for key, species in species_set.species.items()]
+
+class Silent(neat.DefaultReproduction):
+    def reproduce(self, *arguments):
+        super().reproduce(*arguments)
+
 class Raising(neat.DefaultSpeciesSet):
     def speciate(self, *arguments):
         raise KeyError("oops")
@@ -139,6 +155,33 @@ def test_a_class_with_state_resumes_exactly_and_its_champion_needs_no_code(setti
     assert evaluate("whole", pipes=1).episodes
     with pytest.raises(InputError, match="code that you have not named"):
         train(out="whole", resume=True, generations=8)
+
+
+def test_a_class_may_parse_its_section_from_scratch_and_a_slip_in_its_name_is_refused():
+    write("own.ini", PAPER_INI + "\n[FromScratch]\npatience = 4")
+    write("slip.ini", PAPER_INI + "\n[FromScrach]\npatience = 4")
+    settings = {"stagnation": "mine.py:FromScratch"}
+    assert run("own", settings, "own.ini", generations=2).generations == 2
+    with pytest.raises(InputError, match=r"is \[fromscrach\] meant to be \[FromScratch\]"):
+        run("slip", settings, "slip.ini")
+
+
+def test_a_failed_check_in_the_library_says_what_it_wanted():
+    with pytest.raises(InputError, match=r"isinstance\(population, dict\)"):
+        run("run", {"reproduction": "mine.py:Silent"})
+
+
+def test_a_class_that_is_defined_again_is_the_one_that_is_listed():
+    class Mine(neat.DefaultGenome):
+        def mutate(self, config):
+            "first"
+
+    class Mine(neat.DefaultGenome):  # noqa: F811
+        def mutate(self, config):
+            "second"
+
+    run("run", {"genome": Mine}, generations=1)
+    assert '"second"' in Path("run/genome.txt").read_text()
 
 
 def test_an_edit_to_a_class_stops_its_run():

@@ -5,6 +5,7 @@ from itertools import pairwise
 import neat
 import pytest
 
+from harness import report
 from harness.core.network import Connection, Network, Node
 from harness.optimisers.genomes import network_of
 from harness.runs.checkpoint import read_checkpoint
@@ -74,6 +75,18 @@ def test_the_line_is_the_same_after_resuming_and_with_an_empty_subclass():
     assert described(quick_run("own", genome=Unchanged, **SETTINGS).run_dir) == described(whole)
 
 
+class Discreet(neat.DefaultReproduction):
+    def reproduce(self, *arguments):
+        population = super().reproduce(*arguments)
+        self.ancestors = {}
+        return population
+
+
+def test_a_champion_whose_parents_were_not_recorded_is_not_called_unbred():
+    page = report(quick_run("run", reproduction=Discreet, generations=3).run_dir).read_text()
+    assert "No parent is recorded before generation 2." in page
+
+
 def test_lines_that_have_died_out_are_forgotten():
     run = quick_run("run", generations=60, elitism=1)
     assert len(read_checkpoint(run.run_dir).pedigree["ancestors"]) < run.history[-1].played / 8
@@ -89,6 +102,7 @@ def test_a_step_says_what_was_added_removed_and_changed():
         "Fitness fell from 0.5 to 0.4.",
         "Added 1 hidden node and 2 connections (bird_y → node 7, node 7 → flap).",
         "Removed 1 connection (bird_y → flap).",
-        "Changed 2 weights (most of all gap_centre → flap, from 3 to -3) and 1 bias.",
-        "Its other parent had a fitness of 0.25.",
+        "Changed 2 weights (most of all gap_centre → flap, from 3 to -3) "
+        "and the bias of flap (from 0 to 0.1).",
+        "The other parent drawn for it had a fitness of 0.25.",
     ]

@@ -1,6 +1,7 @@
 """NEAT with the user's own subclasses, of which nothing is assumed that can be checked."""
 
 import math
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
@@ -46,7 +47,10 @@ class OwnClassesNeat(Neat):
         except (InputError, RunError):
             raise
         except (Exception, SystemExit) as error:
-            raise InputError(f"breeding with {self.titles} raised {described(error)}") from error
+            # Many of the library's checks have no message, but their line says what they want.
+            line = traceback.extract_tb(error.__traceback__)[-1].line
+            problem = described(error) if str(error) else f"{described(error).strip()} at `{line}`"
+            raise InputError(f"breeding with {self.titles} raised {problem}") from error
 
     @property
     def upcoming(self) -> Iterable[int]:

@@ -29,5 +29,10 @@ def descent_section(line: Sequence[Ancestor], game: Game) -> str:
         "which was its fitter parent. Choose one to see its network."
     )
     if len(line) == 1:
-        summary = "It was not bred: it is one of the networks with which a population began."
+        summary = "It was not bred: it is one of the networks that the run began with."
+    if line[0].generation > 1:
+        summary = (
+            f"No parent is recorded before generation {line[0].generation}. Either the population "
+            "began afresh then, or its reproduction class does not fill in self.ancestors."
+        )
     return filled("descent.html", diagrams.as_data(), summary=summary, steps="\n".join(steps))

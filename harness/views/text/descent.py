@@ -28,12 +28,12 @@ def step_sentences(child: Ancestor, game: Game) -> list[str]:
     """What that did to its fitness, where it came from, and how it differs from its parent."""
     parent = child.parent
     if not parent:
-        return [f"Fitness {child.fitness:.5g}.", "The line begins here, with no parent."]
+        return [f"Fitness {child.fitness:.5g}.", "The line begins here."]
     assert parent.network
     assert child.network
-    origin = "It had one parent."
+    origin = "That parent was drawn twice, so it has no other."
     if child.mate_fitness is not None:
-        origin = f"Its other parent had a fitness of {child.mate_fitness:.5g}."
+        origin = f"The other parent drawn for it had a fitness of {child.mate_fitness:.5g}."
     changes = _changes(parent.network, child.network, node_names(game))
     return [_effect(parent.fitness, child.fitness), *changes, origin]
 
@@ -72,7 +72,11 @@ def _which(links: Sequence[Connection], names: Names) -> str:
 
 
 def _link_name(link: Connection, names: Names) -> str:
-    return " → ".join(names.get(node, f"node {node}") for node in link.ends)
+    return " → ".join(_node_name(node, names) for node in link.ends)
+
+
+def _node_name(node: int, names: Names) -> str:
+    return names.get(node, f"node {node}")
 
 
 def _changed_values(parent: Network, child: Network, names: Names) -> list[str]:
@@ -84,12 +88,21 @@ def _changed_values(parent: Network, child: Network, names: Names) -> list[str]:
     if moved:
         link = max(moved, key=lambda link: abs(link.weight - weights[link.ends]))
         most = "most of all " if len(moved) > 1 else ""
-        shift = f"from {short(weights[link.ends])} to {short(link.weight)}"
+        shift = _shift(weights[link.ends], link.weight)
         parts.append(f"{counted(len(moved), 'weight')} ({most}{_link_name(link, names)}, {shift})")
     before = {node.id: node for node in parent.nodes}
     pairs = [(before[node.id], node) for node in child.nodes if node.id in before]
     for name, plural in NODE_VALUES.items():
-        count = sum(getattr(old, name) != getattr(new, name) for old, new in pairs)
-        if count:
-            parts.append(f"{count} {name if count == 1 else plural}")
+        values = [(new.id, getattr(old, name), getattr(new, name)) for old, new in pairs]
+        changed = [(node, old, new) for node, old, new in values if old != new]
+        if len(changed) == 1:
+            [(node, old, new)] = changed
+            parts.append(f"the {name} of {_node_name(node, names)} ({_shift(old, new)})")
+        elif changed:
+            parts.append(f"{len(changed)} {plural}")
     return parts
+
+
+def _shift(old: float | str, new: float | str) -> str:
+    old, new = (value if isinstance(value, str) else short(value) for value in (old, new))
+    return f"from {old} to {new}"
