@@ -83,26 +83,17 @@ class PixelNetwork(Vision):
         arrays = unpack(self.weights, self.shapes(self.hidden))
         return list(zip(arrays[::2], arrays[1::2], strict=True))
 
-    @cached_property
-    def patches(self) -> list[NDArray[np.intp]]:
-        """For each convolution, which of its flattened inputs each output pixel sees."""
-        found = []
-        channels = self.frames
-        side = self.side
-        for filters, size, stride in self.convolutions:
-            places = np.arange(channels * side * side).reshape(channels, side, side)
-            windows = sliding_window_view(places, (size, size), (1, 2))[:, ::stride, ::stride]
-            channels = filters
-            side = windows.shape[1]
-            found.append(windows.transpose(0, 3, 4, 1, 2).reshape(-1, side * side))
-        return found
-
     def q_values(self, pictures: NDArray[np.uint8]) -> Weights:
         """The value of each action, for a stack of frames with the oldest first."""
         signal: Any = pictures.astype(np.float32) / 255
-        for patches, (weight, bias) in zip(self.patches, self.layers, strict=False):
-            filtered = weight.reshape(len(weight), -1) @ signal.take(patches)
-            signal = np.maximum(filtered + bias[:, None], 0)
+        for (filters, size, stride), (weight, bias) in zip(
+            self.convolutions, self.layers, strict=False
+        ):
+            windows = sliding_window_view(signal, (size, size), (1, 2))[:, ::stride, ::stride]
+            side = windows.shape[1]
+            patches = windows.transpose(0, 3, 4, 1, 2).reshape(-1, side * side)  # one a column
+            filtered = weight.reshape(filters, -1) @ patches
+            signal = np.maximum(filtered + bias[:, None], 0).reshape(filters, side, side)
         for weight, bias in self.layers[len(self.convolutions) : -1]:
             signal = np.maximum(weight @ signal.ravel() + bias, 0)
         weight, bias = self.layers[-1]
