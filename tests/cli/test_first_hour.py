@@ -55,7 +55,8 @@ def test_list_gives_each_file_one_line_with_the_papers_first(small_terminal):
         "paper.ini",
     ]
     root = DATA.parents[1]
-    files = [*root.glob("scenarios/**/*.yaml"), *root.glob("neat_configs/*.ini")]
+    patterns = ("scenarios/*.yaml", "scenarios/studies/*.yaml", "scenarios/studies/*/study.yaml")
+    files = [path for pattern in (*patterns, "neat_configs/*.ini") for path in root.glob(pattern)]
     assert sum(map(len, listed.values())) == len(files)
 
 
@@ -80,6 +81,9 @@ def test_a_copy_has_its_comments_and_is_the_same_as_the_original(file, request):
     elif file.kind is INI:
         name = arguments[0] if len(arguments) > 1 else "paper"
         assert experiment(name, neat_config=copy.path) == experiment(name, neat_config=file.name)
+    elif file.path.name == "study.yaml":  # whose code now lies elsewhere
+        for path in file.path.parent.glob("*.*"):
+            assert Path("my folder", path.name).read_bytes() == path.read_bytes()
     else:
         assert design_ablation([copy.path]).arms == design_ablation([file.name]).arms
 

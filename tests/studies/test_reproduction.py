@@ -52,7 +52,7 @@ def test_one_champion_that_was_bred_is_drawn_and_watched():
         assert f"seed {seed}" in Image.open(f"study/{name}.png").info["Title"]
     kept = Path(f"study/1-paper/seed-{seed}/champion.json")
     assert result.champion.read_bytes() == kept.read_bytes()
-    unbred = f"In {solved_in.count(1)}, a random network of generation 1 did so"
+    unbred = f", {solved_in.count(1)} of them in generation 1, before any breeding"
     assert unbred in Path("study/summary.md").read_text()
 
 

@@ -89,6 +89,12 @@ def test_the_window_stays_on_the_frame_that_hit(engine):
         stage = Stage(show.art, zoom=0.3)
         stage.draw_episode(show.episode)
         pictures.append(stage.as_array())
+    before_marks = Stage(show.art, zoom=0.3)
+    before_marks.draw([*show.art.scenery(show.episode), *show.art.pieces(show.episode)])
+    before_marks.scoreboard(show.art.scoreboard(show.episode))
+    if engine == "fast":  # PLE draws its own picture
+        assert (pictures[-1] != pictures[-2]).any()  # the box and the contact
+        pictures[-1] = before_marks.as_array()
     assert (pictures[-1] == pictures[-2]).all()
     assert (pictures[-2] != pictures[-3]).any()
     assert show.art.pieces(show.episode)[0].y == (106 + 130) / 2

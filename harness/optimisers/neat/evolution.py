@@ -46,7 +46,10 @@ class Neat:
         species = self.population.species.species
         sizes = {key: len(each.members) for key, each in species.items()}
         ending = self.population.advance(eval_genomes)
-        return Step(species=sizes, ending=ending, parents=self.population.reproduction.ancestors)
+        recorded = self.population.reproduction.ancestors
+        # After an extinction, the library notes its new genomes with no parents.
+        parents = {child: pair for child, pair in recorded.items() if pair}
+        return Step(species=sizes, ending=ending, parents=parents)
 
     def restart(self) -> None:
         self.population.restart()

@@ -20,8 +20,8 @@ def conclusion(found: Reproduced) -> TextTable:
     seeds = found.all_at_once.seeds
     lines = [
         f"The paper's experiment, bred as in neat-python {found.breeding}, solved its three "
-        f"scenarios in {seeds - len(found.unsolved)} of {counted(seeds, 'seed')}. In "
-        f"{found.solved_unbred}, a random network of generation 1 did so, before any breeding."
+        f"scenarios in {seeds - len(found.unsolved)} of {counted(seeds, 'seed')}, "
+        f"{found.solved_unbred} of them in generation 1, before any breeding."
     ]
     for grade, opening in _OPENINGS.items():
         claims = [each for each in found.claims if each.verdict == grade]
@@ -49,9 +49,7 @@ def _the_papers_run(found: Reproduced) -> str:
         "The paper shows a single run. Convergence, the 2/3, one species and a perceptron all "
         f"hold at once in {tally.holds_in} of {counted(tally.seeds, 'seed')} ({_interval(tally)})."
     )
-    return (
-        f"{sentence} The champion's run is one of those." if found.is_like_the_paper else sentence
-    )
+    return f"{sentence} The champion's is one." if found.is_like_the_paper else sentence
 
 
 def claims_table(found: Reproduced) -> TextTable:
