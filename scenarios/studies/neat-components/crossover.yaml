@@ -6,11 +6,11 @@ measure: generations_to_solve
 set: {neat_config: gymnasium.ini, num_inputs: 6, pop_size: 150}
 arms:
   - name: crossover
-  - name: none
+  - name: either parent
     set: {genome: "variants.py:NoCrossover"}
-  - name: none, from the fitter parent
+  - name: the fitter parent
     set: {genome: "variants.py:FitterParent"}
   - name: crossover with fair switches
     set: {genome: "variants.py:FairSwitches"}
-  - name: crossover, and nothing switched off
+  - name: crossover with nothing switched off
     set: {node_add_prob: 0, enabled_mutate_rate: 0}

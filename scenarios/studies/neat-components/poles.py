@@ -89,9 +89,9 @@ class DoublePole(gymnasium.Env[Floats, Floats]):
         import pygame
 
         metre = 110  # pixels
-        picture = pygame.Surface((600, 200))
+        picture = pygame.Surface((600, 260))
         picture.fill("white")
-        middle = pygame.Vector2(300, 160)
+        middle = pygame.Vector2(300, 220)
         half_track = pygame.Vector2(TRACK_END * metre, 0)
         pygame.draw.line(picture, "grey", middle - half_track, middle + half_track, 3)
         cart = middle + pygame.Vector2(self.state[0] * metre, 0)
