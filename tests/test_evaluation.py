@@ -1,4 +1,5 @@
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from harness import InputError, evaluate
 from tests.support import reference
@@ -40,3 +41,15 @@ def test_bad_options_are_refused(options, message):
 def test_no_champion_yet():
     with pytest.raises(InputError, match="no champion"):
         evaluate()
+
+
+def test_a_champion_is_tested_on_one_thread():
+    threads = set()
+
+    def counting(_):
+        threads.update(pool["num_threads"] for pool in threadpool_info())
+        return [0.0]
+
+    with threadpool_limits(2):
+        evaluate(reference("printed"), policy=counting, episodes=1, pipes=1)
+    assert threads == {1}

@@ -7,6 +7,7 @@ from harness.core.game import Game, Outcomes, Scenario, Summary
 from harness.core.policy import Policy
 from harness.core.rollouts import Rollouts
 from harness.core.seeds import Stream
+from harness.core.threads import one_thread
 
 STANDARD_EPISODES = 20
 MAX_EPISODES = 100_000
@@ -32,6 +33,7 @@ class Holdout:
             for episode in range(1 if kind.is_fixed else self.episodes)
         ]
 
+    @one_thread()
     def outcomes(self, policy: Policy, engine: str = "fast") -> Outcomes:
         """How a policy does in each. A game without chance has only one."""
         [outcomes] = Rollouts(self.game, engine).play(self.scenarios(), [policy])
