@@ -124,9 +124,8 @@ def further_keys(path: Path, classes: Mapping[str, str]) -> dict[str, dict[str, 
     sections = _read_sections(path)
     further = {}
     for key, name in classes.items():
-        further[name] = sections.pop(CLASS_SECTIONS[key].lower(), {}) | sections.get(
-            name.lower(), {}
-        )
+        inherited = sections.pop(CLASS_SECTIONS[key].lower(), {})
+        further[name] = inherited | sections.get(name.lower(), {})
     taken = {name.lower() for name in (*SECTIONS, *further)}
     further |= {name: keys for name, keys in sections.items() if name not in taken}
     return {

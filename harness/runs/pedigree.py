@@ -6,6 +6,7 @@ die out are forgotten, so a checkpoint holds few more networks than the longest 
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
@@ -55,9 +56,8 @@ class Pedigree:
             chosen = next(member for member in generation.ranked if member.policy is best.policy)
             self.champion = self._with_network(chosen)
         for child, (first, second) in generation.parents.items():
-            fitter, mate = members[first], members[second]
-            if fitter.fitness <= mate.fitness:  # as neat-python breaks a tie
-                fitter, mate = mate, fitter
+            # In a tie the second is the fitter, as in neat-python.
+            mate, fitter = sorted([members[first], members[second]], key=attrgetter("fitness"))
             mate_fitness = None if first == second else self.living[mate.key].fitness
             self.living[child] = Ancestor(number + 1, self._with_network(fitter), mate_fitness)
 

@@ -12,8 +12,9 @@ _NAME = re.compile(r"[^\W\d]\w*")
 def sensors_table(game: Game) -> TextTable:
     """Each sensor's formula, and then what the names in those formulas mean."""
     names = game.quantity_names
-    formulas = [written_out(meaning, names) for meaning in game.meanings]
-    used = dict.fromkeys(_NAME.findall(" ".join(game.meanings)))
+    meanings = game.meanings
+    formulas = [written_out(meaning, names) for meaning in meanings]
+    used = dict.fromkeys(_NAME.findall(" ".join(meanings)))
     notes = []
     for quantity in used:
         meaning = game.quantity_notes.get(quantity)
