@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING
 from harness.errors import InputError, RunError
 
 if TYPE_CHECKING:
-    from harness.commands.exporting import export
-    from harness.commands.playing import evaluate, play, prove, watch
-    from harness.commands.reporting import report
+    from harness.commands.playing import evaluate, prove, watch
     from harness.commands.starting import init, shipped
     from harness.commands.studies import ablate, reproduce
     from harness.commands.task import Task
     from harness.commands.training import train
+    from harness.optional.export.command import export
+    from harness.optional.page.command import report
+    from harness.optional.play.command import play
+    from harness.optional.tuning.command import tune
     from harness.runs.champion import Champion
-    from harness.tuning.command import tune
 
 __all__ = [
     "Champion",
@@ -41,15 +42,15 @@ _HOMES = {
     "Task": "harness.commands.task",
     "ablate": "harness.commands.studies",
     "evaluate": "harness.commands.playing",
-    "export": "harness.commands.exporting",
+    "export": "harness.optional.export.command",
     "init": "harness.commands.starting",
-    "play": "harness.commands.playing",
+    "play": "harness.optional.play.command",
     "prove": "harness.commands.playing",
-    "report": "harness.commands.reporting",
+    "report": "harness.optional.page.command",
     "reproduce": "harness.commands.studies",
     "shipped": "harness.commands.starting",
     "train": "harness.commands.training",
-    "tune": "harness.tuning.command",
+    "tune": "harness.optional.tuning.command",
     "watch": "harness.commands.playing",
 }
 
@@ -57,7 +58,8 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'harness' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

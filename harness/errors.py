@@ -150,5 +150,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ModuleNotFoundError as error:
         raise MissingExtraError(
             f"this needs the '{extra}' extra, as {error.name} is not installed. "
-            f'In the flappy-neat checkout, run: pip install -e ".[{extra}]"'
+            f'Run: pip install "flappy-neat[{extra}]"'
         ) from None

@@ -42,12 +42,18 @@ class Settings(BaseModel):
     def defaults(cls) -> dict[str, Any]:
         """The keys that have a plain value if they are left out, each with that value."""
         values = {name: field.default for name, field in cls.model_fields.items()}
-        return {key: each for key, each in values.items() if isinstance(each, int | float | str)}
+        return {key: value for key, value in values.items() if isinstance(value, int | float | str)}
 
     @classmethod
     def key_names(cls) -> list[str]:
         """Its keys, as files spell them."""
         return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @classmethod
+    def keys_marked(cls, *marks: object) -> list[str]:
+        """The keys whose annotations carry any of these marks."""
+        fields = cls.model_fields.items()
+        return [name for name, field in fields if any(mark in field.metadata for mark in marks)]
 
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -11,15 +11,14 @@ import pickle
 import subprocess
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
 from harness.errors import InputError, RunError
+from harness.machine import cpu_seconds, workers_clock
 
 Answer = TypeVar("Answer")
 MAX_JOBS = 1024
@@ -38,23 +37,8 @@ for worker in workers:
 """
 
 
-_workers_clock = SimpleNamespace(seconds=0.0)
-
-
 class _Raised(NamedTuple):
     error: InputError | RunError
-
-
-def usable_cores() -> int:
-    """How many this process may run on."""
-    usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-    return len(usable) or os.cpu_count() or 1
-
-
-def cpu_seconds() -> float:
-    """The time that this process has used, with that of its calls to workers."""
-    seconds: float = _workers_clock.seconds
-    return time.process_time() + seconds
 
 
 class Workers:
@@ -83,7 +67,7 @@ class Workers:
         except (EOFError, OSError, pickle.UnpicklingError):
             raise RunError(f"its process died with status {self._last_status(process)}") from None
         self.idle.append(process)
-        _workers_clock.seconds += seconds
+        workers_clock.seconds += seconds
         if isinstance(reply, _Raised):
             raise reply.error
         result: Answer = reply

@@ -3,6 +3,6 @@
 game: gymnasium
 env: CartPole-v1
 scenarios: [{}, {}, {}] # three episodes, from seeds that are drawn anew each generation
-fitness: harness.games.gymnasium.fitness:episode_return
+fitness: harness.optional.gymnasium.fitness:episode_return
 neat_config: gymnasium.ini
 generations: 20

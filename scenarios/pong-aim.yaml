@@ -10,7 +10,7 @@ scenarios:
   - {boost: 14, <<: *drill, serve_cap: 6}
   - {boost: 20, <<: *drill, serve_cap: 6}
   - {boost: 26, <<: *drill, serve_cap: 6}
-fitness: harness.games.pong.fitness:centred
+fitness: harness.optional.pong.fitness:centred
 neat_config: pong-aim.ini
 generations: 100
 validation_draws: 10

@@ -8,7 +8,7 @@ scenarios:
   - {serve: [4, -5], weight: 2, <<: *rally}
   - {serve: [8, -9], weight: 6, <<: *rally}
   - {serve: [9, 12], weight: 6, <<: *rally}
-fitness: {function: "harness.games.pong.fitness:minimal", returns: 3, gamma: 0.08}
+fitness: {function: "harness.optional.pong.fitness:minimal", returns: 3, gamma: 0.08}
 generations: 100
 validation_draws: 5
 unused: [validation_draws] # nothing is drawn at random, unless you change the scenarios

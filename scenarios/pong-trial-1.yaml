@@ -8,7 +8,7 @@ scenarios: # whole matches, with new serves each generation
   - {difficulty: 1}
   - {difficulty: 5}
   - {difficulty: 10}
-fitness: harness.games.pong.fitness:trial_1
+fitness: harness.optional.pong.fitness:trial_1
 neat_config: pong.ini
 generations: 50
 validation_draws: 5

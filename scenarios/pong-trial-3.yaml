@@ -1,3 +1,3 @@
 # Pong trial 3: adds the points scored.
 extends: pong-trial-2
-fitness: harness.games.pong.fitness:trial_3
+fitness: harness.optional.pong.fitness:trial_3

@@ -2,5 +2,5 @@
 # Two more outputs make the prediction.
 extends: pong-trial-3
 predicts: true
-fitness: harness.games.pong.fitness:trial_4
+fitness: harness.optional.pong.fitness:trial_4
 neat_config: pong-predicting.ini

@@ -36,7 +36,7 @@ def _few_workers(request, monkeypatch):
     if "workers" not in request.fixturenames:
         monkeypatch.setattr("harness.studies.batch.Workers", _WorkersHere)
         monkeypatch.setattr("harness.commands.training.usable_cores", lambda: 1)
-        monkeypatch.setattr("harness.games.gymnasium.connection._circumstances", lambda _: None)
+        monkeypatch.setattr("harness.optional.gymnasium.connection._circumstances", lambda _: None)
 
 
 class _WorkersHere:
@@ -80,3 +80,8 @@ def engine(request):
     if request.param == "ple":
         request.getfixturevalue("real_ple")
     return request.param
+
+
+@pytest.fixture
+def small_terminal(monkeypatch):
+    monkeypatch.setattr("harness.cli.terminal._width", lambda _: 80)

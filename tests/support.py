@@ -14,6 +14,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from harness.cli import main
+from harness.commands.training import run_of
 from harness.config.ini import neat_config as load_config
 from harness.config.layers import Layer
 from harness.config.loading import load_experiment
@@ -53,7 +54,8 @@ def experiment(name="paper", **settings):
 def quick_run(folder, name="paper", resume=False, observers=(), **settings):
     """A run without its figures, which take longer than the training."""
     chosen = experiment(name, **{"seed": 0, "generations": 8, **settings})
-    return run_experiment(prepared(chosen), Path(folder), resume, observers)
+    chosen = prepared(chosen)
+    return run_of(chosen, Path(folder), *run_experiment(chosen, Path(folder), resume, observers))
 
 
 def cli(*arguments, **options):
@@ -158,3 +160,8 @@ def random_networks(seed, inputs, outputs, recurrent, **settings):
     }
     config = load_config({**experiment().ini, **keys, **settings})
     return [network_of(genome, config) for genome in mutated_genomes(config, seed, 15)]
+
+
+def assert_one_message(result, status, message):
+    assert (result.returncode, result.stderr.count("\n")) == (status, 1), result.stderr
+    assert message in result.stderr

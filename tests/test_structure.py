@@ -1,6 +1,8 @@
 """The optional parts can be taken out, and an optimiser can be put in."""
 
+import importlib
 import pydoc
+import re
 import shutil
 import subprocess
 import sys
@@ -14,29 +16,49 @@ from pydantic import create_model
 import harness
 from harness import InputError, RunError, ablate, train
 from harness.optimisers import OPTIMISERS, optimiser_types
-from harness.optimisers.sampling import Sampler
 from harness.optimisers.settings import OptimiserSettings
+from harness.optional.baselines.sampling import Sampler
 from tests.support import results_of, write
 
 ROOT = Path(__file__).parents[1]
+
+
 MAIN_JOBS = """
-import pathlib, sys, harness, harness.cli
+import pathlib, harness, harness.cli
 assert pathlib.Path(harness.__file__).parents[1] == pathlib.Path.cwd()
-harness.reproduce(seeds=1, jobs=1)
-harness.watch(frames=2)
-study = harness.ablate("paper.ini", "low-elitism.ini", seeds=1, proofs=0, jobs=1)
-assert not study.record.failures
-harness.report(study.folder)
+for words in (
+    "train --generations 2 --out run",
+    "reproduce --seeds 1 --jobs 1",
+    "watch run --frames 2",
+    "ablate paper.ini low-elitism.ini --seeds 1 --jobs 1",
+):
+    assert not harness.cli.app(words.split(), standalone_mode=False)
 """
 
 
 def test_the_main_jobs_run_without_the_optional_parts():
     for folder in ("harness", "scenarios", "neat_configs"):
         shutil.copytree(ROOT / folder, folder)
-    for part in ("games/pong", "games/gymnasium", "optimisers/dqn", "tuning", "usercode"):
+    for part in ("optional", "usercode"):
         shutil.rmtree(Path("harness", part))
     result = subprocess.run([sys.executable, "-c", MAIN_JOBS], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+def test_the_architecture_lists_the_very_files_that_train_calls():
+    package = Path(harness.__file__).parent
+    called = set()
+    train(seed=0, generations=1, figures=False, jobs=2)  # loads what is loaded only once
+    sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_filename))
+    try:
+        train(seed=1, generations=3, figures=False, jobs=2)
+    finally:
+        sys.setprofile(None)
+    ours = {Path(name) for name in called if Path(name).is_relative_to(package)}
+    page = (ROOT / "docs" / "reference" / "architecture.md").read_text()
+    route = page.partition("## Following `train`")[2].partition("\n## ")[0]
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", route, re.M))
+    assert {package / name for name in re.findall("`(.*?)`", first_cells)} == ours
 
 
 def test_help_lists_the_public_calls():
@@ -53,8 +75,10 @@ class Jitter(Sampler):
     def propose(self):
         generator = np.random.default_rng(self.step_seed)
         return [
-            replace(each, nodes=[each.nodes[0]._replace(bias=generator.normal(0, self.spread))])
-            for each in self.fresh_networks(self.config.pop_size)
+            replace(
+                network, nodes=[network.nodes[0]._replace(bias=generator.normal(0, self.spread))]
+            )
+            for network in self.fresh_networks(self.config.pop_size)
         ]
 
 
@@ -80,9 +104,9 @@ def test_an_added_optimiser_has_its_own_keys_and_resumes(jitter):
     train(path, seed=1, generations=2, out="steps")
     train(out="steps", resume=True, generations=4)
     assert results_of("steps") == results_of("whole")
-    with pytest.raises(InputError, match="spread has no effect on neat"):
+    with pytest.raises(InputError, match="spread has no effect, as neat does not use it"):
         train(settings={"spread": 2})
-    with pytest.raises(InputError, match="elitism has no effect on jitter"):
+    with pytest.raises(InputError, match="elitism has no effect, as jitter does not use it"):
         train(path, settings={"elitism": 2})
 
 
@@ -106,3 +130,9 @@ def test_another_optimisers_run_is_started_from_by_its_champion(jitter, monkeypa
         train(out="run", resume=True, settings={"spread": 2})
     start = train("paper", from_="run", generations=1).experiment.start
     assert start.networks == [run.best.policy]
+
+
+@pytest.mark.parametrize("name", ["harness.tests", "harness.harness"])
+def test_the_checkout_is_not_part_of_the_package(name):
+    with pytest.raises(ImportError):
+        importlib.import_module(name)

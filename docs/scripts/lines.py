@@ -53,8 +53,8 @@ def settle() -> None:
     )
     left = [bird(*heights) for heights in product(highs, lows)]
     print(f"That is {len(left)} kinds of bird.")
-    for gaps in (each for length in range(2, 8) for each in product((LOW, HIGH), repeat=length)):
-        survivors = [each for each in left if not dies(each, gaps)]
+    for gaps in (gaps for length in range(2, 8) for gaps in product((LOW, HIGH), repeat=length)):
+        survivors = [line for line in left if not dies(line, gaps)]
         if len(survivors) < len(left):
             print(f"{gaps} kills {len(left) - len(survivors)} more.")
         left = survivors
@@ -72,9 +72,9 @@ def line_of(champion: harness.Champion) -> list[float]:
 
 def draw(path: str, highs: range, lows: range, seeds: int = 50) -> None:
     birds = [[bird(high, low) for high in highs] for low in lows]
-    scores = np.array([[harness.prove(each).expected_score for each in row] for row in birds])
+    scores = np.array([[harness.prove(cell).expected_score for cell in row] for row in birds])
     passes = [
-        [not any(dies(each, (25, top, 25), "point") for top in (25, 105, 185)) for each in row]
+        [not any(dies(cell, (25, top, 25), "point") for top in (25, 105, 185)) for cell in row]
         for row in birds
     ]
     runs = [harness.train(seed=seed, save=False) for seed in range(seeds)]
@@ -90,7 +90,7 @@ def draw(path: str, highs: range, lows: range, seeds: int = 50) -> None:
     figure.colorbar(picture, label="Expected score, pipes")
     axes.contour(highs, lows, passes, [0.5], colors="#ff9f1c", linewidths=2.5)
     axes.plot([], [], color="#ff9f1c", linewidth=2.5, label="passes the three scenarios")
-    points = np.array([line_of(each) for each in evolved]).reshape(-1, 2).T
+    points = np.array([line_of(line) for line in evolved]).reshape(-1, 2).T
     axes.plot(
         *points,
         "o",

@@ -35,19 +35,17 @@ class Run(NamedTuple):
 
     @property
     def solved_in(self) -> float:
-        perfect = [math.isclose(each.best_fitness, PERFECT) for each in self.history]
+        perfect = [math.isclose(row.best_fitness, PERFECT) for row in self.history]
         return perfect.index(True) + 1 if any(perfect) else math.inf
 
     def claims(self) -> dict[str, bool]:
         """As in `reproduce`, a claim holds only in a run that solved."""
         last = self.history[-20:]
-        ratio = fmean(each.mean_fitness for each in last) / fmean(
-            each.best_fitness for each in last
-        )
+        ratio = fmean(row.mean_fitness for row in last) / fmean(row.best_fitness for row in last)
         holds = {
             "By generation 25": self.solved_in <= 25,
             "Mean about 2/3 of best": abs(ratio - 2 / 3) <= 0.1,
-            "One species": all(each.species == 1 for each in self.history),
+            "One species": all(row.species == 1 for row in self.history),
             "Perceptron": self.hidden_nodes == 0,
         }
         holds = {"Solved": True, **holds, "All four": all(holds.values())}
@@ -92,8 +90,8 @@ def real_run(neat: Any, seed: int) -> Run:
 def our_run(seed: int) -> Run:
     run = harness.train("paper", settings={"breeding": "0.92"}, seed=seed, save=False)
     history = [
-        Generation(each.best_fitness, each.mean_fitness, each.population, each.species)
-        for each in run.history
+        Generation(row.best_fitness, row.mean_fitness, row.population, row.species)
+        for row in run.history
     ]
     return Run(history, run.best.policy.hidden_nodes)
 

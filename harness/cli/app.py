@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option, Typer
 
 import harness
-from harness.cli import options
+from harness.cli import optional, options
 from harness.cli.terminal import progress_bar, show, show_study
 from harness.files.shell import command
 from harness.files.table import TextTable
 
 if TYPE_CHECKING:
-    from harness.core.results import Generation
+    from harness.core.history import Generation
 
 app = Typer(
     help="Study neuroevolution on Flappy Bird. Start with 'flappy-neat reproduce'.",
@@ -65,30 +65,6 @@ def reproduce(
         f"Watch the champion: {command('watch', result.folder)}",
         f"Make the title true, with the paper's own method: {command('train', 'indefinitely')}",
     )
-
-
-@app.command("list")
-def list_shipped(as_json: options.Json = False) -> None:
-    """List the experiments, studies and INI files that are shipped."""
-    files = harness.shipped()
-    data = {}
-    parts: list[TextTable | str] = []
-    for kind, group in groupby(files, key=attrgetter("kind")):
-        summaries = {file.name: file.summary for file in group}
-        data[kind.plural.lower().replace(" ", "_")] = summaries
-        title = f"{kind.plural}, for '{command(kind.command, 'NAME')}':"
-        parts += [TextTable(title, [], [*summaries.items()]), ""]
-    show(as_json, data, *parts, f"To edit a copy of one: {command('init', 'NAME', 'DIR')}")
-
-
-@app.command()
-def init(
-    name: Annotated[str, Argument(help="A name that 'list' gives.")],
-    folder: Annotated[str, Argument(metavar="DIR", help="Where to write the copy.")],
-) -> None:
-    """Write a copy of a shipped file, for you to edit."""
-    copy = harness.init(name, folder)
-    show(False, {}, *(f"Wrote {path}" for path in copy.files), f"Run it: {copy.command}")
 
 
 @app.command()
@@ -146,145 +122,6 @@ def train(
 
 
 @app.command()
-def evaluate(
-    champion: options.ChampionPath = None,
-    course: options.Course = None,
-    level: options.Level = None,
-    episodes: Annotated[int, Option(help="How many random courses.")] = 20,
-    pipes: options.Pipes = None,
-    seed: Annotated[int, Option(help="Chooses the courses.")] = 0,
-    engine: options.Engine = None,
-    gaps: options.Gaps = None,
-    settings: options.ScenarioSet = None,
-    as_json: options.Json = False,
-) -> None:
-    """Score a champion on courses that it has not seen."""
-    result = harness.evaluate(
-        champion,
-        episodes=episodes,
-        seed=seed,
-        engine=engine or "fast",
-        settings=options.settings(settings),
-        course=course,
-        level=level,
-        pipes=pipes,
-        gaps=options.numbers(gaps, "--gaps"),
-    )
-    show(as_json, result.as_data(), result.table())
-
-
-@app.command()
-def watch(
-    champion: options.ChampionPath = None,
-    course: options.Course = None,
-    level: options.Level = None,
-    seed: options.CourseSeed = None,
-    gaps: options.Gaps = None,
-    engine: options.Engine = None,
-    record: Annotated[
-        str | None, Option(metavar="FILE", help="Write a .gif or .mp4 instead of opening a window.")
-    ] = None,
-    frames: Annotated[
-        int | None, Option(metavar="N", help="Stop after N frames. A recording's default: 300.")
-    ] = None,
-    overwrite: options.Overwrite = False,
-    settings: options.ScenarioSet = None,
-) -> None:
-    """Watch a champion play, with its network beside it."""
-    harness.watch(
-        champion,
-        seed=seed,
-        engine=engine or "fast",
-        record=record,
-        overwrite=overwrite,
-        frames=frames,
-        settings=options.settings(settings),
-        course=course,
-        level=level,
-        gaps=options.numbers(gaps, "--gaps"),
-    )
-    if record:
-        print(f"Recorded {record}")
-
-
-@app.command()
-def play(
-    champion: options.ChampionPath = None,
-    course: options.Course = None,
-    level: options.Level = None,
-    seed: options.CourseSeed = None,
-    gaps: options.Gaps = None,
-    settings: options.ScenarioSet = None,
-) -> None:
-    """Fly beside a champion, with Space or a click."""
-    harness.play(
-        champion,
-        seed=seed,
-        settings=options.settings(settings),
-        course=course,
-        level=level,
-        gaps=options.numbers(gaps, "--gaps"),
-    )
-
-
-@app.command()
-def prove(
-    champion: options.ChampionPath = None,
-    course: options.Course = None,
-    level: options.Level = None,
-    tops: options.Tops = None,
-    heat_map: Annotated[
-        str | None, Option(metavar="PNG", help="Default: in a new folder under runs/.")
-    ] = None,
-    overwrite: options.Overwrite = False,
-    settings: options.GameSet = None,
-    as_json: options.Json = False,
-) -> None:
-    """Settle whether any sequence of pipes can kill a champion."""
-    from harness.runs.locations import champion_path
-
-    path = champion_path(champion)
-    with progress_bar("states", _RERUN, after=2) as update:
-        proof = harness.prove(
-            path,
-            heat_map=heat_map or True,
-            overwrite=overwrite,
-            progress=update,
-            settings=options.settings(settings),
-            course=course,
-            level=level,
-            tops=options.numbers(tops, "--tops"),
-        )
-    after = []
-    if heat_map and not proof.heat_map_file:
-        after.append("There is no heat map, as no pipe after the first can kill it.")
-    watch = None
-    if proof.defeat:
-        changes = [word for each in settings or [] for word in ("--set", each)]
-        if level:
-            changes += ["--level", level]
-        watch = command("watch", path, *changes, *proof.defeat.options)
-        after.append(f"See it die: {watch}")
-    picture = str(proof.heat_map_file) if proof.heat_map_file else None
-    data = proof.as_data() | {"heat_map": picture, "watch": watch}
-    show(as_json, data, proof.table(), *after)
-
-
-@app.command()
-def export(
-    out: Annotated[str, Option(metavar="FILE", help="A .py function, or neat-python's .json.")],
-    champion: options.ChampionPath = None,
-    overwrite: options.Overwrite = False,
-    settings: options.GameSet = None,
-) -> None:
-    """Write a champion as a Python function for your own game."""
-    path = harness.export(
-        champion, out=out, overwrite=overwrite, settings=options.settings(settings)
-    )
-    print(f"Wrote {path}")
-
-
-@app.command()
 def ablate(
     files: Annotated[
         list[str] | None,
@@ -335,52 +172,142 @@ def ablate(
 
 
 @app.command()
-def tune(
-    experiment: options.ExperimentPath = None,
-    space: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=LOW..HIGH", help="A range, choices as A,B, or a fixed value."),
+def watch(
+    champion: options.ChampionPath = None,
+    course: options.Course = None,
+    level: options.Level = None,
+    seed: options.CourseSeed = None,
+    gaps: options.Gaps = None,
+    engine: options.Engine = None,
+    record: Annotated[
+        str | None, Option(metavar="FILE", help="Write a .gif or .mp4 instead of opening a window.")
     ] = None,
-    objective: Annotated[
-        str | None, Option(help="networks played to solve (the default), or score.")
+    frames: Annotated[
+        int | None, Option(metavar="N", help="Stop after N frames. A recording's default: 300.")
     ] = None,
-    trials: Annotated[int, Option(help="How many settings to try.")] = 50,
-    seeds: Annotated[str, Option(metavar="N or A..B", help="What each trial runs.")] = "1000..1019",
-    confirm: Annotated[
-        str | None, Option(metavar="N or A..B", help="Default: 100 other seeds.")
-    ] = None,
-    seed: Annotated[int, Option(help="Of the search itself.")] = 0,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    settings: options.ScenarioSet = None,
+) -> None:
+    """Watch a champion play, with its network beside it."""
+    harness.watch(
+        champion,
+        seed=seed,
+        engine=engine or "fast",
+        record=record,
+        overwrite=overwrite,
+        frames=frames,
+        settings=options.settings(settings),
+        course=course,
+        level=level,
+        gaps=options.numbers(gaps, "--gaps"),
+    )
+    if record:
+        print(f"Recorded {record}")
+
+
+@app.command("list")
+def list_shipped(
+    everything: Annotated[
+        bool, Option("--all", help="Also other games, DQN and more. --json always has them.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Search for better settings, and test them on fresh seeds."""
-    with progress_bar("runs", "run the same command with its folder as --out") as update:
-        found = harness.tune(
-            experiment,
-            space=options.alternatives(space),
-            objective=objective,
-            trials=trials,
-            seeds=seeds,
-            confirm=confirm,
-            seed=seed,
-            jobs=jobs,
-            scheduler=scheduler,
-            out=out,
-            progress=update,
-        )
-    tuned = found.folder.with_name("tuned.yaml")
-    show_study(as_json, found, f"Train with it: {command('train', tuned)}")
+    """List the experiments, studies and INI files that are shipped."""
+    shipped = harness.shipped()
+    files = [file for file in shipped if file.is_featured or everything or as_json]
+    data = {}
+    parts: list[TextTable | str] = []
+    for kind, group in groupby(files, key=attrgetter("kind")):
+        summaries = {file.name: file.summary for file in group}
+        data[kind.plural.lower().replace(" ", "_")] = summaries
+        title = f"{kind.plural}, for '{command(kind.command, 'NAME')}':"
+        parts += [TextTable(title, [], [*summaries.items()]), ""]
+    if len(files) < len(shipped):
+        more = f"{len(shipped) - len(files)} more, with other games and DQN"
+        parts.append(f"For {more}: {command('list', '--all')}")
+    show(as_json, data, *parts, f"To edit a copy of one: {command('init', 'NAME', 'DIR')}")
 
 
 @app.command()
-def report(
-    run: Annotated[
-        str | None, Argument(help="The folder of a run or a study. Default: the latest champion's.")
-    ] = None,
-    out: Annotated[str | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
-    overwrite: options.Overwrite = False,
+def init(
+    name: Annotated[str, Argument(help="A name that 'list' gives.")],
+    folder: Annotated[str, Argument(metavar="DIR", help="Where to write the copy.")],
 ) -> None:
-    """Write one HTML page for a run or a study, and its figures as PDF and SVG."""
-    print(harness.report(run, out=out, overwrite=overwrite))
+    """Write a copy of a shipped file, for you to edit."""
+    copy = harness.init(name, folder)
+    show(False, {}, *(f"Wrote {path}" for path in copy.files), f"Run it: {copy.command}")
+
+
+@app.command()
+def evaluate(
+    champion: options.ChampionPath = None,
+    course: options.Course = None,
+    level: options.Level = None,
+    episodes: Annotated[int, Option(help="How many random courses.")] = 20,
+    pipes: options.Pipes = None,
+    seed: Annotated[int, Option(help="Chooses the courses.")] = 0,
+    engine: options.Engine = None,
+    gaps: options.Gaps = None,
+    settings: options.ScenarioSet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a champion on courses that it has not seen."""
+    result = harness.evaluate(
+        champion,
+        episodes=episodes,
+        seed=seed,
+        engine=engine or "fast",
+        settings=options.settings(settings),
+        course=course,
+        level=level,
+        pipes=pipes,
+        gaps=options.numbers(gaps, "--gaps"),
+    )
+    show(as_json, result.as_data(), result.table())
+
+
+@app.command()
+def prove(
+    champion: options.ChampionPath = None,
+    course: options.Course = None,
+    level: options.Level = None,
+    tops: options.Tops = None,
+    heat_map: Annotated[
+        str | None, Option(metavar="PNG", help="Default: in a new folder under runs/.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    settings: options.GameSet = None,
+    as_json: options.Json = False,
+) -> None:
+    """Settle whether any sequence of pipes can kill a champion."""
+    from harness.runs.locations import champion_path
+
+    path = champion_path(champion)
+    with progress_bar("states", _RERUN, after=2) as update:
+        proof = harness.prove(
+            path,
+            heat_map=heat_map or True,
+            overwrite=overwrite,
+            progress=update,
+            settings=options.settings(settings),
+            course=course,
+            level=level,
+            tops=options.numbers(tops, "--tops"),
+        )
+    after = []
+    if heat_map and not proof.heat_map_file:
+        after.append("There is no heat map, as no pipe after the first can kill it.")
+    watch = None
+    if proof.defeat:
+        changes = [word for setting in settings or [] for word in ("--set", setting)]
+        if level:
+            changes += ["--level", level]
+        watch = command("watch", path, *changes, *proof.defeat.options)
+        after.append(f"See it die: {watch}")
+    picture = str(proof.heat_map_file) if proof.heat_map_file else None
+    data = proof.as_data() | {"heat_map": picture, "watch": watch}
+    show(as_json, data, proof.table(), *after)
+
+
+for optional_command in optional.COMMANDS:
+    app.command()(optional_command)

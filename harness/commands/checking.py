@@ -34,7 +34,7 @@ def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retu
         for name, value in bound.arguments.items():
             parameter = signature.parameters[name]
             if parameter.kind is parameter.VAR_POSITIONAL:
-                bound.arguments[name] = [_fit(call, parameter, each) for each in value]
+                bound.arguments[name] = [_fit(call, parameter, item) for item in value]
             elif parameter.kind is not parameter.VAR_KEYWORD and name != "self":
                 bound.arguments[name] = _fit(call, parameter, value)
         return function(*bound.args, **bound.kwargs)
@@ -48,7 +48,7 @@ def _fit(call: str, parameter: inspect.Parameter, value: object) -> object:
     value = Path(value) if isinstance(value, os.PathLike) else value
     hint = parameter.annotation
     options = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
-    kinds = tuple(get_origin(each) or each for each in options)
+    kinds = tuple(get_origin(option) or option for option in options)
     # To Python, True is an int and text is a sequence.
     is_stray_bool = isinstance(value, bool) and bool not in kinds
     is_stray_text = isinstance(value, str) and Sequence in kinds and str not in kinds

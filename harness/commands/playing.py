@@ -1,31 +1,31 @@
-"""`evaluate`, `prove`, `watch` and `play`: what can be done with a champion."""
+"""`evaluate`, `prove` and `watch`: what can be done with a champion."""
 
 import math
 import secrets
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 from harness.commands.checking import checked
-from harness.commands.results import ChampionsProof, Evaluation
+from harness.commands.results import ChampionsProof, Evaluation, notes_on
+from harness.config.game_options import with_options
 from harness.config.layers import HERE, options_layer
-from harness.config.shipped import SCENARIOS, shipped_names
-from harness.core.art import art_of
-from harness.core.extras import provable
+from harness.config.shipped import EXPERIMENT_NAMES
+from harness.core.game import Mark
 from harness.core.holdout import DEFAULT_LENGTH, MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.core.network import Network
-from harness.core.policy import Policy
-from harness.core.proof import Progress
+from harness.core.policy import Policy, checked_policy
+from harness.core.proof import Progress, provable
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, abridged, require_between
 from harness.files.shell import command
 from harness.files.writing import output_file, replacing
-from harness.games import bundled_champions
+from harness.games import bundled_champions, require_engine, world
 from harness.runs import locations
 from harness.runs.champion import Champion
-from harness.views.notebook import is_in_notebook, show_recording
 from harness.views.text.words import counted, number
 from harness.views.window.courses import Courses, unseen_courses
 
@@ -33,6 +33,14 @@ RECORDED_FRAMES = 300
 MAX_FRAMES = 10**9
 
 ChampionLike = str | Path | Champion | None
+
+
+@runtime_checkable
+class HasOtherWirings(Protocol):
+    """For a game whose outputs are easily read the wrong way round."""
+
+    def other_wirings(self) -> Sequence[Mapping[str, object]]:
+        """Changes that the owner of a network may have meant, if it scores nothing as it is."""
 
 
 @checked
@@ -59,23 +67,29 @@ def evaluate(
         InputError: An argument or the champion's file is wrong.
     """
     chosen, scenario = open_champion(champion, options_layer(settings, **options).values)
-    chosen.game.check_engine(engine)
+    require_engine(chosen.game, engine)
     require_between("--episodes", episodes, 1, MAX_EPISODES)
     require_between("--seed", seed, 0, MAX_SEED)
     holdout = Holdout(chosen.game, scenario, episodes, seed=seed, length=DEFAULT_LENGTH)
     game = chosen.game
-    player = game.checked(policy) if policy else chosen.policy
+    player = checked_policy(policy, game) if policy else chosen.policy
     outcomes = holdout.outcomes(player, engine)
     summary = game.summarise(outcomes)
     may_be_misread = not policy and isinstance(player, Network) and not summary["mean_score"]
     notes = _hints(chosen, holdout) if may_be_misread else []
     return Evaluation(
-        game, outcomes, summary, [*game.notes(outcomes), *notes], None if policy else chosen.rule
+        game,
+        outcomes,
+        summary,
+        [*notes_on(game, outcomes), *notes],
+        None if policy else chosen.rule,
     )
 
 
 def _hints(champion: Champion, holdout: Holdout) -> list[str]:
     """For a network that scores nothing: the other readings of its outputs on which it does."""
+    if not isinstance(champion.game, HasOtherWirings):
+        return []
     hints = []
     for changes in champion.game.other_wirings():
         game = champion.game.changed(changes)
@@ -155,9 +169,11 @@ def watch(
     from harness.views.window.display import has_screen, open_window
     from harness.views.window.solo import WATCHING_KEYS, Solo
 
-    chosen, courses = _viewing(champion, seed, options_layer(settings, **options).values)
-    chosen.game.check_engine(engine)
-    for note in chosen.game.notes([]):
+    chosen, courses = champion_and_courses(
+        champion, seed, options_layer(settings, **options).values
+    )
+    require_engine(chosen.game, engine)
+    for note in notes_on(chosen.game, []):
         print(note, file=sys.stderr)
     if frames is not None:
         require_between("--frames", frames, 1, MAX_FRAMES)
@@ -166,54 +182,21 @@ def watch(
         with suppress(KeyboardInterrupt), open_window() as window:
             window.play(solo, frames or math.inf)
         return
-    from harness.views.window.recording import FORMATS, mp4_of, record_show
+    from harness.views.window.recording import FORMATS, mp4_of, record_scene
 
     is_played_once = courses.kind.is_fixed and not frames  # however long that takes
     solo = Solo(chosen, courses.once() if is_played_once else courses, engine)
     length = math.inf if is_played_once else frames or RECORDED_FRAMES
-    if record is None:
-        show_recording(mp4_of(solo, length), ".mp4")
-        return
-    path = output_file("--record", record, [*FORMATS], overwrite)
-    record_show(solo, path, length)
+    path = output_file("--record", record, [*FORMATS], overwrite) if record is not None else None
+    if path:
+        record_scene(solo, path, length)
     if is_in_notebook():
-        show_recording(path.read_bytes(), path.suffix.lower())
+        from harness.optional.notebook import show_recording
+
+        show_recording(path.read_bytes() if path else mp4_of(solo, length), path)
 
 
-@checked
-def play(
-    champion: ChampionLike = None,
-    *,
-    seed: int | None = None,
-    settings: Mapping[str, object] | None = None,
-    **options: object,
-) -> None:
-    """Lets a person play beside or against a champion, until the window is closed.
-
-    Args:
-        champion, seed, settings, options: As for `watch`.
-
-    Raises:
-        InputError: An argument is wrong, the game has no seat for a person, or there is no display.
-    """
-    from harness.views.window.display import open_window
-    from harness.views.window.race import Race
-    from harness.views.window.solo import SEATED_KEYS, Solo
-
-    chosen, courses = _viewing(champion, seed, options_layer(settings, **options).values)
-    art = art_of(chosen.game)
-    if not art.person:
-        raise InputError(
-            f"{chosen.game.title} has no seat for a person; 'watch' shows the champion alone"
-        )
-    with suppress(KeyboardInterrupt), open_window() as window:
-        if art.person == "races":
-            window.play(Race(chosen, courses))
-        else:
-            window.play(Solo(chosen, courses, "fast", SEATED_KEYS, seated=True))
-
-
-def _viewing(
+def champion_and_courses(
     champion: ChampionLike, seed: int | None, given: Mapping[str, object]
 ) -> tuple[Champion, Courses]:
     """The champion to show, and the courses that it is to play."""
@@ -229,7 +212,7 @@ def _bundled(given: Mapping[str, object]) -> Champion:
     """Of the champions that come with the package, the first whose own game is most as asked."""
 
     def agreement(champion: Champion) -> int:
-        own = champion.game.world
+        own = world(champion.game)
         return sum(own[key] == value for key, value in given.items() if key in own)
 
     return max(map(Champion.load, bundled_champions()), key=agreement)
@@ -246,9 +229,9 @@ def open_champion(
         path = locations.champion_path(champion)
         _refuse_untrained(path)
         champion = Champion.load(path, given)
-    game, scenario = champion.game.with_options(given)
+    game, scenario = with_options(champion.game, given)
     objects = {key: value for key, value in given.items() if callable(value)}  # a dump has names
-    if to_play or given.keys() & set(game.defining_keys):
+    if to_play or given.keys() & set(game.keys_marked(Mark.DEFINING)):
         game = game.create(game.model_dump() | objects, dict.fromkeys(given, HERE), game.title)
     if len(game.output_names) != len(champion.game.output_names):
         theirs = abridged(champion.game.output_names)
@@ -258,8 +241,14 @@ def open_champion(
 
 
 def _refuse_untrained(path: Path) -> None:
-    is_shipped = not path.exists() and str(path) in shipped_names(SCENARIOS)
+    is_shipped = not path.exists() and str(path) in EXPERIMENT_NAMES
     if is_shipped or path.suffix.lower() in (".yaml", ".yml", ".ini"):
         raise InputError(f"{path} is not a champion yet; train one first: {command('train', path)}")
     if path.suffix.lower() == ".py":
         raise InputError(f"{path} is code, which is not read back; name a run or a .json export")
+
+
+def is_in_notebook() -> bool:
+    """A kernel has imported IPython already, so nobody else needs to have it."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")

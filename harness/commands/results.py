@@ -1,19 +1,26 @@
 """What the public calls return: a layer's records, joined to their views."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
-from harness.core.game import Game, Outcome, Summary
+from harness.config.experiment import Experiment
+from harness.core.game import Game, Outcome, Outcomes, Summary
+from harness.core.history import HistoryRow, first_solved
+from harness.core.holdout import Holdout
 from harness.core.proof import Proof
 from harness.core.results import Stop
+from harness.core.rollouts import has_chance
 from harness.core.validation import ScoredByMeans
 from harness.errors import InputError
 from harness.files.shell import command
 from harness.files.table import TextTable, facts_table
 from harness.files.writing import json_data
-from harness.training.running import RunResult
-from harness.views.notebook import cell_html
+from harness.games import game_data
+from harness.runs.champion import CHAMPION_FILE, Champion
 from harness.views.text.proofs import proof_facts
 from harness.views.text.words import capitalised, number
 
@@ -21,8 +28,95 @@ if TYPE_CHECKING:
     from harness.views.figures.style import Pictures
 
 
-class Run(RunResult):
-    """A finished run. `history` has a record for each generation, and `best` is the champion."""
+@runtime_checkable
+class HasNotes(Protocol):
+    """For a game that may play otherwise than a user expects."""
+
+    def notes(self, outcomes: Sequence[Any]) -> list[str]: ...
+
+
+def notes_on(game: Game, outcomes: Sequence[Outcome]) -> list[str]:
+    """What a user who has just played these episodes should know."""
+    return game.notes(outcomes) if isinstance(game, HasNotes) else []
+
+
+class ShownInNotebooks(ABC):
+    """A result that a notebook's cell shows as tables."""
+
+    @abstractmethod
+    def _cell_tables(self) -> Sequence[TextTable]: ...
+
+    def _repr_html_(self) -> str:
+        from harness.optional.notebook import cell_html
+
+        return cell_html(*self._cell_tables())
+
+
+class _HasTable(ShownInNotebooks):
+    @abstractmethod
+    def table(self) -> TextTable:
+        """The result for a reader."""
+
+    def _cell_tables(self) -> Sequence[TextTable]:
+        return [self.table()]
+
+
+@dataclass(frozen=True)
+class Run(_HasTable):
+    """A run that has stopped. `history` has a row a generation, and `best` is the champion."""
+
+    experiment: Experiment = field(repr=False)
+    run_dir: Path | None
+    history: Sequence[HistoryRow] = field(repr=False)
+    best: Champion = field(repr=False)
+    champion_rule: str
+    ended: str  # why it stopped, for people
+    stop: Stop  # the same, for code
+
+    @property
+    def champion(self) -> Path | Champion:
+        """Its file, or the object itself if the run has no folder."""
+        return self.run_dir / CHAMPION_FILE if self.run_dir else self.best
+
+    @property
+    def seed(self) -> int:
+        return self.experiment.seed
+
+    @property
+    def generations(self) -> int:
+        return len(self.history)
+
+    @property
+    def best_fitness(self) -> float:
+        return max(record.best_fitness for record in self.history)
+
+    @property
+    def solved_generation(self) -> int | None:
+        """The first in which a network solved the task, if any did."""
+        solved = first_solved(self.history)
+        return solved.generation if solved else None
+
+    @property
+    def champion_generation(self) -> int:
+        return int(self.best.origin["generation"])
+
+    @property
+    def sensors(self) -> Sequence[str]:
+        return self.best.game.inputs.labels
+
+    @property
+    def peak_population(self) -> int:
+        return max(record.population for record in self.history)
+
+    @cached_property
+    def test_outcomes(self) -> Outcomes:
+        """The champion's, on its game's standard test."""
+        return Holdout(self.best.game).outcomes(self.best.policy)
+
+    @property
+    def unseen_score(self) -> float:
+        """Its mean score there."""
+        return self.best.game.summarise(self.test_outcomes)["mean_score"]
 
     def figures(self) -> "Pictures":
         """Fitness, score, speciation and topology, by those names, where the run has them."""
@@ -33,7 +127,7 @@ class Run(RunResult):
     @property
     def rows(self) -> list[dict[str, object]]:
         """As in history.csv, ready for `pandas.DataFrame`."""
-        return [record._asdict() for record in self.history]
+        return [dict(vars(record)) for record in self.history]
 
     def __fspath__(self) -> str:
         """So that a run can be given wherever its folder can."""
@@ -41,19 +135,15 @@ class Run(RunResult):
             raise InputError("this run has no folder, as save=False; its champion is run.best")
         return str(self.run_dir)
 
-    def _repr_html_(self) -> str:
-        return cell_html(self.table())
-
     def table(self) -> TextTable:
-        """The result for a reader."""
         game = self.best.game
         solved = f"in generation {self.solved_generation}" if self.solved_generation else "no"
         if isinstance(game, ScoredByMeans):
             in_the_goal = f"{game.passing} in each scenario of the goal"
             needed = game.mean_goal_phrase() if self.experiment.mean_goal else in_the_goal
             solved += f". To solve is to have {needed}"
-        score = f"a mean of {number(self.unseen_score)} on unseen {game.scenario_noun}"
-        if not game.has_chance and len(self.test_outcomes) == 1:
+        score = f"a mean of {number(self.unseen_score)} on unseen {game.scenario_type.noun}"
+        if not has_chance(game) and len(self.test_outcomes) == 1:
             score = number(self.unseen_score)
         facts = {
             "Ended": self.ended,
@@ -69,7 +159,7 @@ class Run(RunResult):
     @property
     def notes(self) -> list[str]:
         """What the user did not ask for, and should know."""
-        notes = [*self.experiment.notes, *self.best.game.notes(self.test_outcomes)]
+        notes = [*self.experiment.notes, *notes_on(self.best.game, self.test_outcomes)]
         start = self.experiment.start
         if start:
             notes.append(f"It started from {start.origin}, with: {', '.join(self.sensors)}.")
@@ -106,7 +196,7 @@ class Run(RunResult):
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(_HasTable):
     """What `evaluate` returns: each episode's outcome, and the game's summary of them."""
 
     game: Game = field(repr=False)
@@ -120,20 +210,16 @@ class Evaluation:
         return self.summary["mean_score"]
 
     def table(self) -> TextTable:
-        """The result for a reader."""
         facts = {
             capitalised(key.replace("_", " ")): f"{value:,.3f}".rstrip("0").rstrip(".")
             for key, value in {"episodes": len(self.episodes), **self.summary}.items()
         }
         return facts_table("", {**facts, "Its rule": self.rule}, self.notes)
 
-    def _repr_html_(self) -> str:
-        return cell_html(self.table())
-
     def as_data(self) -> dict[str, Any]:
         """As `--json` prints it."""
         return {
-            **self.game.as_data(),
+            **game_data(self.game),
             **self.summary,
             "rule": self.rule,
             "episodes": json_data(self.episodes),
@@ -142,18 +228,14 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
-class ChampionsProof(Proof):
+class ChampionsProof(Proof, _HasTable):
     """What `prove` returns: a proof, with the rule of the champion that it is about."""
 
     rule: str = ""
 
     def table(self) -> TextTable:
-        """The result for a reader."""
         facts = {**proof_facts(self), "Its rule": self.rule, "Heat map": self.heat_map_file}
         return facts_table("", facts)
-
-    def _repr_html_(self) -> str:
-        return cell_html(self.table())
 
     def as_data(self) -> dict[str, object]:
         return {**super().as_data(), "rule": self.rule}

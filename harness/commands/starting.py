@@ -13,7 +13,6 @@ from harness.config.shipped import (
     SCENARIOS,
     STUDY_FILE,
     Shipped,
-    lineage,
     shipped_files,
 )
 from harness.errors import InputError, unknown
@@ -47,7 +46,7 @@ def init(name: str, folder: str | Path) -> Copy:
     """
     known = shipped_files()
     if name not in known:
-        raise InputError(unknown("name", name, known) + ". 'flappy-neat list' gives them all")
+        raise InputError(unknown("name", name, known) + ". 'flappy-neat list --all' gives them all")
     if Path(folder).exists() and not Path(folder).is_dir():
         raise InputError(f"{folder} is a file; name a folder")
     file = known[name]
@@ -67,7 +66,7 @@ def _sources(file: Shipped) -> list[Path]:
         return sorted(path for path in file.path.parent.iterdir() if path.is_file())
     if file.kind is not EXPERIMENT:
         return [file.path]
-    paths = [SCENARIOS / f"{name}.yaml" for name in reversed(lineage(file.name))]
+    paths = [SCENARIOS / f"{name}.yaml" for name in reversed(_lineage(file.name))]
     ini = _ini_of(file.name)
     return [*paths, NEAT_CONFIGS / ini] if ini else paths
 
@@ -78,15 +77,23 @@ def _editable(source: Path) -> bytes:
 
 
 def _ini_of(experiment: str) -> str | None:
-    files = [read_yaml(SCENARIOS / f"{name}.yaml") for name in reversed(lineage(experiment))]
+    files = [read_yaml(SCENARIOS / f"{name}.yaml") for name in reversed(_lineage(experiment))]
     return next((keys["neat_config"] for keys in files if "neat_config" in keys), None)
 
 
 def _command_for(file: Shipped, copy: Path) -> str:
     """An INI is run by the first experiment that uses it, as another may not have its inputs."""
     if file.kind is INI:
-        experiments = [each.name for each in shipped() if each.kind is EXPERIMENT]
+        experiments = [
+            shipped_file.name for shipped_file in shipped() if shipped_file.kind is EXPERIMENT
+        ]
         users = [name for name in experiments if _ini_of(name) == file.name]
         if users and users[0] != DEFAULT_EXPERIMENT:
             return command("train", users[0], "--neat-config", copy)
     return command(file.kind.command, copy)
+
+
+def _lineage(experiment: str) -> list[str]:
+    """The shipped experiments that this one extends, the base first, and then itself."""
+    base = read_yaml(SCENARIOS / f"{experiment}.yaml").get("extends")
+    return [*_lineage(base), experiment] if base else [experiment]

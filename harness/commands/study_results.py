@@ -1,9 +1,11 @@
 """What `ablate` and `reproduce` return: a study's records, joined to their views."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from harness.commands.results import ShownInNotebooks
 from harness.config.shipped import STUDY_FILE
 from harness.files.shell import command
 from harness.files.table import TextTable
@@ -19,16 +21,15 @@ from harness.studies.results import Study, tidy_rows
 from harness.studies.summaries import best_run, summarise
 from harness.views.figures.study import study_figures
 from harness.views.figures.style import Pictures, save_figures
-from harness.views.notebook import cell_html
 from harness.views.text import conclusions, methods, reproduction
 from harness.views.text.arm_tables import champion_table, training_table
 from harness.views.text.effect_tables import answer_table, interaction_tables, secondary_tables
 from harness.views.text.latex import as_latex
-from harness.views.text.tables import as_markdown_page
+from harness.views.text.markdown import as_markdown_page
 from harness.views.text.words import counted
 
 
-class StudyResult(ABC):
+class StudyResult(ShownInNotebooks):
     """`folder` holds its files, and `record.failures` lists the runs that failed."""
 
     def __init__(self, study: Study) -> None:
@@ -66,8 +67,8 @@ class StudyResult(ABC):
         """So that a study can be given wherever its folder can."""
         return str(self.folder)
 
-    def _repr_html_(self) -> str:
-        return cell_html(TextTable(self.title, [], []), *self.record.tables)
+    def _cell_tables(self) -> Sequence[TextTable]:
+        return [TextTable(self.title, [], []), *self.record.tables]
 
     def as_data(self) -> dict[str, Any]:
         return {"out": str(self.folder), "title": self.title, **self.record.conclusions}

@@ -10,20 +10,21 @@ from typing import Any
 
 from harness.commands.checking import checked
 from harness.config.experiment import Experiment
-from harness.config.functions import Function
+from harness.config.functions import Function, LoadedFunctions
 from harness.config.layers import options_layer, top_key
 from harness.config.loading import load_experiment
 from harness.config.shipped import DEFAULT_EXPERIMENT
-from harness.core.curriculum import Curriculum
+from harness.config.unused import refusals
 from harness.core.game import Outcome, Scenario
-from harness.core.policy import Policy
+from harness.core.policy import Policy, checked_policy
 from harness.core.results import Individual
+from harness.core.rollouts import outcomes_of
 from harness.core.seeds import fresh_seed
+from harness.core.trainer import Curriculum
 from harness.errors import InputError
 from harness.optimisers.genomes import policy_of
 from harness.runs.champion import Champion
 from harness.training.building import build_scorer
-from harness.training.functions import LoadedFunctions
 
 _OWN_KEYS = ("game", "name", "scenarios", "fitness", "combine", "engine", "seed")
 
@@ -59,6 +60,8 @@ class Task:
             raise InputError(
                 f"Task: {others[0]} belongs to the training loop, which is yours; remove it"
             )
+        for problem in refusals([loaded]):
+            raise InputError(f"Task: {problem}")
         if not loaded.fitness:
             raise InputError(f"Task: {loaded.name} has no fitness function; choose another")
         if loaded.plan.seed is None:
@@ -71,7 +74,7 @@ class Task:
         self.seed = experiment.seed
         self.generation = generation
         self._experiment = experiment
-        self._functions = LoadedFunctions(experiment)
+        self._functions = LoadedFunctions(experiment.functions, experiment.seed)
         self._scorer = build_scorer(experiment, self._functions)
         self._scorer.memory = memory
         self._curriculum = Curriculum(experiment.scenarios, self.seed)
@@ -92,7 +95,9 @@ class Task:
     @checked
     def play(self, policy: Policy) -> Sequence[Outcome]:
         """Each scenario's outcome, for any function from sensor values to outputs."""
-        return self.game.engine(self._scenarios(), self._scorer.engine)(self.game.checked(policy))
+        return outcomes_of(
+            self.game, self._scenarios(), checked_policy(policy, self.game), self._scorer.engine
+        )
 
     @checked
     def fitness(self, policy: Policy) -> float:
@@ -100,7 +105,7 @@ class Task:
         memory = deepcopy(self._scorer.memory)  # asking must not count as a generation
         try:
             with self._functions.importable():
-                [scored] = self._score([self.game.checked(policy)])
+                [scored] = self._score([checked_policy(policy, self.game)])
         finally:
             self._scorer.memory = memory
         return scored.fitness
@@ -147,4 +152,6 @@ class Task:
 
     def _score(self, policies: Sequence[Policy]) -> list[Individual]:
         # New keys, since the caller may have changed a genome in place.
-        return self._scorer.score(self._scenarios(), {next(self._keys): each for each in policies})
+        return self._scorer.score(
+            self._scenarios(), {next(self._keys): policy for policy in policies}
+        )

@@ -7,21 +7,24 @@ from pathlib import Path
 from harness.commands.checking import checked
 from harness.commands.results import Run
 from harness.config.experiment import EXPERIMENT_FILE, Experiment
-from harness.config.idle import refuse_idle_settings
 from harness.config.layers import Author, ExperimentFile, Layer, is_ini_argument, options_layer
-from harness.config.loading import load_experiment
+from harness.config.loading import conflicts, load_experiment
+from harness.config.unused import refusals, with_notes
+from harness.core.history import first_solved
+from harness.core.results import Ending
 from harness.core.seeds import fresh_seed
-from harness.core.trainer import Observer
+from harness.core.trainer import Observer, Trainer
 from harness.errors import InputError, require_between
 from harness.files.writing import owning
+from harness.machine import usable_cores
 from harness.runs import locations
 from harness.runs.champion import Champion
-from harness.runs.formats import RUN
-from harness.runs.info import read_run
+from harness.runs.formats import RUN, read_run
 from harness.training.building import prepared
 from harness.training.parallel import USUAL_MOST_JOBS, shared_play
 from harness.training.running import run_experiment
-from harness.workers import MAX_JOBS, usable_cores
+from harness.training.saving import champion_of
+from harness.workers import MAX_JOBS
 
 
 @checked
@@ -89,8 +92,8 @@ def train(
         if jobs not in (None, 1):
             raise InputError(f"{chosen.plan.optimiser} has no generation to share; remove --jobs")
         jobs = 1
-    chosen = prepared(chosen)
-    are_reporters = all(hasattr(each, "post_evaluate") for each in reporters)
+    [chosen] = with_notes([prepared(chosen)])
+    are_reporters = all(hasattr(reporter, "post_evaluate") for reporter in reporters)
     if reporters and not (are_reporters and chosen.optimiser.calls_reporters):
         raise InputError("reporters must be neat-python's, and only NEAT calls them")
 
@@ -105,7 +108,7 @@ def train(
             folder = locations.new_folder(f"{chosen.name}-seed-{chosen.seed}")
         jobs = jobs or min(usable_cores(), USUAL_MOST_JOBS)
         with shared_play(chosen.game, jobs) as players:
-            result = run_experiment(
+            trainer, ending = run_experiment(
                 chosen,
                 folder,
                 resume,
@@ -114,7 +117,7 @@ def train(
                 latest=True,
                 players=players,
             )
-        run = Run(**vars(result))
+        run = run_of(chosen, folder, trainer, ending)
         if folder:
             locations.remember(locations.LATEST_CHAMPION, folder)
         if folder and figures:
@@ -123,8 +126,24 @@ def train(
             with owning(folder):
                 save_figures(run.figures(), folder)
         if watch:
-            window.finish(run)
+            window.finish(run.best, run.history, run.ended)
     return run
+
+
+def run_of(experiment: Experiment, folder: Path | None, trainer: Trainer, ending: Ending) -> Run:
+    """The result of a trainer that has stopped."""
+    rule = trainer.selection.description.format(experiment.game.scenario_type.noun)
+    if first_solved(trainer.history) and experiment.solving.rule in ("goal", "mean"):
+        rule += ", among those that solve"  # which the fittest need not
+    return Run(
+        experiment=experiment,
+        run_dir=folder,
+        history=trainer.history,
+        best=champion_of(experiment, trainer),
+        champion_rule=rule,
+        ended=ending.text,
+        stop=ending.stop,
+    )
 
 
 def _new(named: str | Path | None, options: Layer) -> Experiment:
@@ -136,7 +155,8 @@ def _new(named: str | Path | None, options: Layer) -> Experiment:
             chosen = chosen.planned(seed=None)
     else:
         chosen = load_experiment(named, options)
-    refuse_idle_settings(chosen)
+    for problem in (*refusals([chosen]), *conflicts(chosen)):
+        raise InputError(problem)
     return chosen.planned(seed=fresh_seed()) if chosen.plan.seed is None else chosen
 
 
@@ -147,6 +167,8 @@ def _resumed(folder: Path, named: str | Path | None, options: Layer) -> Experime
         chosen = load_experiment(named, options)
     else:
         chosen = _experiment_of(folder, options)
+    for problem in refusals([chosen], has_begun=True):
+        raise InputError(problem)
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=before.settings.get("seed"))
     if "generations" in options.values:

@@ -12,13 +12,12 @@ from typing import Any
 
 import neat
 
-from harness.config.draft import Draft
+from harness.config.experiment import LeftOut
 from harness.config.functions import Function
-from harness.config.ini import as_text, further_keys, section_text
-from harness.config.ini_schema import CLASS_SECTIONS, SECTION_OF
-from harness.config.layers import Layer
+from harness.config.ini import as_text, read_sections, section_text
+from harness.config.ini_schema import CLASS_SECTIONS, SECTION_OF, SECTIONS
+from harness.config.layers import Draft, Layer, top_key
 from harness.errors import InputError, UnknownParameterError, described, unknown
-from harness.naming import short_name
 from harness.optimisers.settings import OwnClass
 
 
@@ -87,20 +86,14 @@ class NeatClass(Function):
                 raise UnknownParameterError(problem, f"{self.key}.{key}")
 
 
-def class_names(draft: Draft) -> dict[str, str]:
-    """The name of each class that the draft has, by the key that names it."""
-    named = {key: draft.values.get(key, {}).get("function") for key in CLASS_SECTIONS}
-    return {key: short_name(given).rpartition(":")[-1] for key, given in named.items() if given}
-
-
-def collect_parameters(draft: Draft, ini: Path, known: Set[str]) -> dict[str, str]:
+def collect_parameters(draft: Draft, ini: Path, known: Set[str]) -> dict[str, LeftOut]:
     """Gives each class its further keys, from the INI and however `--set` has spelt them.
 
-    A key that is `known` to an experiment keeps its usual meaning. It returns a refusal for each
-    of the user's keys that is for a class which is not in use.
+    A key that is `known` to an experiment keeps its usual meaning. It returns those of the
+    user's keys that are for a class which is not in use.
     """
-    names = class_names(draft)
-    in_sections = further_keys(ini, names)
+    names = draft.class_names
+    in_sections = _further_keys(ini, names)
     for key, name in names.items():
         parameters = dict(in_sections.pop(name, {}))
         bare = [parameter for parameter in parameters if parameter in draft.values.keys() - known]
@@ -117,14 +110,32 @@ def collect_parameters(draft: Draft, ini: Path, known: Set[str]) -> dict[str, st
                 draft.values[key][parameter] = as_text(value)
 
     # A key may be for a class that only another arm of a study has.
-    idle = []
+    unused: dict[str, object] = {}
     for key in CLASS_SECTIONS.keys() & draft.values.keys() - names.keys():
-        idle += [(key, f"{key}.{name}") for name in draft.values[key] if name != "function"]
+        draft.values[key].pop("function", None)
+        unused |= {f"{key}.{name}": value for name, value in draft.values[key].items()}
         draft.values[key] = {"function": None}
     for section, keys in in_sections.items():
         for key in draft.values.keys() - known:
             if key.lower() == section or key in keys:
-                idle.append((key, key))
-                del draft.values[key]
-    refusal = "has no effect, as no class here takes it"
-    return {name: f"{draft.source}: {name} {refusal}" for key, name in idle if draft.is_given(key)}
+                unused[key] = draft.values.pop(key)
+    return {
+        key: LeftOut(value, "no class here takes it")
+        for key, value in unused.items()
+        if draft.is_given(top_key(key))
+    }
+
+
+def _further_keys(path: Path, classes: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """The keys that are not neat-python's: those of each class by its name, and other sections'."""
+    sections = read_sections(path)
+    further = {}
+    for key, name in classes.items():
+        inherited = sections.pop(CLASS_SECTIONS[key].lower(), {})
+        further[name] = inherited | sections.get(name.lower(), {})
+    taken = {name.lower() for name in (*SECTIONS, *further)}
+    further |= {name: keys for name, keys in sections.items() if name not in taken}
+    return {
+        name: {key: value for key, value in keys.items() if key not in SECTION_OF}
+        for name, keys in further.items()
+    }

@@ -3,20 +3,21 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from pydantic import Field
 
 from harness.config.functions import Function, Role
 from harness.config.ini import neat_config
-from harness.config.layers import Author, home_key
-from harness.core.curriculum import Counterexamples
-from harness.core.game import Game, Scenario, Seed
+from harness.config.layers import Author
+from harness.core.counterexamples import Counterexamples
+from harness.core.game import Game, Mark, Scenario, Seed
 from harness.core.validation import MeanGoal, ScoredByMeans
 from harness.errors import InputError
+from harness.games import game_data
 from harness.optimisers import DEFAULT_OPTIMISER
 from harness.optimisers.settings import CLASS_KEYS, OptimiserSettings, OwnClass, Setup
-from harness.runs.formats import START
+from harness.runs.formats import START, Solving
 from harness.runs.start import Start
 from harness.schema import Settings, one_of
 
@@ -43,6 +44,9 @@ class HasCode(Protocol):
     def with_code(self, code: "Code") -> Game:
         """The same game, played by another import of its code."""
 
+    def deciding_keys(self) -> Mapping[str, object]:
+        """What identifies it, wherever its code lies, in place of or besides its own keys."""
+
     def versions(self) -> Mapping[str, str]:
         """Those of the libraries that play it."""
 
@@ -61,6 +65,14 @@ class Plan(Settings):
     counterexamples: Counterexamples | None = None
 
 
+class LeftOut(NamedTuple):
+    """A key of the user's that an experiment cannot even hold, though another arm may."""
+
+    value: object
+    reason: str
+    mistake: str = ""  # the refusal if no arm takes it, for a key that is then simply unknown
+
+
 @dataclass(frozen=True)
 class Experiment:
     """What `load_experiment` makes of the layers. Two are equal if they would give the same run."""
@@ -77,10 +89,10 @@ class Experiment:
     start: Start | None
     classes: Sequence[Function] = ()  # the user's subclasses of neat-python's
 
-    # How it was resolved: who set each key, the refusal for each of the user's that the optimiser
-    # could not take, and notes on what was chosen for the user.
+    # How it was resolved: who set each key, the user's keys that it could not take, and notes on
+    # what was chosen for the user.
     set_by: Mapping[str, Author] = field(default_factory=dict, compare=False)
-    left_out: Mapping[str, str] = field(default_factory=dict, compare=False)
+    left_out: Mapping[str, LeftOut] = field(default_factory=dict, compare=False)
     notes: Sequence[str] = field(default=(), compare=False)
 
     @property
@@ -111,18 +123,33 @@ class Experiment:
         return None
 
     @property
+    def solving(self) -> Solving:
+        """What it takes to solve its task, as a run records that."""
+        if self.mean_goal:
+            return Solving(rule="mean")
+        if self.plan.counterexamples:
+            return Solving(rule="proof")
+        if self.optimiser.learns_by_playing:
+            return Solving(rule="validation")
+        if self.goal:
+            return Solving(rule="goal", scenarios=len(self.goal))
+        return Solving(rule="training", scenarios=len(self.scenarios))
+
+    @property
     def functions(self) -> list[Function]:
         """All that it names as code, classes included."""
         return [*self.scoring_functions, *self.classes]
 
     @property
     def scoring_functions(self) -> list[Function]:
-        return [each for each in (self.fitness, self.combine) if isinstance(each, Function)]
+        return [
+            function for function in (self.fitness, self.combine) if isinstance(function, Function)
+        ]
 
     @property
     def codes(self) -> dict[str, "Code"]:
         """The code that is not ours, by the key that names it. A run with any is checked."""
-        codes = {each.key: each.code for each in self.functions if each.code}
+        codes = {function.key: function.code for function in self.functions if function.code}
         if isinstance(self.game, HasCode):
             codes["env"] = self.game.code()
         return codes
@@ -139,7 +166,9 @@ class Experiment:
         return files
 
     def with_functions(self, change: Callable[[Function], Function]) -> "Experiment":
-        changed: dict[str, Any] = {each.key: change(each) for each in self.scoring_functions}
+        changed: dict[str, Any] = {
+            function.key: change(function) for function in self.scoring_functions
+        }
         return replace(self, classes=tuple(map(change, self.classes)), **changed)
 
     def with_code(self, change: Callable[["Code"], "Code"]) -> "Experiment":
@@ -167,16 +196,16 @@ class Experiment:
         config = partial(neat_config, self.ini)
         return Setup(self.game, self.seed, config, start, reporters, classes or {})
 
-    def as_data(self) -> dict[str, Any]:
-        """Its keys, as a run's experiment.yaml has them."""
-        data = {"name": self.name, **self.game.as_data()}
+    def as_data(self, *without: Mark) -> dict[str, Any]:
+        """Its keys as a file has them, less those of its game that have any of these marks."""
+        data = {"name": self.name, **game_data(self.game, *without)}
         for key, scenarios in (("scenarios", self.scenarios), ("goal", self.goal)):
             if scenarios:
-                data[key] = [each.model_dump(mode="json", exclude_none=True) for each in scenarios]
+                data[key] = [
+                    scenario.model_dump(mode="json", exclude_none=True) for scenario in scenarios
+                ]
         for function in self.functions:
             data[function.key] = {"function": function.name, **function.parameters}
-            if function.code and function.code.module:
-                data[home_key(function.key)] = str(function.code.home)
         if self.combine == "min":
             data["combine"] = "min"
         if self.start:

@@ -1,21 +1,32 @@
-"""The functions that an experiment names, ours or the user's, whatever they are for."""
+"""The functions that an experiment names, ours or the user's: finding, loading and calling them.
+
+Any fault in one is a message that names it.
+"""
 
 import inspect
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
+from harness.core.game import Outcome
+from harness.core.scoring import Combine, Fitness, Member
 from harness.errors import InputError, UnknownParameterError, described, unknown
 from harness.naming import GIVEN
 
 if TYPE_CHECKING:
     from harness.usercode.code import Code
+
+
+_SHIPPED = re.compile(r"harness\.(games|optional)\.\w+\.fitness:[a-z]\w*")
+LARGEST = 1e100  # so that sums of results stay finite
 
 
 class Role(NamedTuple):
@@ -51,7 +62,7 @@ class Function:
             named_in: The folder that a path is relative to, if the user has just named it.
             home: Where a run's own files say that it lay.
         """
-        if isinstance(given, str) and re.fullmatch(r"harness\.games\.\w+\.fitness:[a-z]\w*", given):
+        if isinstance(given, str) and _SHIPPED.fullmatch(given):
             return cls(role, given, parameters)
         from harness.usercode import trust
 
@@ -121,7 +132,7 @@ class Function:
         except ValueError:  # it is written in C, as attrgetter is, so only a call can tell
             return
         declared = dict(list(signature.parameters.items())[len(self.role.arguments) :])
-        takes_any = any(each.kind is each.VAR_KEYWORD for each in declared.values())
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in declared.values())
         for key, value in self.parameters.items():
             if key not in declared and not takes_any:
                 problem = f"{self.title}: {unknown('parameter', key, declared)}"
@@ -151,3 +162,78 @@ def _full_name(key: str, given: object, named_in: Path | None) -> str:
     if named_in and (named_in / Path(f"{module}.py").expanduser()).is_file():
         return f"{module}.py:{member}"
     return given
+
+
+class LoadedFunctions:
+    """An experiment's functions by their keys, with a fresh import of any that are the user's."""
+
+    def __init__(self, functions: Sequence[Function], seed: int) -> None:
+        self.code = None
+        codes = [function.code for function in functions if function.code]
+        if codes:
+            from harness.usercode.loaded import LoadedCode
+
+            self.code = LoadedCode(codes, seed)
+        with self.running(0):
+            self.by_key = {function.key: function.load() for function in functions}
+        self._first_state: object = None
+        # A class may keep state anywhere, and pickling its config to look would use up a node id.
+        self._has_remembered = any(function.noun == "class" for function in functions)
+
+    def running(self, generation: int) -> AbstractContextManager[None]:
+        """The user's functions are called only inside this, or `importable`."""
+        return self.code.running(generation) if self.code else nullcontext()
+
+    def importable(self) -> AbstractContextManager[None]:
+        """As `running`, but the random generators stay the caller's."""
+        return self.code.modules.active() if self.code else nullcontext()
+
+    def has_remembered(self) -> bool:
+        """Whether the user's code has changed any state of its own since this was first asked."""
+        if self.code and not self._has_remembered:
+            state = self.code.state(self.by_key)
+            self._first_state = self._first_state or state
+            self._has_remembered = state != self._first_state
+        return self._has_remembered
+
+
+def guarded_fitness(function: Function, loaded: Callable[..., Any]) -> Fitness:
+    """`loaded` is what `function.load` gave. It must return a finite number."""
+
+    def fitness(outcome: Outcome) -> float:
+        try:
+            result = loaded(outcome)
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{function.title} raised {described(error)} on {outcome}") from error
+        if type(result) is float and abs(result) <= LARGEST:  # most of the time, and quicker
+            return result
+        return _number(function, result, outcome)
+
+    return fitness
+
+
+def guarded_combine(function: Function, loaded: Callable[..., Any]) -> Combine:
+    """The same for a function that must return such a number for each network, in their order."""
+
+    def combine(generation: Sequence[Member], memory: dict[Any, Any]) -> list[float]:
+        try:
+            result = loaded(generation, memory)
+            results = list(result) if isinstance(result, Iterable) else []
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{function.title} raised {described(error)}") from error
+        if len(results) != len(generation) or isinstance(result, Mapping | Set):
+            raise InputError(
+                f"{function.title} must return a list of {len(generation)} numbers, one a network"
+            )
+        return [_number(function, value, "a network") for value in results]
+
+    return combine
+
+
+def _number(function: Function, result: object, case: object) -> float:
+    if isinstance(result, Real) and -LARGEST <= result <= LARGEST:  # type: ignore[operator]
+        return float(result)
+    raise InputError(
+        f"{function.title} returned {result!r} for {case}; "
+        f"it must return a finite number, no larger than {LARGEST:g}"
+    )

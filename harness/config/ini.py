@@ -27,13 +27,13 @@ def load_ini(
     """Every key with its value. No two sections share a key, so the result is flat.
 
     `defaults` serve for keys that the file leaves out, or that are changed to None. `classes` has
-    the names of the user's own, by their keys. Their further keys are left to `further_keys`.
+    the names of the user's own, by their keys. Their further keys are left to `classes.py`.
     """
     sections = _usual_sections(path, classes or {})
     for key, value in (defaults or {}).items():
         sections[SECTION_OF[key]].setdefault(key, as_text(value))
     for key, value in changes.items():
-        if isinstance(value, list) and value and all(isinstance(each, Real) for each in value):
+        if isinstance(value, list) and value and all(isinstance(item, Real) for item in value):
             raise InputError(f"{key} takes one value in a run; 'ablate' compares several")
         if value is None and defaults and key in defaults:
             value = defaults[key]
@@ -119,32 +119,21 @@ def as_text(value: Any) -> str:
     return " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
-def further_keys(path: Path, classes: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """The keys that are not neat-python's: those of each class by its name, and other sections'."""
-    sections = _read_sections(path)
-    further = {}
-    for key, name in classes.items():
-        inherited = sections.pop(CLASS_SECTIONS[key].lower(), {})
-        further[name] = inherited | sections.get(name.lower(), {})
-    taken = {name.lower() for name in (*SECTIONS, *further)}
-    further |= {name: keys for name, keys in sections.items() if name not in taken}
-    return {
-        name: {key: value for key, value in keys.items() if key not in SECTION_OF}
-        for name, keys in further.items()
-    }
-
-
 def _usual_sections(path: Path, classes: Mapping[str, str]) -> dict[str, dict[str, str]]:
     """neat-python's five. A class's section adds to its base's, or stands in for it."""
-    found = _read_sections(path)
+    found = read_sections(path)
     own_names = {CLASS_SECTIONS[key]: name.lower() for key, name in classes.items()}
     _refuse_misspelt_sections(path, classes.values(), found)
     sections = {}
     for name in SECTIONS:
-        spellings = [one for one in (name.lower(), own_names.get(name)) if one in found]
+        spellings = [
+            spelling for spelling in (name.lower(), own_names.get(name)) if spelling in found
+        ]
         if not spellings:
             raise InputError(_missing_section(path, name, found))
-        keys = {key: value.lower() for one in spellings for key, value in found[one].items()}
+        keys = {
+            key: value.lower() for spelling in spellings for key, value in found[spelling].items()
+        }
         for key in keys:
             if key in FOREIGN_KEYS and name not in own_names:
                 raise InputError(f"{path} [{name}]: {key} {FOREIGN_KEYS[key]}")
@@ -179,7 +168,7 @@ def _missing_section(path: Path, name: str, found: Mapping[str, Mapping[str, str
     return f"{path}: section [{name}] is missing; add it"
 
 
-def _read_sections(path: Path) -> dict[str, dict[str, str]]:
+def read_sections(path: Path) -> dict[str, dict[str, str]]:
     """Every section, with its name and its keys in lower case."""
     # Valid keys and values are ASCII, so bytes of another encoding can only spoil a comment.
     text = read_bytes(path).decode("utf-8-sig", errors="replace")

@@ -2,12 +2,14 @@
 
 1. `layers.py` reads the experiment's file and those it extends. The user's options go on top.
    (For `train --from RUN` with no experiment named, that file is the run's own.)
-2. `draft.py` piles them up, and records who set each key. A key of the INI, in any layer, is a
+2. A `Draft` piles them up, and records who set each key. A key of the INI, in any layer, is a
    change to whichever INI file is named in the end.
 3. The optimiser is chosen, and the keys that it cannot take are taken out.
 4. `fitting.py` adds layers that make the sensors, the INI and any starting networks agree. They
-   never replace a key that the user set. docs/winners.md has a table of what `--from` brings.
+   never replace a key that the user set. docs/guide/winners.md says what `--from` brings.
 5. Each key is checked by its owner: the game, the optimiser, the plan or the INI's schema.
+
+The caller then asks `unused.py` and `conflicts` whether the keys make sense together.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -15,19 +17,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from harness.config.classes import NeatClass, class_names, collect_parameters
-from harness.config.draft import Draft
-from harness.config.experiment import MAX_GENERATIONS, ROLES, Experiment, Plan
+from harness.config.classes import NeatClass, collect_parameters
+from harness.config.experiment import MAX_GENERATIONS, ROLES, Experiment, LeftOut, Plan
 from harness.config.fitting import Fitted, fit, ini_path
 from harness.config.functions import Function
-from harness.config.ini_schema import SECTION_OF
-from harness.config.layers import ExperimentFile, Layer, file_layers, find_experiment, home_key
-from harness.config.shipped import DEFAULT_EXPERIMENT, SCENARIOS, shipped_names
+from harness.config.ini_schema import CLASS_SECTIONS, SECTION_OF
+from harness.config.layers import (
+    Draft,
+    ExperimentFile,
+    Layer,
+    file_layers,
+    find_experiment,
+    home_key,
+)
+from harness.config.shipped import DEFAULT_EXPERIMENT, EXPERIMENT_NAMES
+from harness.config.unused import refusal
 from harness.core.game import Game, Scenario
 from harness.errors import InputError, RunError, unknown
 from harness.files.reading import printable
-from harness.games import game_type
+from harness.games import game_type, require_engine
 from harness.optimisers import DEFAULT_OPTIMISER, optimiser_types
+from harness.optimisers.genomes import has_time_constants
 from harness.optimisers.settings import OptimiserSettings
 from harness.runs.start import game_name_of
 from harness.schema import refuse_unknown_keys, validate
@@ -48,16 +58,8 @@ def load_experiment(name: ExperimentName, *options: Layer, with_ini: bool = True
     `with_ini` it has neither an INI nor a start, for a caller who has a training loop already.
 
     Raises:
-        InputError: A file or a key is wrong, or the optimiser cannot take a key.
+        InputError: A file or a key is wrong.
     """
-    experiment = resolve(name, options, with_ini)
-    if experiment.left_out:
-        raise InputError(next(iter(experiment.left_out.values())))
-    return experiment
-
-
-def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = True) -> Experiment:
-    """As `load_experiment`, but keys that the optimiser cannot take are only listed as left out."""
     file = name or default_name(options)
     if not isinstance(file, ExperimentFile):
         file = find_experiment(file)
@@ -68,7 +70,8 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
 
     known = _known_keys(draft)
     left_out = {}
-    if draft.values.get("neat_config") and with_ini:
+    may_be_for_a_class = draft.values.keys() - (known - CLASS_SECTIONS.keys())
+    if may_be_for_a_class and draft.values.get("neat_config") and with_ini:
         left_out = collect_parameters(draft, ini_path(draft), known)
     _refuse_unknown_keys(draft, known)
     optimiser_name = _optimiser_name(draft, from_files)
@@ -85,7 +88,7 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
     if with_ini and draft.values.get("neat_config"):
         fitted = fit(draft, game, optimiser, follows_start=not name)
     plan = _plan(draft, optimiser_name, fitted.ini_seed)
-    fitted.game.check_engine(plan.engine)
+    require_engine(fitted.game, plan.engine)
     if optimiser.learns_by_playing and plan.engine != "fast":
         raise InputError(
             f"{source}: {optimiser_name} trains on the fast engine; evaluate it on others"
@@ -109,13 +112,34 @@ def resolve(name: ExperimentName, options: Sequence[Layer], with_ini: bool = Tru
     )
 
 
+def conflicts(experiment: Experiment) -> list[str]:
+    """A refusal for each value with which a new run could not do what was asked."""
+    problems = []
+    networks = experiment.plan.networks
+    starters = len(experiment.start.networks) if experiment.start else 0
+    if networks and networks < experiment.pop_size:
+        problems.append("networks is below pop_size; raise it")
+    elif networks and networks < starters:
+        problems.append(f"networks is below the {starters} that it starts from; raise it")
+    if has_time_constants(experiment.ini):
+        problems.append(
+            "the time_constant keys are for a CTRNN, which is not trained here. Remove them for "
+            "an ordinary network, or play a CTRNN through harness.Task in your own script"
+        )
+    too_large = experiment.optimiser.size_problem(experiment.setup())
+    if too_large:
+        problems.append(too_large)
+    return [f"{experiment.name}: {problem}" for problem in problems]
+
+
 def default_name(options: Sequence[Layer]) -> str:
     """`paper`, unless the options give an `env`, or a game that has an experiment of its name."""
     for layer in options:
         if "env" in layer.values:
             return "gymnasium"
-        game = layer.values.get("game") or game_name_of(layer.values.get("from"))
-        if game in shipped_names(SCENARIOS):
+        start = layer.values.get("from")
+        game = layer.values.get("game") or (start and game_name_of(start))
+        if game in EXPERIMENT_NAMES:
             return str(game)
     return DEFAULT_EXPERIMENT
 
@@ -139,7 +163,7 @@ def _refuse_unknown_keys(draft: Draft, valid: Collection[str]) -> None:
         refuse_unknown_keys(draft.values, valid)
     except ValueError as error:
         key = next(key for key in draft.values if key not in valid)
-        spellings = " or ".join(f"{own}.{key}" for own in class_names(draft))
+        spellings = " or ".join(f"{own}.{key}" for own in draft.class_names)
         hint = f" (if it is for your class, write {spellings})" if spellings else ""
         raise InputError(f"{draft.source}: {error}{hint}") from None
 
@@ -149,15 +173,15 @@ def _optimiser_name(draft: Draft, from_files: Sequence[Layer]) -> str:
     types = optimiser_types()
     name = draft.values.get("optimiser")
     if name is None:
-        blocks = [each for each in types if any(layer.values.get(each) for layer in from_files)]
+        blocks = [kind for kind in types if any(layer.values.get(kind) for layer in from_files)]
         return blocks[0] if blocks else DEFAULT_OPTIMISER
     if str(name) not in types:
         raise InputError(f"{draft.source}: optimiser: {unknown('optimiser', name, types)}")
     return str(name)
 
 
-def _take_out_foreign_keys(draft: Draft, name: str) -> dict[str, str]:
-    """Removes the keys that this optimiser cannot take. Returns a refusal for each of the user's.
+def _take_out_foreign_keys(draft: Draft, name: str) -> dict[str, LeftOut]:
+    """Removes the keys that this optimiser cannot take, and returns those that the user set.
 
     Another optimiser's own keys simply go, if they were inherited. But an experiment that is
     built on a general key, such as `counterexamples`, would not be the same one without it.
@@ -170,14 +194,14 @@ def _take_out_foreign_keys(draft: Draft, name: str) -> dict[str, str]:
     removed = {key: draft.values.pop(key, None) for key in sorted((general | others) - taken)}
     if "neat_config" not in taken:
         removed |= draft.ini_changes
-    refusals = {}
+    left_out = {}
+    reason = f"{name} does not use it"
     for key, value in removed.items():
-        refusal = f"{draft.source}: {key} has no effect on {name}; remove it"
         if value is not None and draft.is_given(key):
-            refusals[key] = refusal
+            left_out[key] = LeftOut(value, reason)
         elif value is not None and key in general:
-            raise InputError(refusal)
-    return refusals
+            raise InputError(f"{draft.source}: {refusal(key, reason)}")
+    return left_out
 
 
 def _plan(draft: Draft, optimiser: str, ini_seed: int | None) -> Plan:
@@ -197,7 +221,7 @@ def _scenarios(draft: Draft, key: str, game: Game) -> list[Scenario]:
     listed = draft.values.get(key) or []
     if not isinstance(listed, list) or len(listed) > MAX_SCENARIOS:
         raise InputError(f"{draft.source}: {key} should be a list of at most {MAX_SCENARIOS:,}")
-    return [game.scenario(each, f"{draft.source}: {key}.{at}") for at, each in enumerate(listed)]
+    return [game.scenario(entry, f"{draft.source}: {key}.{at}") for at, entry in enumerate(listed)]
 
 
 def _combine(draft: Draft) -> Function | Literal["min"] | None:
@@ -217,7 +241,7 @@ def _combine(draft: Draft) -> Function | Literal["min"] | None:
 def _classes(
     draft: Draft, optimiser: OptimiserSettings, ini: Mapping[str, Any]
 ) -> tuple[Function, ...]:
-    keys = class_names(draft)
+    keys = draft.class_names
     if keys and optimiser.class_problem():
         raise InputError(f"{draft.source}: {optimiser.class_problem()}")
     return tuple(replace(_function(draft, key, NeatClass), ini=ini) for key in keys)

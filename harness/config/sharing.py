@@ -1,66 +1,41 @@
 """Gives settings to one of several experiments, which need not use them all."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
-from harness.config.experiment import Experiment
+from harness.config.experiment import Experiment, LeftOut
 from harness.config.functions import Function
-from harness.config.idle import idle_settings
 from harness.config.layers import FUNCTION_KEYS, Layer, top_key
-from harness.config.loading import ExperimentName, resolve
+from harness.config.loading import ExperimentName, load_experiment
+from harness.config.unused import unused_keys
 from harness.errors import UnknownParameterError
 
 
-class Sharer(NamedTuple):
-    """An experiment, and the keys that it was given but does not use, each with its refusal."""
-
-    experiment: Experiment
-    left_out: Mapping[str, str]  # it could not even hold these
-    idle: Mapping[str, str]  # it holds these, to no effect
-
-    def uses(self, key: str) -> bool:
-        """Whether this key, which may be dotted, has an effect here."""
-        return not {key, top_key(key)} & {*self.left_out, *self.idle}
-
-
-def load_sharer(name: ExperimentName, *options: Layer) -> Sharer:
-    """As `load_experiment`, but it leaves out the options that this experiment cannot take."""
-    left_out: dict[str, str] = {}
+def load_shared(name: ExperimentName, *options: Layer) -> Experiment:
+    """As `load_experiment`, but it leaves out any parameter that its function does not take."""
+    left_out: dict[str, LeftOut] = {}
     while True:
-        experiment = resolve(name, options)
-        keys = {key for layer in options for key in layer.values}
+        experiment = load_experiment(name, *options)
+        given = {key: value for layer in options for key, value in layer.values.items()}
         try:
-            if any("." in key and top_key(key) in FUNCTION_KEYS for key in keys):
+            if any("." in key and top_key(key) in FUNCTION_KEYS for key in given):
                 experiment.with_functions(Function.gathered)  # only a function knows its parameters
         except UnknownParameterError as error:
-            if error.key not in keys:
+            if error.key not in given:
                 raise
-            left_out[error.key] = str(error)
+            reason = "its function does not take it"
+            left_out[error.key] = LeftOut(given[error.key], reason, mistake=str(error))
             options = tuple(_without(error.key, layer) for layer in options)
         else:
-            return Sharer(
-                experiment, {**experiment.left_out, **left_out}, idle_settings(experiment)
-            )
+            return replace(experiment, left_out={**experiment.left_out, **left_out})
 
 
 def _without(unused: str, layer: Layer) -> Layer:
     return layer._replace(values={key: layer.values[key] for key in layer.values if key != unused})
 
 
-def unused_by_all(sharers: Sequence[Sharer]) -> dict[str, str]:
-    """The keys that none of those that were given them uses, each with a refusal."""
-    refusals = {}
-    for sharer in sharers:
-        for key, refusal in {**sharer.left_out, **sharer.idle}.items():
-            if not any(each.uses(key) and _holds(each.experiment, key) for each in sharers):
-                refusals[key] = refusal
-    return refusals
-
-
-def _holds(experiment: Experiment, key: str) -> bool:
-    role, _, parameter = key.partition(".")
-    if parameter:
-        return any(
-            each.key == role and parameter in each.parameters for each in experiment.functions
-        )
-    return key in experiment.given
+def used_settings(experiment: Experiment, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of these settings that have an effect in it. Their keys may be dotted."""
+    unused = unused_keys(experiment)
+    return {key: settings[key] for key in settings if not {key, top_key(key)} & unused.keys()}

@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 
 from harness.core.game import Episode, Game
 from harness.core.policy import Policy, reset
+from harness.core.stepping import play_frame
 from harness.errors import InputError
 
 if TYPE_CHECKING:
@@ -68,6 +69,10 @@ class Art(ABC, Generic[Played]):
     def ending(self, episode: Played) -> str:
         """Why the episode is over, in a sentence."""
 
+    def start(self, game: Game, scenario: Any, engine: str = "fast") -> Episode:
+        """Begins an episode that a window is to show."""
+        return game.start(scenario, engine)
+
     def marks(self, episode: Played) -> list[Sprite]:
         """What is drawn over the last frame, to show why the episode is over."""
         return []
@@ -111,7 +116,7 @@ class Art(ABC, Generic[Played]):
         reset(policy)
         rows = [trajectory_row(self.scores(episode), look(episode))]
         while not episode.over and episode.frames < frames:
-            game.play_frame(episode, policy)
+            play_frame(game, episode, policy)
             rows.append(trajectory_row(self.scores(episode), look(episode)))
         return rows
 

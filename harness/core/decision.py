@@ -4,7 +4,9 @@ The game's own step does the deciding. This describes it to a reader, and to `ex
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
+
+from harness.core.game import Game
 
 
 class Action(NamedTuple):
@@ -45,3 +47,16 @@ class Several(NamedTuple):
 
 
 Decision = Switch | Largest | Amounts | Several
+
+
+@runtime_checkable
+class HasDecision(Protocol):
+    """For a game that says how it reads the outputs."""
+
+    def decision(self) -> Decision: ...
+
+
+def decision_of(game: Game) -> Decision:
+    if isinstance(game, HasDecision):
+        return game.decision()
+    return Amounts(["{output}"] * len(game.output_names), "gives the game its outputs")

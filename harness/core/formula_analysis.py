@@ -52,7 +52,7 @@ def _limits_of(operation: int, a: Limits, b: Limits) -> Limits:
 
 def linear_forms(program: Program, quantities: int) -> list[Floats | None]:
     """Each sensor as a factor for each quantity and then a constant, if it can be written so."""
-    forms: list[Floats | None] = [np.append(np.zeros(quantities), each) for each in program.start]
+    forms: list[Floats | None] = [np.append(np.zeros(quantities), value) for value in program.start]
     forms[:quantities] = np.eye(quantities, quantities + 1)
     with np.errstate(all="ignore"):
         return _sensors_from(program, forms, _linear_form_of)

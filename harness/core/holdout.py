@@ -7,7 +7,7 @@ from harness.core.game import Game, Outcomes, Scenario, Summary
 from harness.core.policy import Policy
 from harness.core.rollouts import Rollouts
 from harness.core.seeds import Stream
-from harness.core.threads import one_thread
+from harness.machine import one_thread
 
 STANDARD_EPISODES = 20
 MAX_EPISODES = 100_000
@@ -41,18 +41,6 @@ class Holdout:
 
     def summary(self, policy: Policy) -> Summary:
         return self.game.summarise(self.outcomes(policy))
-
-    def as_data(self) -> dict[str, object]:
-        """All that tells this test from another, as keys of the game and of its scenarios."""
-        kinds = self.game.unseen(self.options, self.length)
-        first, *others = (each.model_dump(mode="json", exclude_defaults=True) for each in kinds)
-        common = {
-            key: value
-            for key, value in first.items()
-            if all(other.get(key) == value for other in others)
-        }
-        given = kinds[0].model_dump(mode="json", include=set(self.options))
-        return {**self.game.world, **common, **given, "episodes": self.episodes}
 
 
 def validation_draws(scenarios: Sequence[Scenario], draws: int) -> list[Scenario]:

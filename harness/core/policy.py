@@ -2,15 +2,25 @@
 
 from array import array
 from collections.abc import Callable, Sequence
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from harness.core.game import Game
+from harness.core.network import Network
 from harness.core.tape import Floats
 from harness.errors import InputError, abridged
 
-# From sensor values to outputs. One with a memory also has `reset()`, and one that sees
-# pictures instead has their `side`.
+# From sensor values to outputs. One with a memory also has `reset()`. One that reads no sensors
+# has `see_episode(episode)`, and is called with what that gives.
 Policy = Callable[[Sequence[float]], Sequence[float]]
+
+
+@runtime_checkable
+class Storable(Protocol):
+    """For a policy that is plain data, so that a checkpoint can hold it."""
+
+    def as_data(self) -> Any: ...
 
 
 def reset(policy: Policy) -> None:
@@ -21,8 +31,12 @@ def reset(policy: Policy) -> None:
         forget()
 
 
-def checked_policy(policy: Policy, outputs: Sequence[str]) -> Policy:
-    """The same policy, which now says so if it does not return a number for each of `outputs`."""
+def checked_policy(policy: Policy, game: Game) -> Policy:
+    """A user's policy, made to say so if its outputs do not fit. A network that fits is kept."""
+    outputs = game.output_names
+    shape = (len(game.sensors), len(outputs))
+    if isinstance(policy, Network) and (policy.inputs, policy.outputs) == shape:
+        return policy
 
     def play(values: Sequence[float]) -> list[float]:
         result = policy(values)
@@ -35,7 +49,7 @@ def checked_policy(policy: Policy, outputs: Sequence[str]) -> Policy:
         return list(map(float, answer))
 
     vars(play)["reset"] = lambda: reset(policy)
-    vars(play)["side"] = getattr(policy, "side", None)
+    vars(play)["see_episode"] = getattr(policy, "see_episode", None)
     return play
 
 
@@ -44,7 +58,7 @@ class Recorder:
 
     def __init__(self, policy: Policy, width: int) -> None:
         self.policy = policy
-        self.side = getattr(policy, "side", None)
+        self.see_episode = getattr(policy, "see_episode", None)
         self.width = width
         self.outputs = array("d")
 

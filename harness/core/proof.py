@@ -1,12 +1,14 @@
-"""What a game's prover reports."""
+"""What a game's prover offers, and what it reports."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
+from harness.core.game import Game, Scenario
+from harness.core.policy import Policy
 from harness.core.tape import Floats
 from harness.errors import InputError
 
@@ -106,3 +108,21 @@ class Proof:
             "unknown": unknown,
             **self.assumptions,
         }
+
+
+@runtime_checkable
+class Provable(Protocol):
+    """For a game with so few states that all can be searched. It gives `prove`."""
+
+    def prove(self, policy: Policy, progress: Progress | None = None) -> Proof:
+        """Settles whether any scenario at all defeats the policy."""
+
+    def counterexample(self, policy: Policy, choice: int) -> Scenario | None:
+        """A scenario that the policy fails, picked by `choice`. None proves that there is none."""
+
+
+def provable(game: Game) -> Provable:
+    """The same game, if it can be searched. If not, it raises `NoProofError`."""
+    if not isinstance(game, Provable):
+        raise NoProofError(f"{game.title} has no finite set of states to search")
+    return game

@@ -35,7 +35,9 @@ def _global_generators() -> dict[str, _Generator]:
 def borrowed_generators() -> Iterator[None]:
     """Leaves Python's, NumPy's and PyTorch's generators afterwards as the caller had them."""
     with GLOBAL_STATE:
-        callers = [(each, each.get_state()) for each in _global_generators().values()]
+        callers = [
+            (generator, generator.get_state()) for generator in _global_generators().values()
+        ]
         try:
             yield
         finally:
@@ -66,4 +68,4 @@ class Randomness:
                 else:
                     generator.seed(self.seed % 2**32)
             yield
-            self.states = {name: each.get_state() for name, each in generators.items()}
+            self.states = {name: generator.get_state() for name, generator in generators.items()}

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from harness.core.decision import Amounts, Decision, Largest, Several, Switch
+from harness.core.decision import Amounts, Decision, Largest, Several, Switch, decision_of
 from harness.core.formula import parse
 from harness.core.formula_analysis import linear_forms
 from harness.core.game import Game
@@ -33,18 +33,18 @@ def rule_of(game: Game, policy: Policy) -> str:
 
 def rule_sentences(game: Game, policy: Policy) -> list[str]:
     """For a diagram: the rule, and then the threshold if the rule does not give it."""
-    decision = game.decision()
+    decision = decision_of(game)
     inequality = _inequality(game, policy)
     sentences = [f"It {inequality or _in_words(game, policy)}."]
     if inequality and isinstance(decision, Switch):
-        sentences.append(f"That is decided by whether {_test(decision)}.")
+        sentences.append(f"It {_output_rule(decision)}.")
     return sentences
 
 
 def _in_words(game: Game, policy: Policy) -> str:
     has_hidden_nodes = isinstance(policy, Network) and policy.hidden_nodes > 0
     reason = "; hidden nodes take part, so there is no short formula" if has_hidden_nodes else ""
-    return _output_rule(game.decision()) + reason
+    return _output_rule(decision_of(game)) + reason
 
 
 def _output_rule(decision: Decision) -> str:
@@ -69,7 +69,7 @@ def _test(switch: Switch) -> str:
 def _inequality(game: Game, policy: Policy) -> str | None:
     if not isinstance(policy, Network) or not _is_perceptron(policy):
         return None
-    match game.decision():
+    match decision_of(game):
         case Switch() as switch:
             return _switching(game, policy, switch)
         case Largest([_, _]) as largest:
@@ -142,8 +142,8 @@ def _sum_of(game: Game, network: Network, node: Node) -> Sum:
 
 
 def _quantities(game: Game) -> list[str]:
-    names = game.quantity_names
-    return [names.get(quantity, quantity) for quantity in game.quantities]
+    names = game.inputs.aliases
+    return [names.get(quantity, quantity) for quantity in game.inputs.quantities]
 
 
 @lru_cache(16)
@@ -151,8 +151,10 @@ def _sensor_sums(game: Game) -> dict[int, Sum]:
     """Each sensor, by its node's id."""
     sums: dict[int, Sum] = {}
     terms = [*_quantities(game), CONSTANT]
-    forms = linear_forms(game.program, len(game.quantities))
-    for index, (form, formula) in enumerate(zip(forms, map(parse, game.formulas), strict=True)):
+    forms = linear_forms(game.inputs.program, len(game.inputs.quantities))
+    for index, (form, formula) in enumerate(
+        zip(forms, map(parse, game.inputs.formulas), strict=True)
+    ):
         if form is not None:
             sums[input_id(index)] = {terms[at]: float(form[at]) for at in np.flatnonzero(form)}
         elif isinstance(formula, ast.Call | ast.Name):
@@ -169,8 +171,10 @@ def _combined(*parts: tuple[float, Sum]) -> Sum:
         for term, factor in part.items():
             factors[term].append(scale * factor)
     return {
-        term: 0.0 if abs(sum(each)) < _ROUNDING * max(map(abs, each)) else sum(each)
-        for term, each in factors.items()
+        term: 0.0
+        if abs(sum(parts_of_it)) < _ROUNDING * max(map(abs, parts_of_it))
+        else sum(parts_of_it)
+        for term, parts_of_it in factors.items()
     }
 
 

@@ -6,7 +6,6 @@ from operator import mul
 from typing import Any, NamedTuple
 
 from harness.core.game import Outcome, Scenario
-from harness.core.holdout import validation_draws
 from harness.core.policy import Policy
 from harness.core.results import Individual
 from harness.core.rollouts import Rollouts
@@ -45,7 +44,7 @@ class Scorer:
     Args:
         rollouts: Does the playing.
         fitness: Scores the outcome of one scenario.
-        goal: The scenarios that a network must pass to solve the task, if not those it trains on.
+        goal: Fixed scenarios that a network must pass to solve the task, if not those it trains on.
         combine: Replaces the weighted mean over the scenarios.
     """
 
@@ -60,7 +59,7 @@ class Scorer:
         self.game = rollouts.game
         self.engine = rollouts.engine
         self.fitness = fitness
-        self.goal = validation_draws(goal, 1)
+        self.goal = goal
         self.combine = combine
         self.memory: dict[Any, Any] = {}  # that of `combine`
         self._scenarios: Sequence[Scenario] = ()
@@ -71,8 +70,8 @@ class Scorer:
     ) -> list[Individual]:
         """Scores a generation, whose policies are given by their keys."""
         self.play(scenarios, policies)
-        outcomes = [each.outcomes for each in self._played.values()]
-        scores = [list(map(self.fitness, each)) for each in outcomes]
+        outcomes = [played.outcomes for played in self._played.values()]
+        scores = [list(map(self.fitness, outcome)) for outcome in outcomes]
         fitness: Sequence[float] = list(map(self._mean, scores))
         if self.combine:
             members = list(map(Member, policies.values(), map(tuple, outcomes), scores, fitness))
@@ -97,9 +96,9 @@ class Scorer:
         trained = self.rollouts.play(self._scenarios, policies)
         at_goal = self.rollouts.play(self.goal, policies) if self.goal else trained
         for outcomes, goal_outcomes in zip(trained, at_goal, strict=True):
-            score = self._mean([each.score for each in outcomes])
-            passed = all(each.passed for each in outcomes)
-            solved = all(each.passed for each in goal_outcomes) if self.goal else passed
+            score = self._mean([outcome.score for outcome in outcomes])
+            passed = all(outcome.passed for outcome in outcomes)
+            solved = all(outcome.passed for outcome in goal_outcomes) if self.goal else passed
             yield _Played(score, outcomes, passed, solved)
 
     def _mean(self, values: Sequence[float]) -> float:

@@ -1,4 +1,4 @@
-"""Rules for choosing the champion, and a test for when that choice is final."""
+"""Rules for choosing the champion."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.core.extras import HasBestFailures
 from harness.core.game import Scenario
 from harness.core.results import Best, Individual, Merit
 from harness.core.rollouts import Rollouts
@@ -64,8 +63,8 @@ class Fittest(Selection):
     def candidates(
         self, generation: int, ranked: Sequence[Individual], champion: Best | None
     ) -> Candidates:
-        for each in fittest_and_solver(ranked):
-            yield Candidate(each, Merit(each.solved, each.fitness))
+        for network in fittest_and_solver(ranked):
+            yield Candidate(network, Merit(network.solved, network.fitness))
 
 
 class LatestFittest(Selection):
@@ -99,14 +98,14 @@ class FittestOnDraws(Selection):
     def candidates(
         self, generation: int, ranked: Sequence[Individual], champion: Best | None
     ) -> Candidates:
-        for each in fittest_and_solver(ranked):
+        for network in fittest_and_solver(ranked):
             scorer = Scorer(self.rollouts, self.fitness)  # a new one, so a resume counts alike
-            [validated] = scorer.score(self.draws, {each.key: each.policy})
+            [validated] = scorer.score(self.draws, {network.key: network.policy})
             passed = [outcome.passed for outcome in validated.outcomes]
-            by_draw = np.reshape(passed, (-1, len(each.outcomes)))
+            by_draw = np.reshape(passed, (-1, len(network.outcomes)))
             passes_a_draw = bool(by_draw.all(axis=1).any())
-            solves = each.solved or (passes_a_draw and not self.has_goal)
-            yield Candidate(each, Merit(solves, validated.fitness), validated.score)
+            solves = network.solved or (passes_a_draw and not self.has_goal)
+            yield Candidate(network, Merit(solves, validated.fitness), validated.score)
 
 
 class ProvedOrBest(Selection):
@@ -124,7 +123,7 @@ class ProvedOrBest(Selection):
         proved = _first_solver(ranked)
         if proved:
             yield Candidate(proved, Merit(True, 0.0), self.validate(proved.policy))
-        elif generation % self.EVERY == 1 or any(each.passed for each in ranked):
+        elif generation % self.EVERY == 1 or any(network.passed for network in ranked):
             score = self.validate(ranked[0].policy)
             assert score is not None
             yield Candidate(ranked[0], Merit(False, score), score)
@@ -152,17 +151,19 @@ class BestOnValidation(Selection):
     def candidates(
         self, generation: int, ranked: Sequence[Individual], champion: Best | None
     ) -> Candidates:
-        alive = {each.key for each in ranked}
+        alive = {network.key for network in ranked}
         self.scores = {key: score for key, score in self.scores.items() if key in alive}
-        for each in self.nominate(ranked):
+        for network in self.nominate(ranked):
             target = None
-            if self.gives_up and champion and champion.merit.solves >= each.solved:
+            if self.gives_up and champion and champion.merit.solves >= network.solved:
                 target = champion.merit.value
-            if each.key not in self.scores or (self.scores[each.key] is None and target is None):
-                self.scores[each.key] = self.validate(each.policy, target)
-            score = self.scores[each.key]
+            if network.key not in self.scores or (
+                self.scores[network.key] is None and target is None
+            ):
+                self.scores[network.key] = self.validate(network.policy, target)
+            score = self.scores[network.key]
             if score is not None:
-                yield Candidate(each, Merit(each.solved, score), score)
+                yield Candidate(network, Merit(network.solved, score), score)
 
     def state(self) -> dict[str, Any]:
         return {"scores": list(self.scores.items())}
@@ -173,13 +174,13 @@ class BestOnValidation(Selection):
 
 def tied_for_first(ranked: Sequence[Individual]) -> list[Individual]:
     """Those that training cannot tell apart, from 3 to 50 of them, and the fittest solver."""
-    tied = sum(each.fitness == ranked[0].fitness for each in ranked[:MOST_TIED])
+    tied = sum(network.fitness == ranked[0].fitness for network in ranked[:MOST_TIED])
     solver = _first_solver(ranked)
     return [*ranked[: max(tied, LEAST_TIED)], *([solver] if solver else [])]
 
 
 def _first_solver(ranked: Sequence[Individual]) -> Individual | None:
-    return next((each for each in ranked if each.solved), None)
+    return next((network for network in ranked if network.solved), None)
 
 
 def fittest_and_solver(ranked: Sequence[Individual]) -> list[Individual]:
@@ -187,38 +188,3 @@ def fittest_and_solver(ranked: Sequence[Individual]) -> list[Individual]:
     fittest = ranked[0]
     solver = _first_solver(ranked)
     return [fittest, solver] if solver and solver is not fittest else [fittest]
-
-
-class Settled:
-    """Whether a champion can never be replaced or outdone.
-
-    This holds only for fixed scenarios, a shipped fitness function, a mean or minimum over the
-    scenarios, and the rule that the first of the fittest is champion. The caller checks those.
-    """
-
-    def __init__(self, scorer: Scorer, scenarios: Sequence[Scenario]) -> None:
-        self.scorer = scorer
-        self.scenarios = scenarios
-        self.outdoable: Best | None = None  # the last champion for which the answer was no
-
-    def __call__(self, champion: Best) -> bool:
-        if not champion.merit.solves or champion is self.outdoable:
-            return False
-        if self._is_unbeatable(champion):
-            return True
-        self.outdoable = champion
-        return False
-
-    def _is_unbeatable(self, champion: Best) -> bool:
-        """All that pass a scenario are equally fit, so only a failure could be fitter."""
-        game = self.scorer.game
-        fitness = self.scorer.fitness
-        if not isinstance(game, HasBestFailures):
-            return False
-        outcomes = game.engine(self.scenarios)(champion.policy)
-        for scenario, outcome in zip(self.scenarios, outcomes, strict=True):
-            if not outcome.passed:
-                return False
-            if max(map(fitness, game.best_failures(scenario, outcome))) > fitness(outcome):
-                return False
-        return True

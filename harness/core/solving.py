@@ -41,7 +41,9 @@ class SolvingByMean(Selection):
             yield candidate._replace(merit=merit)
 
     def with_solvers(self, ranked: Sequence[Individual]) -> Sequence[Individual]:
-        return [each._replace(solved=self.verdicts.get(each.key, False)) for each in ranked]
+        return [
+            network._replace(solved=self.verdicts.get(network.key, False)) for network in ranked
+        ]
 
     def lets_it_converge(self, champion: Best) -> bool:
         return champion.merit.solves

@@ -31,7 +31,7 @@ SUM, PRODUCT, MAX, MIN, MAXABS, MEDIAN, MEAN = range(7)
 def run_tape(tape: Floats, values: Floats, lanes: int) -> None:
     """Evaluates `lanes` sets of inputs at once. Slot s of lane l is values[s * lanes + l]."""
     at = 0
-    each = range(np.uintp(0), np.uintp(lanes))  # unsigned, so numba need not check for < 0
+    every_lane = range(np.uintp(0), np.uintp(lanes))  # unsigned: no check for < 0
     while at < len(tape):
         first = at + 6
         end = first + 2 * int(tape[at + 5])
@@ -39,20 +39,20 @@ def run_tape(tape: Floats, values: Floats, lanes: int) -> None:
         bias = tape[at + 3]
         response = tape[at + 4]
         if tape[at + 2] == SUM:
-            for lane in each:
+            for lane in every_lane:
                 values[node + lane] = 0.0
             for link in range(first, end, 2):
                 source = np.uintp(int(tape[link]) * lanes)
                 weight = tape[link + 1]
-                for lane in each:
+                for lane in every_lane:
                     values[node + lane] += values[source + lane] * weight
         else:
             kind = int(tape[at + 2])
             links = tape[first:end]
-            for lane in each:
+            for lane in every_lane:
                 values[node + lane] = _aggregate(kind, links, values[lane::lanes])
         kind = int(tape[at + 1])
-        for lane in each:
+        for lane in every_lane:
             z = bias + response * values[node + lane]
             if kind == SIGMOID:  # kept inline: nearly every node is one
                 values[node + lane] = 1.0 / (1.0 + math.exp(-clamp(5.0 * z, -60.0, 60.0)))

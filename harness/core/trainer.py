@@ -3,22 +3,65 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from operator import attrgetter
-from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.core.curriculum import Curriculum
-from harness.core.network import Network
+from harness.core.game import Scenario
+from harness.core.history import Generation, HistoryRow, Scored
 from harness.core.optimiser import Optimiser, Step
-from harness.core.pixels import PixelNetwork
-from harness.core.policy import Policy
-from harness.core.results import Best, Ending, Generation, Individual, Merit, Record, Stop
+from harness.core.policy import Policy, Storable
+from harness.core.results import Best, Ending, Individual, Merit, Stop
 from harness.core.scoring import Scorer
+from harness.core.seeds import Stream
 from harness.core.selection import Selection
 
 # Gets each generation and the number of them that is planned. Returning True stops the run.
 Observer = Callable[[Generation, int], object]
+
+
+class Review(NamedTuple):
+    """What a curriculum makes of a generation."""
+
+    ranked: Sequence[Individual]  # with the last word on who has solved the task
+    ending: Ending | None = None
+    restart: bool = False  # whether the optimiser should start afresh
+
+
+class Curriculum:
+    """A list of scenarios, with the random ones drawn anew each generation.
+
+    With `passing`, the run ends once so many of the fittest networks all pass.
+    """
+
+    def __init__(self, listed: Sequence[Scenario], seed: int, passing: int | None = None) -> None:
+        self.listed = listed
+        self.seed = seed
+        self.passing = passing
+
+    def scenarios(self, generation: int) -> list[Scenario]:
+        """What every network of this generation plays."""
+        return [
+            scenario.drawn(Stream.TRAINING, self.seed, generation, index)
+            for index, scenario in enumerate(self.listed)
+        ]
+
+    def review(self, generation: int, ranked: Sequence[Individual]) -> Review:
+        """Hears how the generation did, the fittest first."""
+        if (
+            self.passing
+            and sum(network.passed for network in ranked[: self.passing]) == self.passing
+        ):
+            ending = Ending(Stop.CONVERGENCE, f"converged: the top {self.passing} all passed")
+            return Review(ranked, ending)
+        return Review(ranked)
+
+    def state(self) -> dict[str, Any]:
+        """What it has learnt, as JSON data for a checkpoint."""
+        return {}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Goes on from what `state` returned."""
 
 
 class Trainer:
@@ -45,7 +88,7 @@ class Trainer:
         self.curriculum = curriculum
         self.selection = selection
         self.scope = scope
-        self.history: list[Record] = []
+        self.history: list[HistoryRow] = []
         self.champion: Best | None = None
         self.ending: Ending | None = None  # only a final one, after which it cannot go on
         self._known: set[int] = set()  # the keys that have already played the coming scenarios
@@ -109,7 +152,7 @@ class Trainer:
                 self._is_just_restored = False
                 rollouts.steps = 0
             scored.extend(self.scorer.score(scenarios, policies))
-            return [each.fitness for each in scored]
+            return [network.fitness for network in scored]
 
         step = self.optimiser.step(evaluate)
         scored.sort(key=attrgetter("fitness"), reverse=True)
@@ -125,65 +168,37 @@ class Trainer:
         if review.restart:
             self.optimiser.restart()
 
-        record = self._record(ranked, step)
+        record = self._row(ranked, step)
         self.history.append(record)
         scenarios_repeat = self.curriculum.scenarios(number + 1) == scenarios
-        self._known = {each.key for each in ranked} if scenarios_repeat else set()
+        self._known = {network.key for network in ranked} if scenarios_repeat else set()
         game = self.scorer.game
         return Generation(
             record, game, scenarios, ranked, self.champion, self.history, step.parents
         )
 
-    def _record(self, ranked: Sequence[Individual], step: Step) -> Record:
-        scores = [each.score for each in ranked]
-        new_keys = {each.key for each in ranked} - self._known
-        evaluations = len(ranked)
-        frames = sum([outcome.frames for each in ranked for outcome in each.outcomes])
-        if self.history:
-            evaluations += self.history[-1].evaluations
-            frames += self.history[-1].frames
+    def _row(self, ranked: Sequence[Individual], step: Step) -> HistoryRow:
         assert self.champion
-        record = Record(
-            generation=len(self.history) + 1,
-            best_fitness=ranked[0].fitness,
-            mean_fitness=fmean([each.fitness for each in ranked]),
-            best_score=max(scores),
-            mean_score=fmean(scores),
-            solvers=sum([each.solved for each in ranked]),
-            population=len(ranked),
-            species=len(step.species),
-            evaluations=evaluations,
-            frames=frames,
-            species_sizes=" ".join(f"{key}:{size}" for key, size in sorted(step.species.items())),
-            played=self.played + len(new_keys),
-            steps=self._steps(step),
-            validation_score=self.champion.validation_score,
+        previous = self.history[-1] if self.history else None
+        steps = self.scorer.rollouts.steps
+        if step.own_play:
+            steps += step.own_play.frames - (previous.frames if previous else 0)
+        scored = Scored(
+            number=len(self.history) + 1,
+            ranked=ranked,
+            new_networks=len({network.key for network in ranked} - self._known),
+            steps=steps,
+            step=step,
+            champion=self.champion,
+            previous=previous,
         )
-        own = step.own_play
-        if not own:
-            return record
-        return record._replace(
-            mean_fitness=own.mean_score, mean_score=own.mean_score, frames=own.frames
-        )
-
-    def _steps(self, step: Step) -> int | None:
-        """All that have been played so far. None if those of the earlier ones are unknown."""
-        steps_before = 0
-        frames_before = 0
-        if self.history:
-            last = self.history[-1]
-            if last.steps is None:
-                return None
-            steps_before = last.steps
-            frames_before = last.frames
-        learning = step.own_play.frames - frames_before if step.own_play else 0
-        return steps_before + self.scorer.rollouts.steps + learning
+        return HistoryRow.of(scored)
 
     def state(self) -> dict[str, Any]:
         """All that is needed to go on, apart from the history, as JSON data."""
         champion = self.champion
         assert champion
-        assert isinstance(champion.policy, Network | PixelNetwork)
+        assert isinstance(champion.policy, Storable)
         return {
             "champion": champion._asdict() | {"policy": champion.policy.as_data()},
             "ending": self.ending,
@@ -193,11 +208,15 @@ class Trainer:
             "optimiser": self.optimiser.state(),
         }
 
-    def restore(self, history: Sequence[Record], state: dict[str, Any]) -> None:
+    def restore(
+        self,
+        history: Sequence[HistoryRow],
+        state: dict[str, Any],
+        read_policy: Callable[[Any], Policy],
+    ) -> None:
         """Goes on from this history, and from what `state` returned at its end."""
         champion = state["champion"]
-        data = champion["policy"]
-        policy = PixelNetwork(**data) if isinstance(data, dict) else Network.from_data(data)
+        policy = read_policy(champion["policy"])
         self.champion = Best(**champion | {"policy": policy, "merit": Merit(*champion["merit"])})
         self.history = list(history)
         if state["ending"]:

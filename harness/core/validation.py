@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from harness.core.game import Outcome, Scenario
 from harness.core.policy import Policy
-from harness.core.rollouts import Rollouts
+from harness.core.rollouts import Rollouts, has_chance
 
 LOOK_EVERY = 6  # episodes
 STANDARD_ERRORS = 2  # by which a mean must fall short for a network to be given up
@@ -47,7 +47,7 @@ def mean_score(
     """
     weights = [scenario.weight for scenario in scenarios]
     outcomes: list[Outcome] = []
-    may_give_up = target is not None and rollouts.game.has_chance
+    may_give_up = target is not None and has_chance(rollouts.game)
     look = LOOK_EVERY if may_give_up else len(scenarios)
     while True:
         [played] = rollouts.play(scenarios[len(outcomes) : look], [policy], "fast")

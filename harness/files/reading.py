@@ -46,7 +46,7 @@ def missing_file(path: Path, other_names: Iterable[str] = ()) -> str:
     """A refusal that offers the nearest name, of those in its folder and these others."""
     names = {name: name for name in other_names}
     with suppress(OSError):
-        names |= {each.name: str(each) for each in path.parent.iterdir()}
+        names |= {neighbour.name: str(neighbour) for neighbour in path.parent.iterdir()}
     nearest = get_close_matches(path.name, names, n=1, cutoff=0.75)
     remedy = f"did you mean {names[nearest[0]]}?" if nearest else "check the path"
     return f"cannot read {path}: there is no such file; {remedy}"
@@ -60,7 +60,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
 def parse_yaml(content: str | bytes, source: str) -> Any:
     """The value of one YAML document. `source` says where it came from, for a refusal."""
     try:
-        documents = [each for each in yaml.load_all(content, Loader) if each is not None]
+        documents = [
+            document for document in yaml.load_all(content, Loader) if document is not None
+        ]
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{source}{line}: not valid YAML: {error.problem}") from None

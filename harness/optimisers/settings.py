@@ -13,6 +13,8 @@ from neat.aggregations import AggregationFunctionSet
 from harness.core.game import Game
 from harness.core.network import Network
 from harness.core.optimiser import Optimiser
+from harness.core.policy import Policy
+from harness.core.results import Ending, Stop
 from harness.errors import InputError
 from harness.schema import Settings
 
@@ -106,6 +108,10 @@ class OptimiserSettings(Settings):
         """Its keys, as a run records them."""
         return self.model_dump(mode="json", exclude_none=True)
 
+    def read_policy(self, data: Any) -> Policy:
+        """One of its policies, from what that policy's `as_data` gave."""
+        return Network.from_data(data)
+
     def room_for_start(self, pop_size: int) -> int:
         """How many of the networks that `--from` gives it can start with. With 0 it takes none."""
         return 0
@@ -140,6 +146,15 @@ class OptimiserSettings(Settings):
     def usual_ranges(self, pop_size: int) -> dict[str, str]:
         """What `tune` searches if the user names nothing, as `--set` would give it."""
         return {"pop_size": "6..100", "weight_init_stdev": "0.1..10", "bias_init_stdev": "0.1..10"}
+
+
+def threshold_reached(config: neat.Config) -> Ending:
+    """The end of a run whose fitness has reached the INI's `fitness_threshold`."""
+    return Ending(
+        Stop.THRESHOLD,
+        f"the {config.fitness_criterion} fitness reached the INI's "
+        f"fitness_threshold of {config.fitness_threshold:g}",
+    )
 
 
 # The keys of an INI file that have nothing to do with breeding.

@@ -9,15 +9,14 @@ from pydantic import Field
 
 from harness.core.game import Game
 from harness.core.network import Connection, Network, Node
-from harness.core.pixels import PixelNetwork
-from harness.core.policy import Policy
+from harness.core.policy import Policy, Storable
 from harness.core.rule import rule_of
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.errors import InputError
 from harness.files.reading import COMPRESSED, PICKLES, pop_format, read_bytes, read_json
 from harness.files.shell import quoted
 from harness.files.writing import write_json
-from harness.games import split_game
+from harness.games import game_data, split_game
 from harness.optimisers.genomes import genome_of, neat_network_of
 from harness.runs.exported import from_exported, how_to_export, is_exported
 from harness.schema import Settings, one_of, validate
@@ -59,13 +58,6 @@ class _NetworkFile(Settings):
         return Network(len(game.sensors), len(game.output_names), nodes, links, self.recurrent)
 
 
-class _PixelsFile(Settings):
-    """The same for a network that sees pictures."""
-
-    pixels: PixelNetwork
-    origin: dict[str, Any] = Field(default_factory=dict)
-
-
 @dataclass(frozen=True)
 class Champion:
     """A policy, with the game settings that it needs in order to play."""
@@ -94,16 +86,16 @@ class Champion:
             InputError: It is a Python function, or has a node that is not neat-python's own.
             RunError: The file cannot be written.
         """
-        if isinstance(self.policy, PixelNetwork):
-            contents: dict[str, Any] = {"pixels": self.policy.as_data()}
-        elif isinstance(self.policy, Network):
+        if isinstance(self.policy, Network):
             contents = _genes(self.policy)
+        elif isinstance(self.policy, Storable):
+            contents = {"pixels": self.policy.as_data()}
         else:
             raise InputError(
                 "this champion runs Python code, such as a custom activation, which "
                 "champion.json cannot hold; evaluate and watch take the object itself"
             )
-        head = {"format": FORMAT, **self.game.as_data(), "origin": self.origin}
+        head = {"format": FORMAT, **game_data(self.game), "origin": self.origin}
         write_json(Path(path), head | contents)
 
     def to_genome(self, config: object = None) -> Any:
@@ -139,8 +131,10 @@ class Champion:
         path = _champion_in(Path(path)) if Path(path).is_dir() else Path(path)
         data = _read(path, settings or {}, defaults or {})
         if "pixels" in data:
-            game, rest = split_game(data, _PixelsFile.key_names(), path)
-            seeing = validate(_PixelsFile, rest, path)
+            from harness.optional.dqn.pixels import PixelsFile
+
+            game, rest = split_game(data, PixelsFile.key_names(), path)
+            seeing = validate(PixelsFile, rest, path)
             return cls(game, seeing.pixels, seeing.origin)
         game, rest = split_game(data, _NetworkFile.key_names(), path)
         contents = validate(_NetworkFile, rest, path)

@@ -2,19 +2,34 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-from neat.export import export_network_json
 from pydantic import BaseModel
 
-from harness.core.game import Game
-from harness.core.network import Network, input_id
+from harness.core.game import Game, Mark
+from harness.core.network import input_id
 from harness.errors import InputError, abridged
-from harness.games import game_type
-from harness.optimisers.genomes import neat_network_of
+from harness.games import game_data, game_type
 from harness.schema import validate
 
 MAX_NAMES = 20  # that a refusal lists
+
+
+@runtime_checkable
+class HasUnguessableKeys(Protocol):
+    """For a game that must be told more than its sensors, or other things, to play an export."""
+
+    @classmethod
+    def unguessable_keys(cls, outputs: int) -> Mapping[str, str]:
+        """The keys that a network with so many outputs needs, each with an example."""
+
+
+@runtime_checkable
+class FitsNetworks(Protocol):
+    """For a game that can choose how to read a network's outputs."""
+
+    def wiring_for(self, outputs: int, activation: str) -> dict[str, Any]:
+        """Keys that suit networks with so many outputs and this activation, for any left unset."""
 
 
 class _NodeFunction(BaseModel):
@@ -66,13 +81,6 @@ def is_exported(data: Mapping[str, Any]) -> bool:
     return "network_type" in data or "format_version" in data
 
 
-def exported_text(network: Network, game: Game) -> str:
-    """neat-python's own JSON, with every key of the game in its metadata."""
-    keys = game.model_dump(mode="json", exclude=set(game.found_keys), exclude_none=True)
-    text: str = export_network_json(neat_network_of(network), metadata={"game": game.name, **keys})
-    return text + "\n"
-
-
 def from_exported(
     data: Mapping[str, Any],
     path: Path,
@@ -99,7 +107,7 @@ def from_exported(
         "connections": export.connections,
         "recurrent": is_recurrent,
         "origin": {"experiment": path.name},
-        **_wired_game(export, path, settings, defaults).as_data(),
+        **game_data(_wired_game(export, path, settings, defaults)),
     }
 
 
@@ -115,7 +123,7 @@ def _listed_nodes(export: _Export, path: Path) -> list[dict[str, Any]]:
                     f"{path}: node {node.id} has the custom {role} {function.name!r}, whose code "
                     "is not in the file; play its genome with harness.Task instead"
                 )
-        nodes.append(dict(node) | {role: each.name for role, each in functions.items()})
+        nodes.append(dict(node) | {role: function.name for role, function in functions.items()})
     return nodes
 
 
@@ -137,33 +145,54 @@ def _wired_game(
     outputs = len(export.topology.output_keys)
     given = {**defaults, **export.metadata, **settings}
     kind = game_type(given, path)
-    needed = kind.unguessable_keys(outputs)
+    needed = _needed_keys(kind, outputs)
     missing = [f"--set {key}={example}" for key, example in needed.items() if key not in given]
     if missing:
+        shipped = (
+            kind.create({"sensors": []}, {}, path).inputs.shipped if "sensors" in needed else {}
+        )
         raise InputError(
             f"{path} is a network from neat-python, with {inputs} inputs, and does not say how it "
-            f"plays; add {' and '.join(missing)}. {_sensor_hint(kind.shipped_sensors)}".strip()
+            f"plays; add {' and '.join(missing)}. {_sensor_hint(shipped)}".strip()
         )
     keys = {key: export.metadata[key] for key in kind.key_names() if key in export.metadata}
-    keys |= {key: given[key] for key in (*kind.network_keys, *kind.defining_keys) if key in given}
+    keys |= {
+        key: given[key] for key in kind.keys_marked(Mark.WIRING, Mark.DEFINING) if key in given
+    }
     game = kind.create(keys, dict.fromkeys(settings, Path()), path)
     activation = next((node.activation.name for node in export.nodes if node.id == 0), "")
-    wiring = game.wiring_for(outputs, activation)
+    wiring = game.wiring_for(outputs, activation) if isinstance(game, FitsNetworks) else {}
     game = game.changed({key: value for key, value in wiring.items() if key not in given})
     if len(game.sensors) != inputs:
-        hint = _sensor_hint([*game.quantities, *game.shipped_sensors])
+        hint = _sensor_hint([*game.inputs.quantities, *game.inputs.shipped])
         raise InputError(
             f"{path}: its inputs number {inputs}, but the sensors number {len(game.sensors)} "
-            f"({abridged(game.labels)}). Say what each input is, in order, with "
+            f"({abridged(game.inputs.labels)}). Say what each input is, in order, with "
             f"--set 'sensors=[...]'. {hint}"
         )
     if len(game.output_names) != outputs:
-        remedy = " or ".join(game.options_for_outputs(outputs)) or "the game that it was made for"
+        remedy = " or ".join(options_for_outputs(game, outputs)) or "the game that it was made for"
         raise InputError(
             f"{path}: its outputs number {outputs}, but {game.title} takes "
             f"{len(game.output_names)} ({abridged(game.output_names)}); use {remedy}"
         )
     return game
+
+
+def _needed_keys(kind: type[Game], outputs: int) -> Mapping[str, str]:
+    if issubclass(kind, HasUnguessableKeys):
+        return kind.unguessable_keys(outputs)
+    return {"sensors": "..."}
+
+
+def options_for_outputs(game: Game, outputs: int) -> list[str]:
+    """Any options with which the game would take so many outputs, for a refusal to offer."""
+    present = _needed_keys(type(game), len(game.output_names))
+    return [
+        f"--set {key}={example}"
+        for key, example in _needed_keys(type(game), outputs).items()
+        if key not in present and example != "..."
+    ]
 
 
 def _sensor_hint(names: Iterable[str]) -> str:

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple, cast
 from pydantic_core import to_json
 
 from harness.core.game import Game, Scenario
+from harness.core.history import Generation
 from harness.core.network import Network
 from harness.core.policy import Policy
-from harness.core.results import Generation
 from harness.errors import DamagedError
 from harness.files.writing import write_file
 
@@ -25,7 +25,7 @@ FLOCK_SIZE = 20
 SCENARIOS_KEPT = 6  # the last ones, which are the newest where scenarios are added
 
 
-class Result(NamedTuple):
+class EpisodeResult(NamedTuple):
     """How one episode went in training, by which its replay is checked."""
 
     score: float
@@ -38,7 +38,7 @@ class Player(NamedTuple):
     key: int
     policy: Policy
     fitness: float
-    results: Sequence[Result]  # one for each of the flock's scenarios
+    results: Sequence[EpisodeResult]  # one for each of the flock's scenarios
 
 
 class Flock(NamedTuple):
@@ -69,14 +69,14 @@ class FlockLog:
             return  # a convolutional network is megabytes, too much to keep every generation's
         top = generation.ranked[:FLOCK_SIZE]
         previous = self.previous
-        known = {each.key for each in previous.ranked[:FLOCK_SIZE]} if previous else set()
+        known = {network.key for network in previous.ranked[:FLOCK_SIZE]} if previous else set()
         line = {
             "generation": generation.record.generation,
-            "fitness": {each.key: each.fitness for each in top},
+            "fitness": {network.key: network.fitness for network in top},
             "networks": {
-                each.key: cast(Network, each.policy).pruned().as_data()
-                for each in top
-                if each.key not in known
+                network.key: cast(Network, network.policy).pruned().as_data()
+                for network in top
+                if network.key not in known
             },
         }
         if not previous or previous.scenarios != generation.scenarios:
@@ -84,9 +84,11 @@ class FlockLog:
             line["played"] = len(generation.scenarios)
             line["scenarios"] = generation.scenarios[-SCENARIOS_KEPT:]
         line["results"] = {
-            each.key: [(one.score, one.frames) for one in each.outcomes[-SCENARIOS_KEPT:]]
-            for each in top
-            if each.key not in known
+            network.key: [
+                (outcome.score, outcome.frames) for outcome in network.outcomes[-SCENARIOS_KEPT:]
+            ]
+            for network in top
+            if network.key not in known
         }
         self.lines.append(to_json(line) + b"\n")
         self.previous = generation
@@ -113,7 +115,7 @@ def read_flocks(folder: Path, game: Game) -> Iterator[Flock]:
     try:
         for line in map(json.loads, _lines(path)):
             if "scenarios" in line:
-                scenarios = [game.scenario(each, path) for each in line["scenarios"]]
+                scenarios = [game.scenario(entry, path) for entry in line["scenarios"]]
                 scenario_count = line.get("played")
             players = {key: _player(key, line, players) for key in line["fitness"]}
             yield Flock(line["generation"], game, scenarios, [*players.values()], scenario_count)
@@ -129,7 +131,7 @@ def _player(key: str, line: Mapping[str, Any], before: Mapping[str, Player]) -> 
         key=int(key),
         policy=Network.from_data(network).pruned() if network else before[key].policy,
         fitness=line["fitness"][key],
-        results=list(map(Result._make, results)) if results else before[key].results,
+        results=list(map(EpisodeResult._make, results)) if results else before[key].results,
     )
 
 

@@ -42,7 +42,7 @@ def _tagged(value: Any, seen: set[int]) -> Any:
 def _items(values: Any, seen: set[int]) -> Any:
     if _PLAIN.issuperset(map(type, values)):  # most of a large archive, and far quicker
         return values
-    return [_tagged(each, seen) for each in values]
+    return [_tagged(value, seen) for value in values]
 
 
 def _untagged(tagged: dict[str, list[Any]]) -> Any:

@@ -10,11 +10,11 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
+from harness.core.history import Generation
 from harness.core.network import Network
-from harness.core.results import Generation, Individual
+from harness.core.results import Individual
 from harness.errors import DamagedError
-from harness.runs.checkpoint import read_checkpoint
-from harness.runs.formats import CHECKPOINT
+from harness.runs.formats import CHECKPOINT, read_checkpoint
 
 
 @dataclass(eq=False, slots=True)
@@ -74,7 +74,9 @@ class Pedigree:
                 found[last] = None
                 last = last.parent
         ordered = sorted(found, key=lambda ancestor: ancestor.generation)
-        places: dict[Ancestor | None, int] = {one: place for place, one in enumerate(ordered)}
+        places: dict[Ancestor | None, int] = {
+            ancestor: place for place, ancestor in enumerate(ordered)
+        }
         return {
             "ancestors": [
                 {

@@ -12,13 +12,11 @@ from harness.core.game import Game
 from harness.core.network import Network, input_id
 from harness.errors import InputError
 from harness.files.reading import printable, read_json
-from harness.games import split_game
-from harness.optimisers import optimiser_types, recorded_optimiser
+from harness.games import game_data, split_game
+from harness.optimisers import optimiser_types
 from harness.optimisers.settings import OptimiserSettings
 from harness.runs.champion import MAX_BYTES, Champion, require_sound_wiring
-from harness.runs.checkpoint import read_checkpoint
-from harness.runs.formats import START
-from harness.runs.info import read_run
+from harness.runs.formats import START, read_checkpoint, read_run
 
 
 class Start(NamedTuple):
@@ -34,13 +32,13 @@ class Start(NamedTuple):
 
     def description(self) -> str:
         """A few words that differ whenever the networks do."""
-        data = json.dumps([each.as_data() for each in self.networks])
+        data = json.dumps([network.as_data() for network in self.networks])
         return f"{len(self.networks)} networks, {hashlib.sha256(data.encode()).hexdigest()[:12]}"
 
     def text(self) -> str:
         """The contents of start.json."""
-        networks = [each.as_data() for each in self.networks]
-        data = {"origin": self.origin, **self.game.as_data(), "networks": networks}
+        networks = [network.as_data() for network in self.networks]
+        data = {"origin": self.origin, **game_data(self.game), "networks": networks}
         return json.dumps(START.stamped(data))
 
     def rewired(self, game: Game) -> "Start":
@@ -48,8 +46,8 @@ class Start(NamedTuple):
         if len(self.game.output_names) != len(game.output_names):
             outputs = ", ".join(self.game.output_names)
             raise InputError(f"{self.origin} has other outputs: {outputs}")
-        before = self.game.meanings
-        after = game.meanings
+        before = self.game.inputs.meanings
+        after = game.inputs.meanings
         if before == after:
             return self._replace(game=game)
         moved = {
@@ -57,12 +55,12 @@ class Start(NamedTuple):
             for index, meaning in enumerate(before)
             if meaning in after
         }
-        networks = [self._moved(each, moved, len(after)) for each in self.networks]
+        networks = [self._moved(network, moved, len(after)) for network in self.networks]
         return Start(self.origin, game, networks)
 
     def _moved(self, network: Network, moved: Mapping[int, int], inputs: int) -> Network:
         """`moved` has the new id of each input that is kept."""
-        labels = {input_id(index): label for index, label in enumerate(self.game.labels)}
+        labels = {input_id(index): label for index, label in enumerate(self.game.inputs.labels)}
         links = []
         for link in network.connections:
             if not link.from_input:
@@ -129,7 +127,7 @@ def _start_of(champion: Champion, origin: str) -> Start:
 
 def _read_start_file(path: Path) -> Start:
     game, rest = split_game(START.read(path.parent), ["origin", "networks"], path)
-    return Start(rest["origin"], game, [Network.from_data(each) for each in rest["networks"]])
+    return Start(rest["origin"], game, [Network.from_data(data) for data in rest["networks"]])
 
 
 def _with_last_population(start: Start, folder: Path, room: int) -> Start:
@@ -139,12 +137,14 @@ def _with_last_population(start: Start, folder: Path, room: int) -> Start:
         return start
     [champion] = start.networks
     settings = read_run(folder).settings
-    optimiser = optimiser_types().get(recorded_optimiser(settings), OptimiserSettings)
+    optimiser = optimiser_types().get(settings["optimiser"], OptimiserSettings)
     networks = optimiser.saved_population(checkpoint.trainer["optimiser"], like=champion)
     if not networks:
         return start
     # With as much room as that run had, all are taken, even if they had grown past its pop_size.
     if room < settings["pop_size"]:
-        others = [each for each in networks if each != champion]  # each species' elites first
+        others = [
+            network for network in networks if network != champion
+        ]  # each species' elites first
         networks = [champion, *others][:room]
     return start._replace(networks=networks)

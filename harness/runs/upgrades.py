@@ -5,14 +5,16 @@ Nothing here writes. A folder changes only when work goes on in it.
 
 import hashlib
 from ast import literal_eval
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from harness.core.game import Game
+from harness.core.history import HistoryRow
 from harness.core.results import Stop
-from harness.errors import InputError
-from harness.files.reading import MAX_STORED_BYTES, read_csv, read_json
+from harness.core.validation import ScoredByMeans
+from harness.files.reading import read_csv
 from harness.runs.champion import Champion
 from harness.runs.locations import slug
 from harness.runs.memory import memory_text
@@ -30,26 +32,75 @@ _STOPS = {
 }
 
 
-def history_rows(rows: Iterable[dict[str, str]]) -> list[dict[str, str]]:
+RETIRED_KEYS = ("unused",)  # which release 0.3 wrote in a run's experiment.yaml
+_MOVED_MODULES = {
+    "harness.games.pong.fitness": "harness.optional.pong.fitness",
+    "harness.games.gymnasium.fitness": "harness.optional.gymnasium.fitness",
+}
+# Every release's history.csv has numbers in these. Any other column may be missing or blank.
+_FIRST_COLUMNS = (
+    *("generation", "best_fitness", "mean_fitness", "best_score", "mean_score"),
+    *("solvers", "population", "species", "evaluations", "frames"),
+)
+
+
+def function_name(old: Any) -> Any:
+    """Up to release 0.3, every game lay in `harness.games`."""
+    module, _, member = str(old).rpartition(":")
+    return f"{_MOVED_MODULES[module]}:{member}" if module in _MOVED_MODULES else old
+
+
+def history_row(old: dict[str, str]) -> dict[str, str]:
     """Release 0.1 did not count the networks played. The evaluations are at least as many.
 
-    That figure is never saved, since such a run's checkpoint is marked as outdated.
+    That figure is never saved, since such a run is replayed before it goes on.
     """
-    return [{"played": row.get("evaluations", ""), **row} for row in rows]
+    if not all(map(old.get, _FIRST_COLUMNS)):
+        raise ValueError("a cell is missing")
+    return {"played": old["evaluations"], **old}
+
+
+def recounted_columns(row: HistoryRow) -> Sequence[str]:
+    """Those that a replay need not repeat. Before `steps` was counted, these had other rules."""
+    return ("played", "solvers") if row.steps is None else ()
 
 
 def run(old: Data, version: int, folder: Path) -> Data:
     """Format 2 noted the files that the user's code read. Playing now checks those."""
     old.pop("files_read", None)
-    return old | {"settings": _settings(old["settings"], folder)}
+    settings = _settings(old["settings"], folder)
+    return old | {"settings": settings, "solving": _solving(settings)}
+
+
+def _solving(settings: Data) -> Data:
+    """Up to format 2, only the settings showed what it took to solve."""
+    if "counterexamples.keep" in settings:
+        return {"rule": "proof"}
+    if settings["optimiser"] == "dqn":
+        return {"rule": "validation"}
+    listed = Counter(key.partition(".")[0] for key in settings if key.endswith(".weight"))
+    if listed["goal"]:
+        return {"rule": "goal", "scenarios": listed["goal"]}
+    return {"rule": "training", "scenarios": listed["scenarios"]}
 
 
 def _settings(old: Data, copies: Path) -> Data:
     """Releases up to 0.3 had one digest for a game with its data, and others for objects.
 
-    Each file now has its own, which for a game is that of its copy in the folder `copies`.
+    Each file now has its own, which for a game is that of its copy in the folder `copies`. They
+    also recorded a game's names and its whole interface, and the optimiser only if it was named.
     """
-    new = {key: old[key] for key in old if not key.endswith((" source", "_digest"))}
+    labels = ("interface.", "observation_names", "action_names")
+    new = {
+        key: value
+        for key, value in old.items()
+        if not key.endswith((" source", "_digest")) and not key.startswith(labels)
+    }
+    new.setdefault("optimiser", "dqn" if "dqn.round_steps" in old else "neat")
+    if "interface.steps" in old:
+        new["env_options.max_episode_steps"] = old["interface.steps"]
+    if "fitness.function" in old:
+        new["fitness.function"] = function_name(old["fitness.function"])
     file, is_file, _ = old.get("fitness.function", "").partition(".py:")
     if is_file and "fitness source" in old:
         new[f"the code in {file}.py"] = old["fitness source"]
@@ -57,23 +108,6 @@ def _settings(old: Data, copies: Path) -> Data:
         digest = hashlib.sha256(path.read_bytes()).hexdigest()[:12]
         new.setdefault(f"the code in {path.relative_to(copies).as_posix()}", digest)
     return new
-
-
-def experiment_keys(values: Data, path: Path) -> Data:
-    """The YAML file of a run or a tuning in format 1 does not list the keys that were `unused`.
-
-    So it lists all that might have been. This decides only what is refused, never what is trained.
-    """
-    record = {"experiment.yaml": "run.json", "tuned.yaml": "tuning.json"}.get(path.name)
-    if not record or not path.with_name(record).is_file():
-        return values
-    with suppress(InputError, LookupError, TypeError):  # the YAML file is still whole
-        old = read_json(path.with_name(record), MAX_STORED_BYTES)
-        if old["format"] == 1:
-            recorded = {key.partition(".")[0] for key in old["settings"]}
-            possible = {"champion", "goal", "stop_when_passing", "validation_draws"}
-            return {"unused": sorted(recorded & possible), **values}
-    return values
 
 
 def checkpoint(old: Data, version: int, folder: Path) -> Data:
@@ -146,6 +180,14 @@ def finding(old: Data, version: int, folder: Path) -> Data:
     return new
 
 
+def keeps_champion(steps: int | None, game: Game) -> bool:
+    """Whether a replay chooses a finding's champion again. `steps` is None up to format 3.
+
+    Solving by a mean came in with that count, and may choose another.
+    """
+    return steps is not None or not isinstance(game, ScoredByMeans)
+
+
 def study(old: Data, version: int, folder: Path) -> Data:
     """Up to format 3, a comparison was a kind of its own."""
     old["kind"] = old["kind"].replace("comparison", "ablation")
@@ -160,11 +202,11 @@ def _study_with_tests(old: Data, version: int, folder: Path) -> Data:
     tests = []
     for arm in old["arms"]:
         findings = arm.get("findings", [])
-        for each in findings:
-            for name, test in each.get("holdouts", {}).items():
+        for stored in findings:
+            for name, test in stored.get("holdouts", {}).items():
                 if name != "own game" and _test(test) not in tests:
                     tests.append(_test(test))
-        arm["findings"] = [finding(each, version, folder) for each in findings]
+        arm["findings"] = [finding(stored, version, folder) for stored in findings]
     figures = sorted(path.stem for path in folder.glob("*.png"))
     return old | {"tests": tests, "figures": figures}
 
@@ -192,7 +234,7 @@ def _tuning_with_result(old: Data, folder: Path) -> Data:
     pick = min if old["settings"]["objective"] == "networks" else max
     best = pick(values, key=lambda at: values[at])
     studies = sorted(folder.glob(f"trial-{best}-seeds-*/"))
-    most_seeds = max(studies, key=lambda each: len(list(each.glob("*/seed-*"))), default=None)
+    most_seeds = max(studies, key=lambda study: len(list(study.glob("*/seed-*"))), default=None)
     return old | {"result": most_seeds.name if most_seeds else None}
 
 

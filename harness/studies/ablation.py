@@ -1,13 +1,15 @@
 """Turns the arguments of `ablate`, or a study file, into a design."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.config.idle import self_defeating_settings
+from harness.config.experiment import Experiment
 from harness.config.layers import (
     HERE,
     Author,
@@ -17,10 +19,10 @@ from harness.config.layers import (
     top_key,
     unknown_name,
 )
-from harness.config.loading import default_name
-from harness.config.sharing import Sharer, load_sharer, unused_by_all
-from harness.config.shipped import SCENARIOS, STUDY, STUDY_FILE, shipped_files, shipped_names
-from harness.core.extras import HasBaselines
+from harness.config.loading import conflicts, default_name
+from harness.config.sharing import load_shared, used_settings
+from harness.config.shipped import EXPERIMENT_NAMES, STUDY, STUDY_FILE, shipped_files
+from harness.config.unused import refusals, unused_by_all, with_notes
 from harness.errors import InputError, require_between, unknown
 from harness.files.reading import plain, printable, read_yaml
 from harness.schema import validate
@@ -33,6 +35,7 @@ from harness.studies.design import (
     Design,
     Seeds,
     ending_by_budget,
+    needless_arms,
     require_comparable,
     require_distinct,
     seed_range,
@@ -49,6 +52,7 @@ class _Source(NamedTuple):
     name: str
     study: StudyFile
     folder: Path  # to which the paths in it are relative
+    author: Author
 
 
 class _Cell(NamedTuple):
@@ -58,7 +62,7 @@ class _Cell(NamedTuple):
     entry: ArmEntry
     game: str  # its name, if there are several
     levels: Mapping[str, str]  # for each key that has several values
-    sharer: Sharer
+    experiment: Experiment
 
 
 def design_ablation(
@@ -76,18 +80,20 @@ def design_ablation(
     source = _source(files)
     study = source.study
     cells = _cells(source, experiment, {str(key): values for key, values in (grid or {}).items()})
-    unused = unused_by_all([cell.sharer for cell in cells])
-    for key, refusal in unused.items():
-        if any(key in cell.sharer.left_out for cell in cells):
-            raise InputError(refusal)
+    experiments = with_notes([cell.experiment for cell in cells])
+    for problem in refusals(experiments, has_begun=True):
+        raise InputError(problem)
+    cells = [
+        cell._replace(experiment=noted) for cell, noted in zip(cells, experiments, strict=True)
+    ]
 
     main = _measure_key(measure or study.measure)
     measures = [key for key in map(_measure_key, study.measures) if key]
     proved = _proofs(study.proofs if proofs is None else proofs, {main, *measures})
-    arms = _arms(cells, unused, seeds, study.seeds, proved)
+    arms = _arms(cells, seeds, study.seeds, proved)
     require_comparable(arms)
     arms = ending_by_budget(arms)
-    problems = [problem for arm in arms for problem in self_defeating_settings(arm.experiment)]
+    problems = [problem for arm in arms for problem in conflicts(arm.experiment)]
     sweeps = [sweep | plain(test or {}) for sweep in study.test]
     design = Design(
         name=source.name,
@@ -99,12 +105,14 @@ def design_ablation(
         baselines=study.baselines,
         title=printable(str(study.title or "")),
         notes=study.notes,
-        refusals=[*unused.values(), *problems],
+        refusals=[*refusals(experiments), *needless_arms(arms), *problems],
     )
     design = _with_distinct_tests(design)
     require_usable(design)
-    if design.baselines and not any(isinstance(arm.experiment.game, HasBaselines) for arm in arms):
-        raise InputError(f"baselines: {arms[0].game} has none; remove the key")
+    if design.baselines:
+        from harness.optional.baselines.untrained import require_baselines
+
+        require_baselines(design)
     return design
 
 
@@ -125,8 +133,11 @@ def _source(files: Sequence[str | Path]) -> _Source:
     path = _study_path(files[0]) if len(files) == 1 else None
     if path:
         name = path.resolve().parent.name if path.name == STUDY_FILE else path.stem
-        return _Source(name, validate(StudyFile, read_yaml(path), path), path.parent)
-    return _Source("ablation", StudyFile(arms=[_entry(str(file)) for file in files]), HERE)
+        return _Source(
+            name, validate(StudyFile, read_yaml(path), path), path.parent, Author.USERS_FILE
+        )
+    study = StudyFile(arms=[_entry(str(file)) for file in files])
+    return _Source("ablation", study, HERE, Author.OPTIONS)
 
 
 def _cells(source: _Source, experiment: str | Path | None, grid: Mapping[str, Any]) -> list[_Cell]:
@@ -148,14 +159,15 @@ def _cells(source: _Source, experiment: str | Path | None, grid: Mapping[str, An
     envs = [label.removeprefix("env=") for label in labels.pop("env", [])]
     shape = [_ANY_SHAPE] if envs or len(games) > 1 else []
 
+    in_source = partial(Layer, author=source.author, folder=source.folder)
     cells = []
     for game, (place, entry) in product(games, enumerate(entries)):
         for choices in product(*map(range, sizes)):
             chosen = dict(zip(axes, choices, strict=True))
             values = {key: axes[key][index] for key, index in chosen.items()}
             layers = [
-                Layer(study.settings | game.options() | entry.options(), folder=source.folder),
-                Layer({key: values[key] for key in axes if key not in grid}, folder=source.folder),
+                in_source(study.settings | game.options() | entry.options()),
+                in_source({key: values[key] for key in axes if key not in grid}),
                 Layer({key: values[key] for key in grid}),
             ]
             if any(top_key(key) == "seed" for layer in layers for key in layer.values):
@@ -163,7 +175,7 @@ def _cells(source: _Source, experiment: str | Path | None, grid: Mapping[str, An
             file = _experiment(source, entry, game, experiment, default_name(layers))
             name = envs[chosen["env"]] if envs else game.label()
             levels = {key: labels[key][chosen[key]] for key in labels}
-            cells.append(_Cell(place, entry, name, levels, load_sharer(file, *shape, *layers)))
+            cells.append(_Cell(place, entry, name, levels, load_shared(file, *shape, *layers)))
     names = envs or [game.label() for game in games]
     require_distinct(names, "games")
     return _titled(sorted(cells, key=lambda cell: names.index(cell.game)), games)
@@ -185,7 +197,7 @@ def _experiment(
 
 def _titled(cells: Sequence[_Cell], games: Sequence[Entry]) -> list[_Cell]:
     """A listed game that has no name goes by its title, unless another has that title too."""
-    titles = {cell.game: cell.sharer.experiment.game.title for cell in cells}
+    titles = {cell.game: cell.experiment.game.title for cell in cells}
     taken = [*titles.values(), *(game.label() for game in games if game.name is not None)]
     unnamed = [game.label() for game in games if game.name is None and game.label() in titles]
     names = {label: titles[label] for label in unnamed if taken.count(titles[label]) == 1}
@@ -204,27 +216,15 @@ def _labels(key: str, values: Sequence[Any]) -> list[str]:
 
 
 def _arms(
-    cells: Sequence[_Cell],
-    unused_by_all: Collection[str],
-    seeds: Seeds | None,
-    usual_seeds: Seeds,
-    proofs: int,
+    cells: Sequence[_Cell], seeds: Seeds | None, usual_seeds: Seeds, proofs: int
 ) -> list[Arm]:
-    """Cells that differ only in keys that they do not use are one arm."""
     arms = []
-    first_of: dict[tuple[object, ...], _Cell] = {}
-    for cell in cells:
-        used = {
-            key: level
-            for key, level in cell.levels.items()
-            if cell.sharer.uses(key) or top_key(key) in unused_by_all
-        }
-        if first_of.setdefault((cell.game, cell.place, *used.items()), cell).levels != cell.levels:
-            continue
+    for cell in _merged(cells):
         entry = cell.entry
-        experiment = cell.sharer.experiment
+        experiment = cell.experiment
+        used = dict(cell.levels)
         name = ", ".join(filter(None, [entry.label(), *used.values()])) or experiment.name
-        listed = entry.levels or {LISTED: entry.label() or cells[0].sharer.experiment.name}
+        listed = entry.levels or {LISTED: entry.label() or cells[0].experiment.name}
         levels = {factor: printable(str(level)) for factor, level in listed.items()} | used
         if cell.game:
             levels[GAME] = cell.game
@@ -234,6 +234,26 @@ def _arms(
             chosen = seed_range(usual_seeds if entry.seeds is None else entry.seeds, "seeds")
         arms.append(Arm(printable(name), experiment, chosen, levels, proofs))
     return arms
+
+
+def _merged(cells: Sequence[_Cell]) -> list[_Cell]:
+    """Cells that differ only in keys that just other cells use become one, without those levels."""
+    in_vain = unused_by_all([cell.experiment for cell in cells])
+    groups: dict[tuple[object, ...], list[_Cell]] = defaultdict(list)
+    for cell in cells:
+        levels = used_settings(cell.experiment, cell.levels)
+        levels |= {key: level for key, level in cell.levels.items() if top_key(key) in in_vain}
+        groups[cell.game, cell.place, *levels.items()].append(cell)
+    merged = []
+    for first, *others in groups.values():
+        shared = {
+            key: level
+            for key, level in first.levels.items()
+            if all(other.levels[key] == level for other in others)
+        }
+        copies = 1 + sum(other.levels == first.levels for other in others)  # which are refused
+        merged += [first._replace(levels=shared)] * copies
+    return merged
 
 
 def _with_distinct_tests(design: Design) -> Design:
@@ -279,7 +299,7 @@ def _study_path(name: str | Path) -> Path | None:
 
 
 def _entry(file: str) -> ArmEntry:
-    if _is_yaml(file) or file in shipped_names(SCENARIOS):
+    if _is_yaml(file) or file in EXPERIMENT_NAMES:
         return ArmEntry(experiment=file)
     if not Path(file).suffix and not Path(file).exists():
         known = shipped_files()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
@@ -10,11 +10,11 @@ from typing import TypeVar
 from harness.core.proof import Progress
 from harness.errors import ChangedError, DamagedError, WrongWorkerError, require_between
 from harness.files.writing import is_unused
+from harness.machine import usable_cores
 from harness.runs.formats import RUN
-from harness.studies.cluster import cluster_runner
 from harness.studies.findings import Finding
 from harness.studies.jobs import Job, Runner, complete, failure, finished
-from harness.workers import MAX_JOBS, Workers, usable_cores
+from harness.workers import MAX_JOBS, Workers
 
 Answer = TypeVar("Answer")
 
@@ -27,8 +27,13 @@ def open_runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
     at_once = usable_cores() if scheduler else jobs or usable_cores()
     with closing(Workers()) as workers:
         local = Runner(lambda job: workers.call(complete, job), workers.call, lambda: at_once)
-        with cluster_runner(scheduler, jobs, local) if scheduler else nullcontext(local) as chosen:
-            yield chosen
+        if not scheduler:
+            yield local
+            return
+        from harness.optional.cluster.runner import cluster_runner
+
+        with cluster_runner(scheduler, jobs, local) as cluster:
+            yield cluster
 
 
 def run_all(

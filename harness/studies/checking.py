@@ -6,11 +6,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from harness.core.threads import one_thread
 from harness.errors import ChangedError, DamagedError, InputError, as_damage
+from harness.machine import one_thread
 from harness.runs.champion import Champion
-from harness.runs.formats import FINDING, RUN
-from harness.runs.history import read_history
+from harness.runs.formats import FINDING, RUN, read_history
 from harness.studies.batch import run_all, set_aside
 from harness.studies.findings import read_finding
 from harness.studies.jobs import Job, Runner, require_same_settings

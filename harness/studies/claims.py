@@ -7,8 +7,8 @@ from enum import StrEnum
 from statistics import fmean, median
 from typing import NamedTuple
 
-from harness.core.results import Record
-from harness.studies.findings import Finding, Score
+from harness.core.history import HistoryRow
+from harness.studies.findings import Finding, HoldoutScore
 from harness.studies.statistics import share
 
 LONG_GAME = 10_000
@@ -19,8 +19,8 @@ class SeedResult(NamedTuple):
     """What one seed showed."""
 
     run: Finding
-    proof: Score
-    history: Sequence[Record]
+    proof: HoldoutScore
+    history: Sequence[HistoryRow]
     longest_game: int
 
     @property
@@ -213,5 +213,5 @@ def _judge(claim: Claim, results: Sequence[SeedResult], seeds: int) -> Verdict:
         measured=claim.measured(results),
         reproduced=grade is Grade.REPRODUCED,
         verdict=grade,
-        could_be=[each for each in allowed if each is not grade],
+        could_be=[possible for possible in allowed if possible is not grade],
     )

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from harness.core.results import Record
+from harness.core.history import HistoryRow
 from harness.core.tape import Floats
-from harness.runs.history import read_history
+from harness.runs.formats import read_history
 from harness.studies import statistics
 from harness.studies.clocks import Clock
 from harness.studies.record import ArmRecord
@@ -64,7 +64,7 @@ def _percentiles(arm: ArmRecord, study: Path, clock: Clock, times: Floats) -> di
     return {name: Band(*percentiles[:, index]) for index, name in enumerate(COLUMNS)}
 
 
-def _sampled(history: Sequence[Record], clock: Clock, times: Floats) -> Floats:
+def _sampled(history: Sequence[HistoryRow], clock: Clock, times: Floats) -> Floats:
     """Each column at each time. A run that has ended keeps its last values."""
     ticks = np.array([getattr(record, clock.column) for record in history], float)
     columns = []
@@ -79,4 +79,4 @@ def _solved(arm: ArmRecord, clock: Clock, times: Floats) -> Band:
     waits = sorted(clock.time_to_solve(run) or math.inf for run in arm.findings)
     counts = np.searchsorted(waits, times, "right")
     shares = [statistics.share(int(count), len(waits)) for count in counts]
-    return Band(*(100 * np.array([(each.low, each.value, each.high) for each in shares]).T))
+    return Band(*(100 * np.array([(share.low, share.value, share.high) for share in shares]).T))

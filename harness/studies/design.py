@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from harness.config.experiment import Experiment
+from harness.config.recording import identity
+from harness.config.sharing import used_settings
 from harness.core.seeds import MAX_SEED
-from harness.errors import InputError
+from harness.errors import InputError, abridged
 from harness.studies.testing import Test, TestChanges, new_test
 
 MAX_ARMS = 200
@@ -152,6 +154,26 @@ def require_comparable(arms: Sequence[Arm]) -> None:
                     "to compare. If two copies are one game, give both arms the same env. To ask "
                     "one question of several games, list those under games: in a study file"
                 )
+
+
+def needless_arms(arms: Sequence[Arm]) -> list[str]:
+    """A refusal for each arm that differs from an earlier one only in keys that have no effect."""
+    problems = []
+    earlier: list[tuple[Arm, object, dict[str, object]]] = []
+    for arm in arms:
+        experiment = arm.experiment
+        settings = identity(experiment) | {"generations": experiment.plan.generations}
+        settings |= {key: left_out.value for key, left_out in experiment.left_out.items()}
+        in_effect = (arm.game, experiment.codes, used_settings(experiment, settings))
+        for other, their_effect, theirs in earlier:
+            if in_effect == their_effect and settings != theirs:
+                keys = [key for key in settings | theirs if settings.get(key) != theirs.get(key)]
+                problems.append(
+                    f"{other.name} and {arm.name} would give the same runs, as all that they "
+                    f"differ in has no effect: {abridged(keys)}. Remove one"
+                )
+        earlier.append((arm, in_effect, settings))
+    return problems
 
 
 def _game_of(arm: Arm) -> object:

@@ -14,7 +14,7 @@ from harness.studies.testing import Test
 NOT_PROVABLE = "not provable"
 
 
-class Score(Settings):
+class HoldoutScore(Settings):
     """How a champion did on one test."""
 
     test: Test
@@ -62,19 +62,19 @@ class Finding(Settings):
     peak_population: int | None = None
     hidden_nodes: int | None = None
     connections: int | None = None
-    scores: list[Score] = Field(default_factory=list)
+    scores: list[HoldoutScore] = Field(default_factory=list)
 
     @property
     def ran_out(self) -> bool:
         """Whether its budget ended before it had solved."""
         return self.stop in (Stop.GENERATIONS, Stop.NETWORKS) and self.solved_generation is None
 
-    def on(self, test: Test) -> Score:
+    def on(self, test: Test) -> HoldoutScore:
         """Its score on this test. That is blank if the run failed, or has not taken it."""
         for score in self.scores:
             if score.test == test:
                 return score
-        return Score(test=test, summary={})
+        return HoldoutScore(test=test, summary={})
 
     def save(self, folder: Path) -> None:
         FINDING.write(folder, self.model_dump())

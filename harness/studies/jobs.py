@@ -8,24 +8,23 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from harness.config.experiment import Experiment
-from harness.config.identity import differences, identity
-from harness.config.writing import experiment_files
-from harness.core.extras import provable
+from harness.config.recording import differences, experiment_files, identity
 from harness.core.game import Game
+from harness.core.history import first_solved
 from harness.core.network import Network
 from harness.core.policy import Policy
-from harness.core.proof import NoProofError
-from harness.core.results import Stop, first_solved
+from harness.core.proof import NoProofError, provable
+from harness.core.results import Ending, Stop
+from harness.core.trainer import Trainer
 from harness.errors import ChangedError, DamagedError, InputError, RunError, as_damage
 from harness.files.reading import printable
+from harness.runs import upgrades
 from harness.runs.champion import Champion
 from harness.runs.flocks import FLOCKS_FILE
-from harness.runs.formats import CHECKPOINT, RUN
-from harness.runs.history import read_history
-from harness.runs.info import read_run
-from harness.studies.findings import NOT_PROVABLE, Finding, Score, read_finding
+from harness.runs.formats import CHECKPOINT, RUN, read_history, read_run
+from harness.studies.findings import NOT_PROVABLE, Finding, HoldoutScore, read_finding
 from harness.studies.testing import Test, holdout_of
-from harness.training.running import RunResult, run_experiment
+from harness.training.running import run_experiment
 
 
 class Job(NamedTuple):
@@ -92,7 +91,7 @@ def finished(job: Job) -> Finding | None:
     return finding if is_done and _has_all_files(job, keeps_flocks) else None
 
 
-def _has_keys(score: Score, job: Job) -> bool:
+def _has_keys(score: HoldoutScore, job: Job) -> bool:
     return {"mean_score", *job.keys} <= score.summary.keys()
 
 
@@ -109,8 +108,8 @@ def complete(job: Job) -> Reply:
     job = job.renewed()
     try:
         require_same_settings(job)
-        result = run_experiment(job.experiment, job.folder, resume=True, full=job.full)
-        finding = _measure(job, result)
+        trainer, ending = run_experiment(job.experiment, job.folder, resume=True, full=job.full)
+        finding = _measure(job, trainer, ending)
         finding.save(job.folder)
     except (DamagedError, ChangedError) as error:
         return error
@@ -127,44 +126,46 @@ def require_same_settings(job: Job) -> None:
             raise DamagedError(f"{job.folder} was started with other settings: {change}")
 
 
-def _measure(job: Job, result: RunResult) -> Finding:
-    policy = result.best.policy
+def _measure(job: Job, trainer: Trainer, ending: Ending) -> Finding:
+    assert trainer.champion
+    history = trainer.history
+    policy = trainer.champion.policy
     network = policy if isinstance(policy, Network) else None
-    solved = first_solved(result.history)
-    last = result.history[-1]
-    species = [record.species for record in result.history]  # 0 where an optimiser has none
+    solved = first_solved(history)
+    solved_generation = solved.generation if solved else None
+    last = history[-1]
+    species = [record.species for record in history]  # 0 where an optimiser has none
     return Finding(
-        seed=result.seed,
+        seed=job.experiment.seed,
         planned_generations=job.experiment.plan.generations,
-        ended=result.ended,
-        stop=result.stop,
-        generations=result.generations,
+        ended=ending.text,
+        stop=ending.stop,
+        generations=len(history),
         evaluations=last.evaluations,
         played=last.played,
         frames=last.frames,
         steps=last.steps,
-        solved_generation=result.solved_generation,
+        solved_generation=solved_generation,
         solved_evaluations=solved.evaluations if solved else None,
         solved_played=solved.played if solved else None,
         solved_steps=solved.steps if solved else None,
-        best_fitness=result.best_fitness,
+        best_fitness=max(row.best_fitness for row in history),
         cpu_seconds=read_run(job.folder).cpu_seconds,
         species=fmean(species) or None,
-        species_until_solved=fmean(species[: result.solved_generation]) or None,
-        peak_population=result.peak_population,
+        species_until_solved=fmean(species[:solved_generation]) or None,
+        peak_population=max(row.population for row in history),
         hidden_nodes=network.hidden_nodes if network else None,
         connections=network.live_connections if network else None,
-        scores=_scores(job, result),
+        scores=_scores(job, policy, len(history)),
     )
 
 
-def _scores(job: Job, result: RunResult) -> list[Score]:
+def _scores(job: Job, policy: Policy, generations: int) -> list[HoldoutScore]:
     """Those that this champion has already, and then those that the job asks for besides."""
-    policy = result.best.policy
-    scores = _earlier_scores(job, result.generations)
+    scores = _earlier_scores(job, generations)
     for test in job.tests:
         if all(score.test != test for score in scores):
-            scores.append(Score(test=test, summary={}))
+            scores.append(HoldoutScore(test=test, summary={}))
     for index, score in enumerate(scores):
         if score.test in job.tests and not _has_keys(score, job):
             summary = holdout_of(score.test, job.experiment.game).summary(policy)
@@ -175,15 +176,13 @@ def _scores(job: Job, result: RunResult) -> list[Score]:
     return scores
 
 
-def _earlier_scores(job: Job, generations: int) -> list[Score]:
-    """None of them, if its champion may now be another.
-
-    That is so if the run has gone on since, or if it was chosen before solving was by a mean.
-    """
+def _earlier_scores(job: Job, generations: int) -> list[HoldoutScore]:
+    """Those in its last finding, unless the run has gone on since and may have another champion."""
     with suppress(DamagedError), as_damage():
         earlier = read_finding(job.folder)
-        was_chosen_otherwise = earlier.steps is None and "env" in job.experiment.codes
-        if earlier.generations == generations and not was_chosen_otherwise:
+        if earlier.generations == generations and upgrades.keeps_champion(
+            earlier.steps, job.experiment.game
+        ):
             return list(earlier.scores)
     return []
 

@@ -1,17 +1,20 @@
 """Everything on which a study compares its arms. Each measure is declared here, once."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from typing import ClassVar, Protocol, runtime_checkable
 
 from harness.config.experiment import Experiment
-from harness.config.identity import identity
+from harness.config.recording import identity
 from harness.core.art import Drawable
-from harness.core.extras import Provable
 from harness.core.game import Game
+from harness.core.proof import Provable
 from harness.core.results import Stop
+from harness.core.rollouts import has_chance
 from harness.errors import InputError, unknown
+from harness.games import world
 from harness.studies.clocks import CLOCKS, Clock
 from harness.studies.design import Design
 from harness.studies.findings import Finding
@@ -27,6 +30,13 @@ class Better(Enum):
     HIGHER = "higher"
     LOWER = "lower"
     NEITHER = "neither"  # as far as we know
+
+
+@runtime_checkable
+class RanksItsSummary(Protocol):
+    """For a game whose `summarise` has figures of which more is not better."""
+
+    better: ClassVar[Mapping[str, str]]  # "lower" or "neither", by the figure's key
 
 
 @dataclass(frozen=True)
@@ -91,7 +101,9 @@ def goal_of(experiment: Experiment) -> object:
     if experiment.mean_goal:
         return experiment.planned(seed=0).mean_goal
     scenarios = experiment.goal or experiment.scenarios
-    return experiment.game.passing, {each.model_copy(update={"weight": 1.0}) for each in scenarios}
+    return experiment.game.passing, {
+        scenario.model_copy(update={"weight": 1.0}) for scenario in scenarios
+    }
 
 
 def _goal_and_clock(experiment: Experiment) -> object:
@@ -172,7 +184,7 @@ OWN_GAME = Measure(
     "score on its own game",
     ahead="scores higher on its own game",
     read=lambda run, result: run.on(result.own_test).summary["mean_score"],
-    meaning=lambda experiment: experiment.game.world,
+    meaning=lambda experiment: world(experiment.game),
 )
 EXPECTED_SCORE = Measure(
     "expected_score",
@@ -233,7 +245,8 @@ def study_measures(design: Design, test_names: Sequence[str] = ("",)) -> list[Me
 def _summary_measure(key: str, test: int, design: Design) -> Measure:
     """One of the numbers in the game's summary of a test."""
     games = [arm.experiment.game for arm in design.arms]
-    better = Better(games[0].better.get(key, "higher"))
+    ways = games[0].better if isinstance(games[0], RanksItsSummary) else {}
+    better = Better(ways.get(key, "higher"))
     name = key.replace("_", " ")
     measure = Measure(
         key,
@@ -246,7 +259,7 @@ def _summary_measure(key: str, test: int, design: Design) -> Measure:
     )
     if key != "mean_score":
         return measure
-    name = "unseen score" if all(game.has_chance for game in games) else "score"
+    name = "unseen score" if all(has_chance(game) for game in games) else "score"
     unit = _score_unit(design)
     return replace(measure, key=UNSEEN_SCORE, name=name, ahead=f"has a higher {name}", unit=unit)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from harness.config.identity import differences, with_defaults
+from harness.config.recording import differences, with_defaults
 from harness.files.table import TextTable
 from harness.runs.formats import STUDY
 from harness.runs.locations import slug

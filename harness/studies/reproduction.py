@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.config.layers import options_layer
 from harness.config.loading import load_experiment
 from harness.errors import RunError
-from harness.runs.history import read_history
+from harness.runs.formats import read_history
 from harness.studies.claims import (
     LONG_GAME,
     SeedCount,

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.studies.baselines import BaselineResult
+from harness.core.game import Summary
 from harness.studies.design import Arm, Design
 from harness.studies.findings import Finding
 from harness.studies.record import StudyRecord
@@ -35,6 +35,16 @@ class ArmResult:
     def own_test(self) -> Test:
         """The first test, but in the world that it trained in."""
         return on_own_game(self.tests[0], self.arm.experiment.game)
+
+
+@dataclass(frozen=True)
+class BaselineResult:
+    """One player's summary of each test, and the game's note on how it played each."""
+
+    name: str
+    game: str
+    summaries: Sequence[Summary]
+    notes: Sequence[str]
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from harness.config.writing import experiment_files
+from harness.config.recording import experiment_files
 from harness.errors import InputError, WriteError
+from harness.machine import source_digest
 from harness.runs.derived import remove_derived
-from harness.runs.formats import STUDY
-from harness.runs.info import read_run
+from harness.runs.formats import STUDY, read_run
 from harness.runs.locations import RUNS
 from harness.studies.checking import repeats
 from harness.studies.jobs import Job, Runner
 from harness.studies.record import ArmRecord, StudyRecord, read_study
-from harness.studies.versions import source_digest
 from harness.training.building import library_versions
 
 

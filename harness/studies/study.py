@@ -9,25 +9,24 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from harness.config.identity import identity
+from harness.config.recording import identity
 from harness.core.proof import Progress
 from harness.errors import InputError, require_between, require_unchanged
 from harness.files.writing import owning, write_csv, write_file
+from harness.machine import source_digest
 from harness.runs.derived import remove_derived
 from harness.runs.formats import STUDY
 from harness.runs.locations import RUNS, new_folder, slug
-from harness.studies.baselines import score_baselines
 from harness.studies.batch import attempt, open_runner, run_all
 from harness.studies.checking import check_before_concluding, check_before_going_on
 from harness.studies.design import MAX_RUNS, Arm, Design
 from harness.studies.jobs import Job
 from harness.studies.measures import summary_keys
 from harness.studies.record import ArmRecord, StudyRecord, change_between, read_study
-from harness.studies.results import ArmResult, Study, tidy_rows
+from harness.studies.results import ArmResult, BaselineResult, Study, tidy_rows
 from harness.studies.reuse import copy_known_runs
 from harness.studies.study_file import study_files
 from harness.studies.testing import Test, on_own_game
-from harness.studies.versions import source_digest
 from harness.training.building import prepared
 
 
@@ -66,7 +65,11 @@ def run_study(
                 stored.findings.extend(islice(findings, len(own)))
                 folders = [job.folder for job in own]
                 results.append(ArmResult(arm, stored.findings, folders, tests[arm.game]))
-            baselines = score_baselines(design, tests, runner)
+            baselines: Sequence[BaselineResult] = ()
+            if design.baselines:
+                from harness.optional.baselines.untrained import score_baselines
+
+                baselines = score_baselines(design, tests, runner)
             study = Study(design, folder, record, results, baselines, copied)
             remove_derived(folder, before.figures)
             _write_files(study)

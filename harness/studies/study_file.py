@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from harness.config.experiment import EXPERIMENT_FILE
+from harness.config.recording import experiment_files, yaml_text
 from harness.config.shipped import STUDY_FILE
-from harness.config.writing import experiment_files, yaml_text
 from harness.naming import named
 from harness.schema import Settings
 from harness.studies.design import GAME, MAX_ARMS, MAX_RUNS, Arm, Design, seeds_text

@@ -6,11 +6,13 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from harness.core.game import Game, Summary
+from harness.config.game_options import with_options
+from harness.core.game import Game, Mark, Summary
 from harness.core.holdout import MAX_EPISODES, STANDARD_EPISODES, Holdout
 from harness.core.network import Network
 from harness.errors import InputError, require_between
 from harness.files.reading import plain
+from harness.games import world
 
 MAX_TESTS = 50
 
@@ -26,11 +28,24 @@ def new_test(game: Game, changes: TestChanges) -> Test:
     episodes = keys.pop("episodes", STANDARD_EPISODES)
     if type(episodes) is not int or not 1 <= episodes <= MAX_EPISODES:
         raise InputError(f"episodes is {episodes}; give from 1 to {MAX_EPISODES:,}")
-    changed, options = game.with_options(keys)
+    changed, options = with_options(game, keys)
     if changed.title != game.title:
         raise InputError(f"these networks play {game.title}, and not {changed.title}")
-    wiring = {key: value for key, value in changes.items() if key in game.network_keys}
-    return Holdout(changed, options, episodes).as_data() | wiring
+    wiring = {key: value for key, value in changes.items() if key in game.keys_marked(Mark.WIRING)}
+    return _as_test(Holdout(changed, options, episodes)) | wiring
+
+
+def _as_test(holdout: Holdout) -> Test:
+    """All that tells one test from another, as keys of the game and of its scenarios."""
+    kinds = holdout.game.unseen(holdout.options, holdout.length)
+    first, *others = (kind.model_dump(mode="json", exclude_defaults=True) for kind in kinds)
+    common = {
+        key: value
+        for key, value in first.items()
+        if all(other.get(key) == value for other in others)
+    }
+    given = kinds[0].model_dump(mode="json", include=set(holdout.options))
+    return {**world(holdout.game), **common, **given, "episodes": holdout.episodes}
 
 
 def swept_tests(game: Game, sweeps: Sequence[Mapping[str, Any]]) -> list[TestChanges]:
@@ -38,7 +53,7 @@ def swept_tests(game: Game, sweeps: Sequence[Mapping[str, Any]]) -> list[TestCha
     tests: list[TestChanges] = []
     for sweep in sweeps:
         for key in sweep:
-            if key in game.network_keys:
+            if key in game.keys_marked(Mark.WIRING):
                 raise InputError(f"test: {key} belongs to a network, not to the game; use --set")
         axes = {key: _alternatives(game, key, value) for key, value in sweep.items()}
         count = math.prod(map(len, axes.values()))
@@ -61,13 +76,13 @@ def _alternatives(game: Game, key: str, given: object) -> list[object]:
 def holdout_of(test: Test, game: Game) -> Holdout:
     """The test for a player that is wired to `game`, and keeps its sensors."""
     changes = {key: value for key, value in test.items() if key != "episodes"}
-    changed, options = game.with_options(plain(changes))
+    changed, options = with_options(game, plain(changes))
     return Holdout(changed, options, test["episodes"])
 
 
 def on_own_game(test: Test, game: Game) -> Test:
     """The same test, but in the world that an arm trained in."""
-    return test | game.world
+    return test | world(game)
 
 
 def blank_summary(test: Test, game: Game) -> Summary:

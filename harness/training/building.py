@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from harness.config.experiment import Experiment, HasCode
-from harness.config.functions import Function
-from harness.core.curriculum import CounterexampleCurriculum, Curriculum
-from harness.core.extras import provable
+from harness.config.functions import Function, LoadedFunctions, guarded_combine, guarded_fitness
+from harness.core.counterexamples import CounterexampleCurriculum
 from harness.core.holdout import Holdout, validation_draws
 from harness.core.network import Network
+from harness.core.proof import provable
 from harness.core.rollouts import Players, Rollouts
 from harness.core.scoring import Combine, Fitness, Scorer, worst
 from harness.core.seeds import Stream
@@ -20,15 +20,13 @@ from harness.core.selection import (
     LatestFittest,
     ProvedOrBest,
     Selection,
-    Settled,
     fittest_and_solver,
     tied_for_first,
 )
 from harness.core.solving import SolvingByMean
-from harness.core.trainer import Trainer
+from harness.core.trainer import Curriculum, Trainer
 from harness.core.validation import ScoredByMeans
-from harness.training.functions import LoadedFunctions, guarded_combine, guarded_fitness
-from harness.versions import versions_of
+from harness.machine import versions_of
 
 
 def prepared(experiment: Experiment) -> Experiment:
@@ -72,7 +70,8 @@ def build_scorer(
     elif experiment.combine == "min":
         combine = worst
     rollouts = Rollouts(experiment.game, experiment.plan.engine, players)
-    return Scorer(rollouts, fitness, experiment.goal, combine)
+    goal = validation_draws(experiment.goal, 1) if experiment.goal else ()
+    return Scorer(rollouts, fitness, goal, combine)
 
 
 def build_trainer(
@@ -88,18 +87,6 @@ def build_trainer(
         optimiser = experiment.optimiser.build(experiment.setup(reporters, classes))
     selection = _selection(experiment, scorer)
     return Trainer(scorer, optimiser, _curriculum(experiment), selection, functions.running)
-
-
-def build_settled(experiment: Experiment, trainer: Trainer) -> Settled | None:
-    """The test for ending a run early, where that can be shown to change nothing."""
-    has_known_fitness = experiment.fitness is not None and not experiment.fitness.code
-    has_own_combine = isinstance(experiment.combine, Function)
-    # Every other rule for the champion goes with random scenarios, validation or proofs.
-    keeps_first_fittest = isinstance(trainer.selection, Fittest)
-    has_own_end = experiment.plan.stop_when_passing is not None
-    if has_known_fitness and keeps_first_fittest and not has_own_combine and not has_own_end:
-        return Settled(trainer.scorer, experiment.scenarios)
-    return None
 
 
 def _curriculum(experiment: Experiment) -> Curriculum:

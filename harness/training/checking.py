@@ -10,28 +10,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.config.experiment import Experiment
-from harness.config.functions import Function
+from harness.config.functions import Function, LoadedFunctions
 from harness.core.game import Scenario
-from harness.core.results import Generation, Individual, Record
+from harness.core.history import Generation
+from harness.core.results import Individual
+from harness.core.rollouts import engine_for, outcomes_of
 from harness.core.trainer import Trainer
 from harness.errors import ChangedError
 from harness.runs.champion import Champion
-from harness.runs.checkpoint import read_checkpoint
 from harness.runs.flocks import Flock, read_flocks
-from harness.runs.history import read_history
-from harness.runs.info import read_run
+from harness.runs.formats import is_repeated, read_checkpoint, read_history, read_run
 from harness.training.building import build_scorer, build_trainer, library_versions
-from harness.training.functions import LoadedFunctions
 
 REPLAY_SECONDS = 5.0  # a run that takes no longer is replayed whole
-
-
-def is_same_generation(saved: Record, replayed: Record) -> bool:
-    """An older run has no `steps`. It lacks other counts too, and judged solving otherwise."""
-    if saved.steps is None:
-        unlike = ("played", "solvers", "steps", "validation_score")
-        saved = saved._replace(**{name: getattr(replayed, name) for name in unlike})
-    return saved == replayed
 
 
 def not_repeated(experiment: Experiment, folder: Path, what: str) -> ChangedError:
@@ -81,7 +72,7 @@ class _Replay:
         self.experiment = experiment
         self.folder = folder
         self.history = read_history(folder)
-        self.functions = LoadedFunctions(experiment)
+        self.functions = LoadedFunctions(experiment.functions, experiment.seed)
         self.trainer = build_trainer(experiment, self.functions)
 
     @property
@@ -94,7 +85,7 @@ class _Replay:
         def compare(generation: Generation, _: int) -> bool:
             record = generation.record
             ends_sooner = self.trainer.ending and not self.is_whole
-            if ends_sooner or not is_same_generation(self.history[record.generation - 1], record):
+            if ends_sooner or not is_repeated(self.history[record.generation - 1], record):
                 raise not_repeated(self.experiment, self.folder, f"generation {record.generation}")
             return time.monotonic() > deadline
 
@@ -105,7 +96,9 @@ class _Replay:
         policies = {player.key: player.policy for player in flock.players}
         with self.functions.running(flock.generation):
             scored = build_scorer(self.experiment, self.functions).score(scenarios, policies)
-        return [each.fitness for each in scored] == [player.fitness for player in flock.players]
+        return [network.fitness for network in scored] == [
+            player.fitness for player in flock.players
+        ]
 
 
 def _samples(experiment: Experiment, folder: Path) -> list[Flock]:
@@ -120,18 +113,22 @@ def _samples(experiment: Experiment, folder: Path) -> list[Flock]:
     if not alone:
         return []
     champions = [flock for flock in alone if flock.players[0].policy == network]
-    best = max(alone, key=lambda flock: max(each.score for each in flock.players[0].results))
-    longest = max(alone, key=lambda flock: max(each.frames for each in flock.players[0].results))
+    best = max(alone, key=lambda flock: max(result.score for result in flock.players[0].results))
+    longest = max(
+        alone, key=lambda flock: max(result.frames for result in flock.players[0].results)
+    )
     samples = [flocks[-1]]
     for flock in (*champions[:1], best, longest):
         [player] = flock.players
-        if not any(player in one.players for one in samples if one.scenarios == flock.scenarios):
+        if not any(
+            player in sample.players for sample in samples if sample.scenarios == flock.scenarios
+        ):
             samples.append(flock)
     return samples
 
 
 def _plays_alike(experiment: Experiment, flock: Flock) -> bool:
-    play = experiment.game.batch_engine(flock.scenarios, experiment.plan.engine)
+    play = engine_for(experiment.game, flock.scenarios, experiment.plan.engine)
     played = play([player.policy for player in flock.players])
     return all(
         [(outcome.score, outcome.frames) for outcome in outcomes] == list(player.results)
@@ -165,7 +162,7 @@ class Witness:
         if not self.held or not self.latest:
             return
         network, scenarios, fitness = self.held
-        outcomes = self.scorer.game.engine(scenarios, self.scorer.engine)(network.policy)
+        outcomes = outcomes_of(self.scorer.game, scenarios, network.policy, self.scorer.engine)
         plays_alike = list(outcomes) == list(network.outcomes)
         if not plays_alike or self._fitness(network) not in (None, fitness):
             raise ChangedError(

@@ -14,9 +14,10 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import NamedTuple
 
-from harness.core.game import Game, Outcomes, Scenario, Traced
+from harness.core.game import Game, Outcomes, Scenario
 from harness.core.policy import Policy
-from harness.core.rollouts import Players, in_this_process
+from harness.core.rollouts import Players, in_this_process, traced
+from harness.core.stepping import Traced
 from harness.workers import Workers
 
 USUAL_MOST_JOBS = 8  # each takes memory, and a usual population cannot keep more busy
@@ -138,7 +139,7 @@ class SharedPlay:
             for share in iter(self._take_a_share, {}):
                 results = worker.call(_play, self.game, list(share.values()))
                 for task, outcomes in zip(share.values(), results, strict=True):
-                    self.game.traced(outcomes, task.scenarios, task.policy)
+                    traced(outcomes, self.game, task.scenarios, task.policy)
                 self._hand_in(dict(zip(share, results, strict=True)))
         except Exception:
             with self.changed:

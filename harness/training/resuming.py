@@ -9,13 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.config.experiment import Experiment
-from harness.core.results import Record, Stop
+from harness.core.history import HistoryRow
+from harness.core.results import Stop
 from harness.core.trainer import Trainer
 from harness.errors import DamagedError
-from harness.runs.checkpoint import Checkpoint, read_checkpoint
 from harness.runs.flocks import has_flocks
-from harness.runs.formats import CHECKPOINT
-from harness.runs.history import HISTORY_FILE, read_history
+from harness.runs.formats import (
+    CHECKPOINT,
+    HISTORY_FILE,
+    Checkpoint,
+    lacks_columns,
+    read_checkpoint,
+    read_history,
+)
 from harness.runs.memory import read_memory
 from harness.runs.pedigree import Pedigree
 from harness.training.checking import REPLAY_SECONDS, require_repeats
@@ -24,7 +30,7 @@ from harness.training.checking import REPLAY_SECONDS, require_repeats
 class Resumed(NamedTuple):
     """Where a run takes up again."""
 
-    to_replay: Sequence[Record] = ()  # the history that it must first repeat, if any
+    to_replay: Sequence[HistoryRow] = ()  # the history that it must first repeat, if any
     hidden_state: bool = False  # whether the user's code had remembered more than was restored
     pedigree: Pedigree | None = None
 
@@ -45,7 +51,7 @@ def resume(folder: Path, experiment: Experiment, trainer: Trainer) -> Resumed:
     if not checkpoint or must_replay(checkpoint, folder, experiment):
         return Resumed(to_replay=history)
     try:
-        trainer.restore(history, checkpoint.trainer)
+        trainer.restore(history, checkpoint.trainer, experiment.optimiser.read_policy)
         pedigree = Pedigree.restored(checkpoint.pedigree)
         if checkpoint.memory:
             trainer.scorer.memory = read_memory(checkpoint.memory)
@@ -60,7 +66,7 @@ def must_replay(checkpoint: Checkpoint, folder: Path, experiment: Experiment) ->
     """Whether a run must be replayed although it has a checkpoint. Without one, it always is."""
     if not experiment.optimiser.repeats_exactly:
         return False  # a replay would give another history
-    if checkpoint.is_outdated:
+    if checkpoint.is_outdated or lacks_columns(folder):
         return True  # to fill in what its history lacks
     if not has_flocks(folder):
         return True  # to write that file again
@@ -73,7 +79,7 @@ def must_replay(checkpoint: Checkpoint, folder: Path, experiment: Experiment) ->
     return checkpoint.generations < experiment.plan.generations
 
 
-def _saved_history(folder: Path, checkpoint: Checkpoint | None) -> list[Record]:
+def _saved_history(folder: Path, checkpoint: Checkpoint | None) -> list[HistoryRow]:
     if not checkpoint:
         return read_history(folder) if (folder / HISTORY_FILE).exists() else []
     history = read_history(folder)

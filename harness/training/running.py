@@ -3,84 +3,23 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from harness.config.experiment import Experiment
-from harness.core.game import Outcomes
-from harness.core.holdout import Holdout
-from harness.core.results import Best, Record, Stop, first_solved
+from harness.config.functions import LoadedFunctions
+from harness.core.results import Best, Ending
 from harness.core.rollouts import Players
-from harness.core.threads import one_thread
-from harness.core.trainer import Observer
+from harness.core.trainer import Observer, Trainer
 from harness.errors import InputError, RunError
 from harness.files.writing import owning
+from harness.machine import one_thread
 from harness.runs import locations
-from harness.runs.champion import CHAMPION_FILE, Champion
 from harness.runs.formats import RUN
-from harness.training.building import build_settled, build_trainer
+from harness.training.building import build_trainer
 from harness.training.checking import Witness
-from harness.training.functions import LoadedFunctions
-from harness.training.saving import RunWriter, champion_of
-
-
-@dataclass(frozen=True)
-class RunResult:
-    """A run that has stopped. `history` has a record a generation, and `best` is the champion."""
-
-    experiment: Experiment = field(repr=False)
-    run_dir: Path | None
-    history: Sequence[Record] = field(repr=False)
-    best: Champion = field(repr=False)
-    champion_rule: str
-    ended: str  # why it stopped, for people
-    stop: Stop  # the same, for code
-
-    @property
-    def champion(self) -> Path | Champion:
-        """Its file, or the object itself if the run has no folder."""
-        return self.run_dir / CHAMPION_FILE if self.run_dir else self.best
-
-    @property
-    def seed(self) -> int:
-        return self.experiment.seed
-
-    @property
-    def generations(self) -> int:
-        return len(self.history)
-
-    @property
-    def best_fitness(self) -> float:
-        return max(record.best_fitness for record in self.history)
-
-    @property
-    def solved_generation(self) -> int | None:
-        """The first in which a network solved the task, if any did."""
-        solved = first_solved(self.history)
-        return solved.generation if solved else None
-
-    @property
-    def champion_generation(self) -> int:
-        return int(self.best.origin["generation"])
-
-    @property
-    def sensors(self) -> Sequence[str]:
-        return self.best.game.labels
-
-    @property
-    def peak_population(self) -> int:
-        return max(record.population for record in self.history)
-
-    @cached_property
-    def test_outcomes(self) -> Outcomes:
-        """The champion's, on its game's standard test."""
-        return Holdout(self.best.game).outcomes(self.best.policy)
-
-    @property
-    def unseen_score(self) -> float:
-        """Its mean score there."""
-        return self.best.game.summarise(self.test_outcomes)["mean_score"]
+from harness.training.saving import RunWriter
+from harness.training.settling import build_settled
 
 
 @contextmanager
@@ -106,8 +45,8 @@ def run_experiment(
     latest: bool = False,
     full: bool = True,
     players: Players | None = None,
-) -> RunResult:
-    """Trains one experiment to its end, saving to `folder` if there is one.
+) -> tuple[Trainer, Ending]:
+    """Trains an experiment, in `folder` if there is one. Returns its trainer, and why it stopped.
 
     Args:
         experiment: It must have its seed, and be `prepared`.
@@ -118,19 +57,20 @@ def run_experiment(
         full: Use the whole budget, even after the champion and the best fitness are final.
         players: Shares the playing among processes.
     """
-    functions = LoadedFunctions(experiment)
+    functions = LoadedFunctions(experiment.functions, experiment.seed)
     functions.has_remembered()  # notes its state before any call
     trainer = build_trainer(experiment, functions, reporters, players)
-    witness = Witness(trainer, functions)
-    first = [witness] if experiment.codes else []
+    witness = Witness(trainer, functions) if experiment.codes else None
+    first = [witness] if witness else []
     settled: Callable[[Best], bool] | None = None if full else build_settled(experiment, trainer)
     plan = experiment.plan
     with one_thread():  # again, for the libraries that the user's code has loaded
         if not folder:
             ending = trainer.run(plan.generations, [*first, *observers], plan.networks, settled)
-            witness.check()
+            if witness:
+                witness.check()
         else:
-            opening = partial(RunWriter, folder, experiment, trainer, functions, witness.check)
+            opening = partial(RunWriter, folder, experiment, trainer, functions, witness)
             with _writer(folder, resume, opening) as writer:
                 if latest:
                     locations.remember(locations.LATEST_RUN, folder)
@@ -139,18 +79,7 @@ def run_experiment(
                 observers = [*first, writer, *observers]
                 ending = trainer.run(plan.generations, observers, plan.networks, settled)
                 writer.save(ending)
-    rule = trainer.selection.description.format(experiment.game.scenario_noun)
-    if first_solved(trainer.history) and (experiment.goal or experiment.mean_goal):
-        rule += ", among those that solve"  # which the fittest need not
-    return RunResult(
-        experiment=experiment,
-        run_dir=folder,
-        history=trainer.history,
-        best=champion_of(experiment, trainer),
-        champion_rule=rule,
-        ended=ending.text,
-        stop=ending.stop,
-    )
+    return trainer, ending
 
 
 def _once_replayed(writer: RunWriter, is_settled: Callable[[Best], bool], champion: Best) -> bool:

@@ -1,32 +1,29 @@
 """Saves a run in its folder as it trains. That only observes, and plays no part in the result."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from harness.config.experiment import Experiment
-from harness.config.identity import differences, identity
-from harness.config.writing import experiment_files
-from harness.core.results import Ending, Generation, Record
+from harness.config.functions import LoadedFunctions
+from harness.config.recording import differences, experiment_files, identity
+from harness.core.history import Generation, HistoryRow
+from harness.core.results import Ending
 from harness.core.trainer import Trainer
 from harness.errors import BusyError, DamagedError, InputError, require_unchanged
 from harness.files.shell import quoted
 from harness.files.writing import write_file
+from harness.machine import cpu_seconds
 from harness.runs.champion import CHAMPION_FILE, Champion
-from harness.runs.checkpoint import Checkpoint
 from harness.runs.derived import remove_derived
 from harness.runs.flocks import FlockLog
-from harness.runs.formats import RUN
-from harness.runs.history import write_history
-from harness.runs.info import RunInfo, read_run
+from harness.runs.formats import RUN, Checkpoint, RunInfo, is_repeated, read_run, write_history
 from harness.runs.memory import memory_text
 from harness.runs.pedigree import Pedigree
 from harness.training.building import library_versions
-from harness.training.checking import is_same_generation, not_repeated
-from harness.training.functions import LoadedFunctions
+from harness.training.checking import Witness, not_repeated
 from harness.training.resuming import Resumed, resume
-from harness.workers import cpu_seconds
 
 CHECKPOINT_SECONDS = 1.0
 CHECKPOINT_SHARE = 0.04  # slow saves are spaced out so as to take no more of the run than this
@@ -44,19 +41,19 @@ class RunWriter:
         experiment: Experiment,
         trainer: Trainer,
         functions: LoadedFunctions,
-        before_saving: Callable[[], object],
+        witness: Witness | None,
     ) -> None:
         self.folder = folder
         self.experiment = experiment
         self.trainer = trainer
         self.functions = functions
-        self.before_saving = before_saving
+        self.witness = witness
         self.info = RunInfo(
             name=experiment.name,
             generations=experiment.plan.generations,
             settings=identity(experiment),
             versions=library_versions(experiment),
-            is_solved_by_mean=bool(experiment.mean_goal),
+            solving=experiment.solving,
         )
         self.is_new = not RUN.is_in(folder)
         self.has_old_views = not self.is_new  # a page and figures, which a save would outdate
@@ -92,7 +89,8 @@ class RunWriter:
         """Writes the results and then the checkpoint, so that a crash in between loses nothing."""
         if self.is_replaying:  # it has ended sooner than it did before
             raise self._diverged()
-        self.before_saving()
+        if self.witness:
+            self.witness.check()
         if self.has_old_views:
             remove_derived(self.folder)
             self.has_old_views = False
@@ -104,13 +102,19 @@ class RunWriter:
             generations=len(self.trainer.history),
             hidden_state=self.hidden_state,
             trainer=self.trainer.state(),
-            memory=None if self.hidden_state else memory_text(self.trainer.scorer.memory),
+            memory=self._memory(),
             pedigree=self.pedigree.state(),
         ).save(self.folder)
         cpu = cpu_seconds()
         spent = self.info.cpu_seconds + cpu - self.cpu_at_last_save
         self.cpu_at_last_save = cpu
         self._write_info(ended=ending.text if ending else None, cpu_seconds=spent)
+
+    def _memory(self) -> str | None:
+        if self.hidden_state:
+            return None
+        memory = self.trainer.scorer.memory
+        return memory_text(memory) if memory else ""
 
     def discard(self) -> None:
         """Frees the folder of a new run that failed before it had any result."""
@@ -137,8 +141,8 @@ class RunWriter:
         self.info = self.info.model_copy(update=kept)
         return resumed
 
-    def _check_replay(self, record: Record) -> None:
-        if not is_same_generation(self.to_replay[record.generation - 1], record):
+    def _check_replay(self, record: HistoryRow) -> None:
+        if not is_repeated(self.to_replay[record.generation - 1], record):
             raise self._diverged()
         if record.generation == len(self.to_replay):
             self.to_replay = ()

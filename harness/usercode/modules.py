@@ -20,12 +20,14 @@ class Modules:
     """One import of some code. Python has its modules, and its path, only inside `active()`."""
 
     def __init__(self, codes: Sequence[Code]) -> None:
-        self.sources = {module: each for code in codes for module, each in code.sources.items()}
+        self.sources = {module: source for code in codes for module, source in code.sources.items()}
         for source in self.sources.values():
             source.require_unedited()
         named = [code for code in codes if ":" in code.name]  # a registered id names no folder
         folders = [folder for code in named for folder in (code.root, code.folder)]
-        folders += [each.root for each in self.sources.values() if str(each.root) not in sys.path]
+        folders += [
+            source.root for source in self.sources.values() if str(source.root) not in sys.path
+        ]
         # A file beside the code never takes the place of a library.
         libraries = [folder for folder in sys.path if is_installed(Path(folder))]
         self.path = [*libraries, *map(str, dict.fromkeys(folders))]

@@ -21,7 +21,7 @@ from harness.usercode.places import imported_users_modules, is_users, is_users_o
 
 # A run owns these generators, so their state is not the user's code's.
 GLOBAL_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
-_GENERATOR_PLACES = {id(each): index for index, each in enumerate(GLOBAL_GENERATORS)}
+_GENERATOR_PLACES = {id(generator): index for index, generator in enumerate(GLOBAL_GENERATORS)}
 _CachedFunction = type(functools.cache(print))
 _IMPORT_DETAILS = ("__builtins__", "__loader__", "__spec__", "__path__", "__warningregistry__")
 
@@ -44,14 +44,14 @@ def unpickled(content: bytes) -> Any:
 
 
 def members_of(module: ModuleType) -> dict[str, Any]:
-    return {key: each for key, each in vars(module).items() if key not in _IMPORT_DETAILS}
+    return {key: member for key, member in vars(module).items() if key not in _IMPORT_DETAILS}
 
 
 def by_value(value: object) -> bytes:
     """Libraries are pickled by name, and everything of the user's by what it holds."""
     registered = cloudpickle.list_registry_pickle_by_value()
     modules = {sys.modules[name] for name in imported_users_modules()}
-    modules = {each for each in modules if each.__name__ in sys.modules.keys() - registered}
+    modules = {module for module in modules if module.__name__ in sys.modules.keys() - registered}
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:

@@ -47,7 +47,7 @@ def named_code(key: str, given: object, folder: Path, original: str | None) -> C
     if isinstance(given, str) and given.startswith(GIVEN):
         raise _given_from_python(key, given)
     code = Code.locate(given, folder)
-    if original and any((each.name, each.home) == (code.name, original) for each in _entries()):
+    if original and any((entry.name, entry.home) == (code.name, original) for entry in _entries()):
         sources = Modules([code]).gathered(code).sources.values()
         copied = [source for source in sources if source.root == code.home]
         if all(source._replace(root=Path(original)).is_unedited for source in copied):
@@ -62,9 +62,11 @@ def recalled_code(key: str, name: str, home: str | None, alias: str | None = Non
     """
     if name.startswith(GIVEN):
         raise _given_from_python(key, name)
-    entries = [each for each in reversed(_entries()) if short_name(each.name) == short_name(name)]
-    known = [each for each in entries if each.home == home]
-    known += [each for each in entries if alias and each.alias == alias]
+    entries = [
+        entry for entry in reversed(_entries()) if short_name(entry.name) == short_name(name)
+    ]
+    known = [entry for entry in entries if entry.home == home]
+    known += [entry for entry in entries if alias and entry.alias == alias]
     for entry in known:
         code = Code(entry.name, Path(entry.home))
         if (code.home / (code.file or "")).exists():

@@ -11,7 +11,8 @@ import numpy as np
 import harness
 from harness.config.layers import Layer
 from harness.config.loading import load_experiment
-from harness.games.gymnasium.episode import Reset
+from harness.core.rollouts import engine_for
+from harness.optional.gymnasium.episode import Reset
 
 GAMES = {
     "CartPole-v1": {},
@@ -58,11 +59,11 @@ def steps_a_second(name, options, generations):
         on_generation=lambda generation, _: seen.append(generation),
     )
     game = run.best.game
-    networks = [each.policy for each in seen[-1].ranked]
-    theirs = [harness.Champion(game, each).to_network() for each in networks]
+    networks = [network.policy for network in seen[-1].ranked]
+    theirs = [harness.Champion(game, network).to_network() for network in networks]
     env = gymnasium.make(name, **options)
-    play = game.batch_engine(
-        [Reset(seed=seed, steps=min(STEPS, game.interface.steps)) for seed in SEEDS]
+    play = engine_for(
+        game, [Reset(seed=seed, steps=min(STEPS, game.interface.steps)) for seed in SEEDS]
     )
     played = []
 

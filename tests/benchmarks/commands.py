@@ -29,7 +29,7 @@ def main():
     evaluate(perceptron, episodes=1)
     prove(perceptron).as_data()
     with stopwatch(seconds, "evaluate"):
-        frames = sum(each.frames for each in evaluate(perceptron, episodes=1000).episodes)
+        frames = sum(outcome.frames for outcome in evaluate(perceptron, episodes=1000).episodes)
     print(
         f"evaluate, a perceptron: {frames / seconds['evaluate'] / 1e6:.0f} million frames a second"
     )

@@ -17,7 +17,7 @@ def margin(folder):
     """Its mean above the mark, in standard errors of a mean over 100 episodes."""
     result = harness.evaluate(folder, episodes=1000, seed=777)
     error = stdev(outcome.score for outcome in result.episodes) / 10
-    return (result.mean_score - result.game.pass_mark) / max(error, 0.001)
+    return (result.mean_score - result.game.pass_mark.score) / max(error, 0.001)
 
 
 if __name__ == "__main__":
@@ -29,10 +29,10 @@ if __name__ == "__main__":
                 margins[bool(run.solved_generation)].append(margin(folder))
         solved, unsolved = margins[True], margins[False]
         print(
-            f"{name}: {len(solved)} called solved, of which {sum(each < 0 for each in solved)} are "
-            f"under the mark and {sum(each < -2 for each in solved)} clearly so (the lowest margin "
+            f"{name}: {len(solved)} called solved, of which {sum(run < 0 for run in solved)} are "
+            f"under the mark and {sum(run < -2 for run in solved)} clearly so (the lowest margin "
             f"is {min(solved, default=0):.1f}); {len(unsolved)} called unsolved, of which "
-            f"{sum(each >= 0 for each in unsolved)} pass and "
-            f"{sum(each > 2 for each in unsolved)} clearly so",
+            f"{sum(run >= 0 for run in unsolved)} pass and "
+            f"{sum(run > 2 for run in unsolved)} clearly so",
             flush=True,
         )

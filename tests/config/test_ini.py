@@ -48,8 +48,8 @@ def test_stock_neat_python_loads_every_shipped_file(path):
 def test_we_know_exactly_the_keys_that_the_library_reads():
     config = neat_config()
     parts = ("genome_config", "species_set_config", "stagnation_config", "reproduction_config")
-    theirs = [each for part in parts for each in getattr(config, part)._params]
-    assert {each.name for each in theirs + config._Config__params} == set(SECTION_OF)
+    theirs = [parameter for part in parts for parameter in getattr(config, part)._params]
+    assert {parameter.name for parameter in theirs + config._Config__params} == set(SECTION_OF)
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_a_default_outside_the_options_starts_nodes_and_is_never_mutated_to():
         settings = {"activation_default": "tanh", "activation_mutate_rate": rate, "elitism": 0}
         seen = []
         train(settings=settings, seed=0, generations=2, on_generation=lambda g, _: seen.append(g))
-        return {node[3] for each in seen[-1].ranked for node in each.policy.nodes}
+        return {node[3] for network in seen[-1].ranked for node in network.policy.nodes}
 
     assert (activations(0), activations(1)) == ({"tanh"}, {"sigmoid"})
 

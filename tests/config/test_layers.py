@@ -1,24 +1,22 @@
 """Who set a key is recorded, and never read off a name or a neighbouring file."""
 
-import shutil
-
 import pytest
 
-from harness import Champion, InputError, train, tune
+from harness import Champion, InputError, Task, train
 from harness.config.layers import Author
-from tests.support import DATA, champion_file, experiment, results_of, write
+from harness.config.loading import load_experiment
+from tests.support import (
+    PAPER_INI,
+    experiment,
+    results_of,
+    write,
+)
 
 TWO_SENSORS = "extends: paper\nsensors: [bird_y, gap_top]"
-EXPORTED = DATA / "faults" / "own-winner" / "exported.json"
 
 
 def quick(*arguments, **options):
     return train(*arguments, **{"generations": 1, "figures": False, **options})
-
-
-def stock_bird():
-    bird = Champion.load(champion_file("immortal"))
-    return Champion(bird.game.changed({"course": "stock"}), bird.policy)
 
 
 def test_each_key_has_its_author():
@@ -38,49 +36,6 @@ def test_a_file_in_a_runs_folder_is_the_users(name):
     assert quick(write(f"run/{name}", TWO_SENSORS)).sensors == ["bird_y", "gap_top"]
 
 
-def test_a_runs_own_file_with_other_sensors_is_refused_with_the_remedy():
-    path = quick(out="run").run_dir / "experiment.yaml"
-    write(path, path.read_text().replace(", gap_centre]", "]"))
-    with pytest.raises(InputError, match="--set num_inputs=2"):
-        quick(path)
-    assert quick(path, settings={"num_inputs": 2}).sensors == ["bird_y", "gap_bottom"]
-
-
-@pytest.mark.parametrize(
-    ("name", "settings"),
-    [
-        ("pong-minimal", {}),
-        ("endless", {"pop_size": 10, "elitism": 1}),
-        ("authors-code", {"optimiser": "cma"}),
-    ],
-)
-def test_a_runs_file_repeats_it_although_it_inherited_a_key_to_no_effect(name, settings):
-    quick(name, settings=settings, out="run")
-    quick(shutil.copytree("run", "copy") + "/experiment.yaml", out="again")
-    assert results_of("again") == results_of("run")
-
-
-def test_a_named_experiment_keeps_its_course_whatever_it_starts_from():
-    assert quick(from_=stock_bird()).best.game.course == "stock"
-    named = quick("paper", from_=stock_bird()).best.game
-    assert named.course == "authors"
-    assert named.labels[:3] == ["bird_y", "gap_bottom", "gap_centre"]
-
-
-def test_a_named_tuning_does_too():
-    options = {"space": {"from": stock_bird(), "elitism": "1..3", "generations": 1}, "trials": 1}
-    for name, course in ((None, "stock"), ("paper", "authors")):
-        found = tune(name, seeds="5..5", confirm=1, **options)
-        assert found.results[0].arm.experiment.game.course == course
-
-
-def test_an_export_keeps_its_own_wiring_under_a_named_experiment():
-    wiring = '"metadata": {"sensors": ["offset", "speed", "height"], "threshold": 0.7, '
-    path = write("net.json", EXPORTED.read_text().replace('"metadata": {', wiring, 1))
-    game = quick("tutorial", from_=path).best.game
-    assert (game.labels[3:], game.threshold) == (["offset", "speed", "height"], 0.7)
-
-
 def test_a_level_replaces_the_opening_and_tops_of_earlier_layers():
     quick(settings={"opening": 120, "tops": [30, 90]}, out="run")
     for options in ({"from_": "run"}, {"experiment": "run/experiment.yaml"}):
@@ -95,7 +50,7 @@ def test_a_level_replaces_the_opening_and_tops_of_earlier_layers():
 def test_a_long_formula_needs_no_label_but_a_long_label_is_refused():
     formula = " + ".join(["bird_y / 512"] * 9)
     run = quick(settings={"sensors": [{"formula": formula}]})
-    assert Champion.load(run.run_dir).game.formulas == [formula]
+    assert Champion.load(run.run_dir).game.inputs.formulas == [formula]
     with pytest.raises(InputError, match="label: give at most 60"):
         experiment(sensors=[{"formula": "bird_y", "label": formula}])
 
@@ -108,3 +63,17 @@ def test_only_a_circle_of_extends_is_called_one():
     write("0.yaml", "extends: ./39.yaml")
     with pytest.raises(InputError, match="circle"):
         experiment("39.yaml")
+
+
+@pytest.mark.parametrize("name", ["my.ini", "config.txt", "config-feedforward"])
+def test_an_ini_in_an_experiments_place_is_run(name):
+    write(name, "\ufeff" + PAPER_INI.replace("= 18", "= 3").replace("\n", "\r"))
+    train(name, seed=0, generations=4, out="plain")
+    train(neat_config=name, seed=0, generations=5, out="option")
+    train(name, generations=5, out="plain", resume=True)
+    assert results_of("plain") == results_of("option")
+    assert load_experiment("plain/experiment.yaml").ini["elitism"] == 3
+    with pytest.raises(InputError, match="both INI files; keep one"):
+        train(name, neat_config="paper.ini")
+    with pytest.raises(InputError, match="is an INI file"):
+        Task(name)

@@ -2,8 +2,8 @@ import pytest
 
 from harness import InputError, train
 from harness.config.loading import load_experiment
+from harness.config.recording import experiment_files
 from harness.config.shipped import SCENARIOS
-from harness.config.writing import experiment_files
 from tests.support import PAPER_INI, experiment, write
 
 PAPER = (SCENARIOS / "paper.yaml").read_text()
@@ -29,7 +29,7 @@ def test_set_reaches_the_experiment_the_game_and_the_ini():
     settings = {"fitness.gamma": 0, "scenarios.2.weight": 3, "course": "stock", "ELITISM": 2}
     chosen = experiment(**settings, **{"DefaultGenome.num_hidden": 1})
     assert chosen.fitness.parameters == {"alpha": 1, "beta": 1, "gamma": 0, "td_max": 195}
-    assert [each.weight for each in chosen.scenarios] == [1, 2, 3]
+    assert [scenario.weight for scenario in chosen.scenarios] == [1, 2, 3]
     assert chosen.game.course == "stock"
     assert (chosen.ini["elitism"], chosen.ini["num_hidden"]) == (2, 1)
 
@@ -43,7 +43,7 @@ def test_keys_that_the_file_leaves_out_can_be_set_and_ini_keys_can_stand_in_the_
 def test_setting_one_scenario_leaves_its_alias_alone():
     path = write("mine.yaml", "extends: paper\nscenarios: [&one {gaps: [25]}, *one]")
     chosen = experiment(path, **{"scenarios.0.weight": 4})
-    assert [each.weight for each in chosen.scenarios] == [4, 1]
+    assert [scenario.weight for scenario in chosen.scenarios] == [4, 1]
 
 
 def test_extending_keeps_the_rest_and_finds_files_beside_the_yaml():
@@ -100,22 +100,6 @@ def test_a_fault_is_refused_by_name(text, message):
 def test_bad_names_and_settings(name, settings, message):
     with pytest.raises(InputError, match=message):
         experiment(name, **settings)
-
-
-@pytest.mark.parametrize(
-    ("name", "settings"),
-    [
-        ("immortal", {"goal": [{"gaps": [25]}]}),
-        ("immortal", {"stop_when_passing": 2}),
-        ("endless", {"counterexamples": {}}),
-        ("paper", {"stop_when_passing": 31}),
-        ("paper", {"validation_draws": 3}),
-        ("paper", {"scenarios.0.seed": 3}),
-    ],
-)
-def test_a_setting_that_would_do_nothing_is_refused(name, settings):
-    with pytest.raises(InputError, match="no effect"):
-        train(name, settings=settings, generations=1)
 
 
 @pytest.mark.parametrize("value", ["", "''"])

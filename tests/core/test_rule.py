@@ -50,10 +50,10 @@ def test_the_inequality_agrees_with_the_network_beyond_its_rounding(flaps_on):
         for _ in range(60):
             seen = [chance.uniform(0, 380), chance.uniform(-9, 10), 0, chance.uniform(0, 300)]
             seen += [chance.uniform(25, 192), 0]
-            names = dict(zip(game.quantities, seen, strict=True))
+            names = dict(zip(game.inputs.quantities, seen, strict=True))
             names |= {"gap_bottom": names["gap_top"] + 100, "distance": seen[3] / 144}
-            values = bird.policy(game.program.read(seen))
-            flapped = flaps(game.rule, game.threshold, values[0], values[-1])
+            values = bird.policy(game.inputs.program.read(seen))
+            flapped = flaps(game.conditions.rule, game.threshold, values[0], values[-1])
             held_by = margin(bird.rule, names)
             if abs(held_by) > 0.005:
                 assert (held_by > 0) == flapped, bird.rule

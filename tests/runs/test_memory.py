@@ -21,7 +21,7 @@ def random_value(generator, depth, is_key=False):
     size = generator.randrange(4)
     items = [random_value(generator, depth - 1, is_key) for _ in range(size)]
     if kind is dict:
-        return {random_value(generator, 2, True): each for each in items}
+        return {random_value(generator, 2, True): item for item in items}
     return kind(items)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from harness import InputError, ablate, evaluate, prove, report, train
-from harness.config.identity import identity
+from harness.config.recording import identity
 from harness.config.shipped import STUDIES
 from harness.studies.ablation import design_ablation
 from tests.support import PAPER_INI, cli_json, command, quick_run, results_of, rows, write

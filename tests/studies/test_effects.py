@@ -9,7 +9,7 @@ import pytest
 from harness.core.results import Stop
 from harness.studies.ablation import design_ablation
 from harness.studies.analysis import analyse
-from harness.studies.findings import Finding, Score
+from harness.studies.findings import Finding, HoldoutScore
 from harness.studies.results import ArmResult, Study
 from harness.studies.summaries import summarise
 from harness.views.figures.effects import differences_figure
@@ -31,7 +31,7 @@ def finding(arm, test, seed, solved=None, score=0.0):
         solved_generation=solved,
         solved_played=solved and 30 * solved,
         best_fitness=1,
-        scores=[Score(test=test, summary={"mean_score": score})],
+        scores=[HoldoutScore(test=test, summary={"mean_score": score})],
     )
 
 

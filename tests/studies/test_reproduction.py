@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from harness import InputError, evaluate, report, reproduce
-from harness.core.results import Record
+from harness.core.history import HistoryRow
 from harness.studies.claims import SeedResult, judge_claims
-from harness.studies.findings import Finding, Score
+from harness.studies.findings import Finding, HoldoutScore
 from harness.studies.reproduction import Reproduced
 from harness.views.text.reproduction import claims_table
 from tests.support import cli_json, command, quick_run, results_of
@@ -72,12 +72,12 @@ def test_breeding_2_0_gives_the_runs_of_paper_and_a_folder_keeps_to_its_version(
 
 
 def seeds_solved_in(generations, **measured):
-    history = [Record(1, 1.5, 1.0, 3, 2, 0, 30, 1, 30, 0, "1:30", 30)]
+    history = [HistoryRow(1, 1.5, 1.0, 3, 2, 0, 30, 1, 30, 0, "1:30", 30)]
     runs = [
         Finding(seed=0, planned_generations=100, solved_generation=when, **measured)
         for when in generations
     ]
-    return [SeedResult(run, Score(test={}, summary={}), history, 0) for run in runs]
+    return [SeedResult(run, HoldoutScore(test={}, summary={}), history, 0) for run in runs]
 
 
 @pytest.mark.parametrize(
@@ -130,8 +130,8 @@ def test_every_claim_can_hold_and_fail_and_an_unsolved_seed_counts_against_it(cl
             solved_generation=solved,
             hidden_nodes=hidden,
         )
-        history = [Record(1, best, mean, 3, 2, 0, 30, species, 30, 0, "1:30", 30)]
-        proof = Score(test={}, summary={}, verdict=verdict)
+        history = [HistoryRow(1, best, mean, 3, 2, 0, 30, species, 30, 0, "1:30", 30)]
+        proof = HoldoutScore(test={}, summary={}, verdict=verdict)
         return judge_claims([SeedResult(finding, proof, history, longest)], 1)[claim].holds_in
 
     assert holds(25, best, best * 2 / 3, 1, 0, "immortal", 10_001) == 1

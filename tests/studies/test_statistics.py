@@ -13,7 +13,7 @@ def test_a_shares_interval_is_exact_and_covers_even_a_share_near_one():
     assert statistics.share(0, 10) == pytest.approx((0, 0, 1 - 0.025 ** (1 / 10), 10))
     found = [statistics.share(count, 20) for count in range(21)]
     for truth in np.linspace(0.001, 0.999, 100):
-        holds = [each.low <= truth <= each.high for each in found]
+        holds = [estimate.low <= truth <= estimate.high for estimate in found]
         assert stats.binom.pmf(range(21), 20, truth)[holds].sum() >= 0.95
 
 

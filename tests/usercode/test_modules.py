@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from harness import InputError, ablate, evaluate, train
-from harness.runs.info import read_run
+from harness.runs.formats import read_run
 from tests.support import DATA, command, results_of, rows, snapshot, write
 
 NOVELTY = str(DATA / "faults" / "novelty.py")

@@ -9,12 +9,12 @@ import pygame
 import pytest
 from PIL import Image, ImageChops
 
-from harness import InputError, play, train, watch
+from harness import InputError, train, watch
+from harness.core.stepping import play_out
 from harness.games.flappy.flight import Flight
 from harness.views.window.courses import Courses
 from harness.views.window.display import SPEEDS, Window, open_window
-from harness.views.window.flock import FlockShow
-from harness.views.window.race import GRACE_FRAMES, Race
+from harness.views.window.flock import FlockScene
 from harness.views.window.solo import Solo
 from harness.views.window.stage import Stage
 from tests.support import champion_file, cli, quick_run, reference, results_of
@@ -105,7 +105,7 @@ def test_a_bird_that_only_touches_is_told_that_this_counts():
     endings = []
     for top in range(200, 260):
         episode = game.start(Flight(gaps=(top,), until="behind"))
-        game.play_out(episode, lambda sensors: [sensors[0] > 280])
+        play_out(game, episode, lambda sensors: [sensors[0] > 280])
         if "upper" in game.art().ending(episode):
             endings.append((episode.last_sight.y == top, "touching" in game.art().ending(episode)))
     assert set(endings) == {(True, True), (False, False)}
@@ -133,8 +133,8 @@ def test_without_a_display_it_points_to_recording(command):
 
 
 def test_watching_the_flock_does_not_change_the_run(at_each_picture, monkeypatch, engine):
-    shown, begin = [], FlockShow.begin
-    monkeypatch.setattr(FlockShow, "begin", lambda *given: (shown.append(1), begin(*given)))
+    shown, begin = [], FlockScene.begin
+    monkeypatch.setattr(FlockScene, "begin", lambda *given: (shown.append(1), begin(*given)))
     keys = [pygame.K_RIGHT] * 6 + [pygame.K_n]
     at_each_picture(lambda: press(pygame.K_q if len(shown) == 3 else keys.pop(0) if keys else 0))
     train(seed=0, generations=5, watch=True, out="watched", engine=engine)
@@ -173,44 +173,6 @@ def test_a_recording_of_listed_gaps_runs_to_their_end():
 def test_a_bad_recording_name_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         watch(record=name)
-
-
-def test_a_person_races_the_champion_under_the_same_rules(at_each_picture, monkeypatch):
-    shows, seen = [], []
-    monkeypatch.setattr(
-        Race, "paint", lambda show, _, paint=Race.paint: (shows.append(show), paint(show, ""))
-    )
-
-    def act():
-        person, rival = shows[0].person, shows[0].rival
-        seen.append((person.frames, rival.frames, person.sight.y, person.over))
-        if len(seen) == 3 or (person.over and len(seen) < 70):
-            press(pygame.K_SPACE)
-        elif len(seen) == 10:
-            pygame.event.post(pygame.event.Event(pygame.MOUSEBUTTONDOWN, button=1))
-        elif len(seen) == 70:
-            press(pygame.K_q)
-
-    at_each_picture(act)
-    play(champion_file("immortal"), gaps=[25, 192], level="easy")
-    episode, heights = shows[0].game.start(Flight(gaps=(25, 192))), []
-    while not episode.over:
-        episode.play(episode.frames in (0, 7))
-        heights.append(episode.sight.y)
-    assert seen[:3] == [(0, 0, 256, False)] * 3
-    assert [each[:3] for each in seen[3 : 3 + len(heights)]] == [
-        (n, n, y) for n, y in enumerate(heights, 1)
-    ]
-    assert sum(each[3] for each in seen) == GRACE_FRAMES + 1
-    assert (seen[-1][0], shows[0].game.opening) == (0, 160)
-
-
-def test_play_seats_a_person_at_pong_at_once(monkeypatch):
-    shows = []
-    monkeypatch.setattr(Window, "play", lambda _, show: shows.append(show))
-    play(quick_run("run", "pong-minimal", generations=1).champion)
-    shows[0].skip()
-    assert shows[0].episode.steering == 0
 
 
 def test_a_larger_window_is_drawn_larger_and_f_fills_the_screen(at_each_picture):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ from harness.games.canvas import Canvas
 from harness.games.flappy import rules
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import follow
-from harness.games.flappy.flight import Flight, Outcome
+from harness.games.flappy.flight import Conditions, Flight, Outcome
 from harness.games.flappy.ple import ShownPleEpisode
 from harness.games.flappy.rules import (
     BIRD_HEIGHT,
@@ -29,9 +29,6 @@ from harness.games.flappy.rules import (
     WIDTH,
 )
 from harness.games.flappy.stepping import columns_of, unflatten
-
-if TYPE_CHECKING:
-    from harness.games.flappy.game import Flappy
 
 INK = "#23304a"
 SKY = ("#7cc4e8", "#89cbea", "#98d2eb", "#a9daeb", "#bbe1e9", "#cee7e4", "#e2ecdc", "#f5eed2")
@@ -58,9 +55,13 @@ class FlappyArt(Art[FlappyEpisode]):
         "marks where another bird died."
     )
 
-    def __init__(self, course: str, opening: int) -> None:
+    def __init__(self, course: str, conditions: Conditions) -> None:
         self.caption = f"{course} course"
-        self.sprites = _sprites(opening)
+        self.conditions = conditions
+        self.sprites = _sprites(conditions.course.opening)
+
+    def start(self, game: Game, scenario: Flight, engine: str = "fast") -> FlappyEpisode:
+        return (ShownPleEpisode if engine == "ple" else FlappyEpisode)(self.conditions, scenario)
 
     def own_picture(self, episode: FlappyEpisode) -> Any:
         return episode.screen() if isinstance(episode, ShownPleEpisode) else None
@@ -117,7 +118,7 @@ class FlappyArt(Art[FlappyEpisode]):
         """In compiled code, because a run's flights come to millions of frames."""
         if not isinstance(policy, Network):
             return super().trajectory(game, episode, policy, frames, scenery)
-        trail, outcome = follow(cast("Flappy", game), episode.flight, policy, frames)
+        trail, outcome = follow(self.conditions, episode.flight, policy, frames)
         before, after = map(unflatten, trail[-2:].tolist())
         episode.reach(before, after, outcome)
         states = columns_of(trail)

@@ -1,16 +1,13 @@
 """Flappy Bird one frame at a time, for windows, replays and other engines."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from harness.games.flappy import rules
 from harness.games.flappy.deciding import flaps
-from harness.games.flappy.flight import Flight, Outcome, Tops
+from harness.games.flappy.flight import Conditions, Flight, Outcome, Tops
 from harness.games.flappy.sensors import sense
-from harness.games.flappy.silhouette import silhouette
 from harness.games.flappy.stepping import (
     Moment,
     Seen,
@@ -20,22 +17,21 @@ from harness.games.flappy.stepping import (
     unflatten,
 )
 
-if TYPE_CHECKING:
-    from harness.games.flappy.game import Flappy
-
 
 class FlappyEpisode:
     """One flight. Another engine subclasses it, and replaces `_begin`, `_advance` and `pipes`."""
 
-    def __init__(self, game: "Flappy", flight: Flight) -> None:
+    def __init__(self, conditions: Conditions, flight: Flight) -> None:
+        self.conditions = conditions
         self.flight = flight
-        self.course = game.layout
-        self.rule = game.rule
-        self.threshold = game.threshold
+        self.course = conditions.course
+        self.rule = conditions.rule
+        self.threshold = conditions.threshold
         self.goal = flight.goal
-        self.tops = Tops(flight, *game.top_range)
-        self.readings = np.zeros(len(game.sensors))  # the sensors' values, for `FlappyEnv`
-        self.sensors = (game.program.rows, game.program.blank_work(), self.readings)
+        self.tops = Tops(flight, *conditions.top_range)
+        program = conditions.inputs.program
+        self.readings = np.zeros(program.sensors)  # the sensors' values in this frame
+        self.sensors = (program.rows, program.blank_work(), self.readings)
         self.over = False
         self.died = False
         self.score = 0
@@ -86,10 +82,6 @@ class FlappyEpisode:
 
     def act(self, outputs: Sequence[float]) -> None:
         self.play(flaps(self.rule, self.threshold, outputs[0], outputs[-1]))
-
-    def picture(self, side: int) -> NDArray[np.uint8]:
-        """The frame as a grey square, for a network that sees pixels."""
-        return silhouette(side, self.sight.y, self.pipes(), self.course.opening)
 
     def outcome(self) -> Outcome:
         return Outcome(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,13 +10,10 @@ from harness.core.jit import allow_interrupt, compiled
 from harness.core.network import Network
 from harness.core.tape import Floats, Ints, run_tape
 from harness.games.flappy.deciding import flaps, outputs_for
-from harness.games.flappy.flight import BATCH, SPARE_TOPS, Flight, Outcome, Tops
+from harness.games.flappy.flight import BATCH, SPARE_TOPS, Conditions, Flight, Outcome, Tops
 from harness.games.flappy.rules import NOTHING, Course, look, start, step
 from harness.games.flappy.sensors import sense
 from harness.games.flappy.stepping import FLAT_SIZE, store, unflatten
-
-if TYPE_CHECKING:
-    from harness.games.flappy.game import Flappy
 
 MAX_DRAWN = 1_000_000  # tops kept in memory at once
 NO_TRAIL = np.empty((0, FLAT_SIZE))
@@ -30,26 +26,30 @@ Bird = tuple[Rows, Floats, int, float, Floats, Floats]
 class FastEngine:
     """Plays any number of networks through the same flights."""
 
-    def __init__(self, game: "Flappy", flights: Sequence[Flight]) -> None:
-        self.game = game
+    def __init__(self, conditions: Conditions, flights: Sequence[Flight]) -> None:
+        self.conditions = conditions
         self.flights = flights
-        self.sensors = game.program
-        self.course = game.layout[:]  # compiled code takes a plain tuple more quickly
+        self.sensors = conditions.inputs.program
+        self.course = conditions.course[:]  # compiled code takes a plain tuple more quickly
         self.paused = np.empty(FLAT_SIZE)  # the state of a long flight, between batches
         # Short flights have their tops drawn once, and share one call into compiled code.
         longest = min(BATCH - SPARE_TOPS, MAX_DRAWN // max(1, len(flights)))
         self.is_short = [bool(flight.gaps) or flight.length <= longest for flight in flights]
         short = [*compress(flights, self.is_short)]
         batches = (
-            Tops(each, *game.top_range).batch()[: each.length + SPARE_TOPS] for each in short
+            Tops(flight, *conditions.top_range).batch()[: flight.length + SPARE_TOPS]
+            for flight in short
         )
         tops = [batch.copy() for batch in batches]
         self.tops = np.concatenate([np.empty(0, np.int64), *tops])
         self.ends = np.cumsum([*map(len, tops)], dtype=np.int64)
         self.goals = np.array([flight.goal for flight in short], np.int64).reshape(-1, 2)
 
-    def __call__(self, network: Network) -> list[Outcome]:
-        bird = _bird(self.game, self.sensors, network)
+    def __call__(self, networks: Sequence[Network]) -> list[list[Outcome]]:
+        return [self._play(network) for network in networks]
+
+    def _play(self, network: Network) -> list[Outcome]:
+        bird = _bird(self.conditions, self.sensors, network)
         rows = np.zeros((len(self.goals), OVER + 1), np.int64)
         _fly(rows, self.paused, self.tops, self.ends, self.goals, self.course, bird, NO_TRAIL)
         short = iter(rows.tolist())
@@ -61,7 +61,7 @@ class FastEngine:
 
     def _fly_long(self, flight: Flight, bird: Bird) -> list[int]:
         """Feeds tops a batch at a time, which keeps memory constant."""
-        source = Tops(flight, *self.game.top_range)
+        source = Tops(flight, *self.conditions.top_range)
         row = np.zeros((1, OVER + 1), np.int64)
         ends = np.array([BATCH], np.int64)
         goals = np.array([flight.goal], np.int64)
@@ -70,22 +70,31 @@ class FastEngine:
         return [*row[0].tolist()]
 
 
-def follow(game: "Flappy", flight: Flight, network: Network, frames: int) -> tuple[Floats, Outcome]:
+def follow(
+    conditions: Conditions, flight: Flight, network: Network, frames: int
+) -> tuple[Floats, Outcome]:
     """Plays for up to so many frames, within one batch of tops. Returns every flat state too."""
     row = np.zeros((1, OVER + 1), np.int64)
-    tops = Tops(flight, *game.top_range).batch()
+    tops = Tops(flight, *conditions.top_range).batch()
     ends = np.array([len(tops)], np.int64)
     goals = np.array([flight.goal], np.int64)
     trail = np.empty((frames + 1, FLAT_SIZE))
-    bird = _bird(game, game.program, network)
-    _fly(row, np.empty(FLAT_SIZE), tops, ends, goals, game.layout[:], bird, trail)
+    bird = _bird(conditions, conditions.inputs.program, network)
+    _fly(row, np.empty(FLAT_SIZE), tops, ends, goals, conditions.course[:], bird, trail)
     [outcome] = _outcomes(row.tolist())
     return trail[: outcome.frames + 1], outcome
 
 
-def _bird(game: "Flappy", sensors: Program, network: Network) -> Bird:
+def _bird(conditions: Conditions, sensors: Program, network: Network) -> Bird:
     work = sensors.blank_work()
-    return sensors.rows, work, game.rule, game.threshold, network.tape, network.blank_values()
+    return (
+        sensors.rows,
+        work,
+        conditions.rule,
+        conditions.threshold,
+        network.tape,
+        network.blank_values(),
+    )
 
 
 def _outcomes(rows: Sequence[Sequence[int]]) -> list[Outcome]:

@@ -1,17 +1,30 @@
-"""A Flappy Bird scenario, and the record of how it went."""
+"""A flight: its scenario, its conditions, and the record of how it went."""
 
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from harness.core.game import Scenario, Traced
+from harness.core.game import Scenario
+from harness.core.sensors import Inputs
+from harness.core.stepping import Traced
 from harness.core.tape import Ints
+from harness.games.flappy.rules import Course
 
 MAX_PIPES = 10**12
 MAX_GAPS = 10_000
 BATCH = 1024
 SPARE_TOPS = 4  # pipes are placed ahead of the bird
+
+
+class Conditions(NamedTuple):
+    """What all the flights of one game share."""
+
+    course: Course
+    top_range: tuple[int, int]  # of a random gap, both ends included
+    inputs: Inputs
+    rule: int  # by which outputs mean a flap, as `deciding.py` numbers them
+    threshold: float
 
 
 class Goal(NamedTuple):

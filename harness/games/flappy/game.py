@@ -1,6 +1,6 @@
 """Flappy Bird's settings, and its side of the `Game` contract."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -8,18 +8,18 @@ from pydantic import Field, model_validator
 
 from harness.core.art import Art
 from harness.core.decision import Action, Decision, Largest, Switch
-from harness.core.extras import Baseline
-from harness.core.game import Game, Outcome, Scenario, Summary, score_spread
+from harness.core.game import Game, Mark, Outcome, Scenario, Summary, score_spread
 from harness.core.policy import Policy
 from harness.core.proof import Progress, Proof
+from harness.core.sensors import Inputs
 from harness.errors import InputError, unknown
 from harness.files.reading import plain
+from harness.games import game_data
 from harness.games.flappy import fitness, ple, prover
-from harness.games.flappy.baselines import baselines
-from harness.games.flappy.deciding import FIRST, HIGH, RULES
+from harness.games.flappy.deciding import RULES
 from harness.games.flappy.episode import FlappyEpisode
 from harness.games.flappy.fast import FastEngine
-from harness.games.flappy.flight import MAX_PIPES, Flight
+from harness.games.flappy.flight import Conditions, Flight
 from harness.games.flappy.rules import COURSES, GROUND, Course, usual_tops
 from harness.games.flappy.sensors import QUANTITIES, QUANTITY_NOTES, SENSORS
 from harness.schema import one_of
@@ -46,21 +46,17 @@ class Flappy(Game):
 
     name = "flappy"
     scenario_type = Flight
-    quantities = QUANTITIES
-    shipped_sensors = SENSORS
-    quantity_notes = QUANTITY_NOTES
     passing = "scoring every pipe without a crash"
-    network_keys = ("sensors", "threshold", "flaps_on")
-    quiet_keys = ("flaps_on", "gravity", "flap_power")
     better: ClassVar[Mapping[str, str]] = {"deaths": "lower"}
+    other_engines: ClassVar[Mapping[str, Callable[[], object]]] = {"ple": ple.environment}
 
-    threshold: float = 0.4
-    flaps_on: Annotated[str, one_of("rule", RULES)] = "high"
+    threshold: Annotated[float, Mark.WIRING] = 0.4
+    flaps_on: Annotated[str, one_of("rule", RULES), Mark.WIRING, Mark.RARE] = "high"
     course: Annotated[str, one_of("course", COURSES)] = "authors"
     opening: int = Field(100, ge=30, le=300)
     tops: tuple[int, int] | None = None
-    gravity: int = Field(1, ge=1, le=10)
-    flap_power: int = Field(9, ge=1, le=30)
+    gravity: Annotated[int, Mark.RARE] = Field(1, ge=1, le=10)
+    flap_power: Annotated[int, Mark.RARE] = Field(9, ge=1, le=30)
     level: str | None = Field(None, exclude=True)  # only ever given; see `expanded`
 
     @classmethod
@@ -96,26 +92,24 @@ class Flappy(Game):
         return self
 
     @property
-    def output_names(self) -> Sequence[str]:
-        return OUTPUT_NAMES[self.flaps_on]
+    def inputs(self) -> Inputs:
+        constants = {"opening": self.opening}
+        return Inputs(self.sensors, QUANTITIES, SENSORS, constants, notes=QUANTITY_NOTES)
 
     @property
-    def rule(self) -> int:
-        """`flaps_on`, as compiled code takes it."""
-        return RULES.index(self.flaps_on)
+    def output_names(self) -> Sequence[str]:
+        return OUTPUT_NAMES[self.flaps_on]
 
     @property
     def title(self) -> str:
         return "Flappy Bird"
 
     @property
-    def constants(self) -> Mapping[str, float]:
-        return {"opening": self.opening}
-
-    @property
-    def layout(self) -> Course:
-        """Where the pipes stand, in the form that the rules take."""
-        return Course(*COURSES[self.course], self.opening, self.gravity, self.flap_power)
+    def conditions(self) -> Conditions:
+        """Its keys, in the form that the engines and the prover take."""
+        course = Course(*COURSES[self.course], self.opening, self.gravity, self.flap_power)
+        rule = RULES.index(self.flaps_on)
+        return Conditions(course, self.top_range, self.inputs, rule, self.threshold)
 
     @property
     def top_range(self) -> tuple[int, int]:
@@ -134,16 +128,17 @@ class Flappy(Game):
         return {"sensors": "...", "threshold": "..."}
 
     def decision(self) -> Decision:
-        if self.rule >= FIRST:
+        if len(self.output_names) == 2:
             return Largest([ACTIONS[name] for name in self.output_names])
-        comparison: Literal[">=", "<"] = ">=" if self.rule == HIGH else "<"
+        comparison: Literal[">=", "<"] = ">=" if self.flaps_on == "high" else "<"
         return Switch(comparison, self.threshold, ACTIONS["flap"], ACTIONS["rest"])
 
     def other_wirings(self) -> Sequence[Mapping[str, object]]:
         return [{"flaps_on": OPPOSITE_RULES[self.flaps_on]}]
 
-    def idle_keys(self) -> dict[str, str]:
-        return {"threshold": "the larger of two outputs decides"} if self.rule >= FIRST else {}
+    def unused_keys(self) -> dict[str, str]:
+        has_two = len(self.output_names) == 2
+        return {"threshold": "the larger of two outputs decides"} if has_two else {}
 
     def scenario(self, data: object, source: object) -> Flight:
         flight = super().scenario(data, source)
@@ -159,17 +154,6 @@ class Flappy(Game):
         usual = {"until": "behind"} if "gaps" in options else {"pipes": length or TEST_PIPES}
         return super().unseen({**usual, **options})
 
-    def baselines(self) -> Sequence[Baseline]:
-        return baselines(self)
-
-    def environment(self, pixels: int | None, rewards: Mapping[str, float]) -> Any:
-        if self.threshold != 0 or self.rule != HIGH:
-            raise InputError("a bird that learns by playing needs 'threshold: 0', and no flaps_on")
-        from harness.games.flappy.environment import FlappyEnv
-
-        layout = self.model_dump(exclude=set(self.network_keys))
-        return FlappyEnv(self.sensors, pixels, rewards, MAX_PIPES, **layout)
-
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary:
         return {
             **super().summarise(outcomes),
@@ -181,28 +165,22 @@ class Flappy(Game):
         return fitness.extreme_deaths(passed, dies_after_scoring=scenario.until == "behind")
 
     def prove(self, policy: Policy, progress: Progress | None = None) -> Proof:
-        return prover.prove(self, policy, progress)
+        assumptions = {"course": self.course, "opening": self.opening, "tops": [*self.top_range]}
+        stored = game_data(self)  # which has these two only if they have been changed
+        assumptions |= {key: stored[key] for key in ("gravity", "flap_power") if key in stored}
+        return prover.prove(self.conditions, assumptions, policy, progress)
 
     def counterexample(self, policy: Policy, choice: int) -> Flight | None:
-        killer = prover.find_killer(self, policy, choice)
+        killer = prover.find_killer(self.conditions, policy, choice)
         return Flight(gaps=tuple(killer), until="behind") if killer else None
 
-    def check_engine(self, name: str) -> None:
-        if name == "ple":
-            ple.environment()
-        elif name != "fast":
-            raise InputError(f"{self.name}: {unknown('engine', name, ['fast', 'ple'])}")
-
     def start(self, scenario: Flight, engine: str = "fast") -> FlappyEpisode:
-        return (ple.PleEpisode if engine == "ple" else FlappyEpisode)(self, scenario)
-
-    def start_shown(self, scenario: Flight, engine: str = "fast") -> FlappyEpisode:
-        return (ple.ShownPleEpisode if engine == "ple" else FlappyEpisode)(self, scenario)
+        return (ple.PleEpisode if engine == "ple" else FlappyEpisode)(self.conditions, scenario)
 
     def compiled_engine(self, scenarios: Sequence[Flight]) -> FastEngine:
-        return FastEngine(self, scenarios)
+        return FastEngine(self.conditions, scenarios)
 
     def art(self) -> Art[FlappyEpisode]:
         from harness.games.flappy.art import FlappyArt
 
-        return FlappyArt(self.course, self.opening)
+        return FlappyArt(self.course, self.conditions)

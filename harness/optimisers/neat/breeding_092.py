@@ -51,8 +51,8 @@ def _plain(items: Mapping[int, Any]) -> dict[int, Any]:
 class OldReproduction(neat.DefaultReproduction):  # type: ignore[misc]
     def reproduce(self, config: neat.Config, species: Any, pop_size: int, generation: int) -> Any:
         """Of equally fit genomes, the earlier member is the elite. 2.0.0 takes the newest."""
-        for each in species.species.values():
-            each.members = _queued(each.members, reversed(each.members))  # the last sorts first
+        for group in species.species.values():
+            group.members = _queued(group.members, reversed(group.members))  # the last sorts first
         return _plain(super().reproduce(config, species, pop_size, generation))
 
     def _adjust_spawn_exact(self, spawn: list[int], pop_size: int, minimum: int) -> list[int]:
@@ -72,9 +72,9 @@ class OldSpeciesSet(neat.DefaultSpeciesSet):  # type: ignore[misc]
         super().speciate(config, _queued(population, order), generation)
         self.species = _plain(self.species)
         self.genome_to_species = {}
-        for key, each in self.species.items():
-            each.members = _plain(each.members)
-            self.genome_to_species |= dict.fromkeys(each.members, key)
+        for key, species in self.species.items():
+            species.members = _plain(species.members)
+            self.genome_to_species |= dict.fromkeys(species.members, key)
 
 
 class OldStagnation(neat.DefaultStagnation):  # type: ignore[misc]
@@ -88,7 +88,9 @@ class OldNodeGene(DefaultNodeGene):  # type: ignore[misc]
     """It has no time constant to mutate, and remembers the bias that it was drawn with."""
 
     _gene_attributes = tuple(
-        each for each in DefaultNodeGene._gene_attributes if each.name != "time_constant"
+        attribute
+        for attribute in DefaultNodeGene._gene_attributes
+        if attribute.name != "time_constant"
     )
     time_constant = 1.0
 

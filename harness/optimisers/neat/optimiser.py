@@ -8,8 +8,7 @@ from pydantic import BeforeValidator
 from harness.core.network import Network
 from harness.optimisers.neat.breeding import INSTALLED
 from harness.optimisers.neat.breeding_092 import OF_0_92
-from harness.optimisers.neat.evolution import Neat
-from harness.optimisers.neat.population import saved_networks
+from harness.optimisers.neat.population import Neat, saved_networks
 from harness.optimisers.settings import CLASS_KEYS, FITNESS, OptimiserSettings, Setup
 from harness.schema import one_of
 

@@ -15,8 +15,7 @@ from harness.core.results import Parents
 from harness.core.tape import ACTIVATIONS, AGGREGATIONS
 from harness.errors import InputError, RunError, described
 from harness.optimisers.neat.breeding import INSTALLED, ElasticReproduction
-from harness.optimisers.neat.evolution import Neat
-from harness.optimisers.neat.population import genome_state
+from harness.optimisers.neat.population import Neat, genome_state
 from harness.optimisers.settings import OWN_NODES, Setup
 
 

@@ -1,8 +1,9 @@
-"""neat-python's population, made safe to run with any settings and to resume exactly."""
+"""Runs neat-python's population a generation at a time, and resumes it exactly."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 from types import SimpleNamespace
 from typing import Any
@@ -12,12 +13,13 @@ from neat.genes import DefaultConnectionGene
 from neat.species import Species
 
 from harness.core.network import Network
+from harness.core.optimiser import Evaluate, Step
 from harness.core.randomness import GLOBAL_STATE, Randomness
 from harness.core.results import Ending, Stop
 from harness.core.seeds import Stream, derive
 from harness.optimisers.genomes import genome_of, network_of
 from harness.optimisers.neat.breeding import INSTALLED, Breeding
-from harness.optimisers.sampling import threshold_reached
+from harness.optimisers.settings import Setup, threshold_reached
 
 _NODE_VALUES = ("bias", "response", "activation", "aggregation", "time_constant")
 _SPECIES_VALUES = ("created", "last_improved", "fitness", "adjusted_fitness", "fitness_history")
@@ -59,9 +61,13 @@ class Population(neat.Population):  # type: ignore[misc]
         with self._own_randomness():
             super().__init__(config)
         self.reporters = _Reporters()
-        self.reporters_randomness = Randomness(derive(Stream.USER_CODE, seed))
+        self.seed = seed
         for part in (self.species, self.reproduction, self.reproduction.stagnation):
             part.reporters = self.reporters
+
+    @cached_property
+    def reporters_randomness(self) -> Randomness:
+        return Randomness(derive(Stream.USER_CODE, self.seed))
 
     def add_reporter(self, reporter: object) -> None:
         super().add_reporter(_Bystander(reporter, self._undisturbed))
@@ -156,7 +162,7 @@ class Population(neat.Population):  # type: ignore[misc]
         self.generation = state["generation"]
         self._set_counters(state["counters"])
         self.reproduction.innovation_tracker.global_counter = state["innovation"]
-        genomes = [_genome(each, self.breeding) for each in state["genomes"]]
+        genomes = [_genome(saved, self.breeding) for saved in state["genomes"]]
         self.population = {genome.key: genome for genome in genomes}
         self.species.species = {}
         self.species.genome_to_species = {}
@@ -182,6 +188,55 @@ class Population(neat.Population):  # type: ignore[misc]
             (self.species, "indexer"),
             (self.reproduction, "genome_indexer"),
         ]
+
+
+class Neat:
+    """The `Optimiser` that has neat-python breed the networks."""
+
+    def __init__(self, setup: Setup, breeding: Breeding) -> None:
+        self.population = Population(setup.config, setup.seed, breeding)
+        if setup.start:
+            self.population.start_from(setup.start)
+        for reporter in setup.reporters:
+            self.population.add_reporter(reporter)
+        self.network_of = breeding.network_of
+        self.networks: dict[int, Network] = {}  # by key, so that an elite is converted only once
+
+    @property
+    def upcoming(self) -> Iterable[int]:
+        return self.population.population
+
+    def current_networks(self) -> dict[int, Network]:
+        """One for each genome, in the population's order."""
+        config = self.population.config
+        self.networks = {
+            key: self.networks.get(key) or self.network_of(genome, config)
+            for key, genome in self.population.population.items()
+        }
+        return self.networks
+
+    def step(self, evaluate: Evaluate) -> Step:
+        def eval_genomes(genomes: list[tuple[int, Any]], _: neat.Config) -> None:
+            results = evaluate(self.current_networks())
+            for (_key, genome), fitness in zip(genomes, results, strict=True):
+                genome.fitness = fitness
+
+        species = self.population.species.species
+        sizes = {key: len(species.members) for key, species in species.items()}
+        ending = self.population.advance(eval_genomes)
+        recorded = self.population.reproduction.ancestors
+        # After an extinction, the library notes its new genomes with no parents.
+        parents = {child: pair for child, pair in recorded.items() if pair}
+        return Step(species=sizes, ending=ending, parents=parents)
+
+    def restart(self) -> None:
+        self.population.restart()
+
+    def state(self) -> dict[str, Any]:
+        return self.population.state()
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.population.restore(state)
 
 
 def _peek(owner: Any, name: str) -> int | None:
@@ -226,5 +281,6 @@ def saved_networks(state: Mapping[str, Any], like: Network) -> list[Network]:
         num_inputs=like.inputs, num_outputs=like.outputs, feed_forward=not like.recurrent
     )
     return [
-        network_of(_genome(each), SimpleNamespace(genome_config=shape)) for each in state["genomes"]
+        network_of(_genome(saved), SimpleNamespace(genome_config=shape))
+        for saved in state["genomes"]
     ]

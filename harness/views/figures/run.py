@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from harness.core.history import HistoryRow
 from harness.core.network import Network
-from harness.core.results import Record
 from harness.runs.champion import Champion
 from harness.views.figures.style import BEST, MEAN, Picture, Pictures, chart, settle_axes
 from harness.views.figures.topology import topology_figure
@@ -33,7 +33,7 @@ _LEARNING = {
 
 
 def run_figures(
-    records: Sequence[Record], champion: Champion, learns_by_playing: bool = False
+    records: Sequence[HistoryRow], champion: Champion, learns_by_playing: bool = False
 ) -> Pictures:
     """Fitness and score, and where the run has them its speciation and its champion's topology."""
     whose = f", seed {champion.origin['seed']}" if "seed" in champion.origin else ""
@@ -46,7 +46,7 @@ def run_figures(
     return figures
 
 
-def _progress(records: Sequence[Record], plot: _Plot, whose: str) -> Picture:
+def _progress(records: Sequence[HistoryRow], plot: _Plot, whose: str) -> Picture:
     title = plot.title + whose
     curves = {
         label: [getattr(record, column) for record in records]
@@ -64,7 +64,7 @@ def _progress(records: Sequence[Record], plot: _Plot, whose: str) -> Picture:
     return figure
 
 
-def _speciation(records: Sequence[Record], whose: str) -> Picture:
+def _speciation(records: Sequence[HistoryRow], whose: str) -> Picture:
     title = f"Species{whose}: one colour each"
     most = max(record.species for record in records)
     figure, axes = chart(title, "Genomes", about=f"{title}. There are at most {most} at a time.")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness.errors import InputError, unknown
 from harness.runs.champion import Champion
-from harness.runs.history import read_history
+from harness.runs.formats import read_history
 from harness.runs.locations import slug
 from harness.studies.clocks import CLOCKS
 from harness.studies.curves import curves

@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from harness.files.writing import replacing
-from harness.views.text.embedding import image_html
 
 BEST = "#d1495b"
 MEAN = "#2b6cb0"
@@ -36,9 +35,9 @@ class Pictures(dict[str, Picture]):
     """Figures by name, which a notebook shows side by side."""
 
     def _repr_html_(self) -> str:
-        images = [image_html(each._repr_png_(), str(each.get_label())) for each in self.values()]
-        style = "display: flex; flex-wrap: wrap; gap: 8px; align-items: start"
-        return f'<div style="{style}">{"".join(images)}</div>'
+        from harness.optional.notebook import pictures_html
+
+        return pictures_html(self)
 
 
 def chart(

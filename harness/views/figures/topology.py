@@ -22,11 +22,11 @@ def topology_figure(whole: Network, game: Game, whose: str) -> Picture:
     network = whole.pruned()
     layout = lay_out(network)
     size = f"{network.hidden_nodes} hidden nodes and {network.live_connections} connections"
-    about = f"A diagram of the champion{whose}: {size}, from {', '.join(game.labels)}."
+    about = f"A diagram of the champion{whose}: {size}, from {', '.join(game.inputs.labels)}."
     figure, axes = chart(f"The champion{whose}", "", "", about)
     axes.set(xlim=(0, 1), ylim=(1, 0))
     axes.set_axis_off()
-    overhang = max(0, longest_word([*game.labels, *game.output_names]) - LABEL_WIDTH)
+    overhang = max(0, longest_word([*game.inputs.labels, *game.output_names]) - LABEL_WIDTH)
     layer_width = 1.25 if layout.weights else 0.4
     width = min(MAX_INCHES, max(WIDTH, 2.3 + layer_width * layout.layers)) + 0.09 * overhang
     key = _key(whole, network, game)
@@ -85,7 +85,7 @@ def _draw_nodes(axes: Axes, network: Network, game: Game, layout: Layout) -> Non
 
     xs, ys = zip(*layout.nodes.values(), strict=True)
     axes.scatter(xs, ys, s=160 if layout.weights else 50, c=NODE, zorder=3, clip_on=False)
-    for index, label in enumerate(game.labels):
+    for index, label in enumerate(game.inputs.labels):
         write(wrapped(label, LABEL_WIDTH), input_id(index), -10)
     for node in network.nodes:
         lines = node_lines(node)

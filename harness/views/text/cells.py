@@ -2,9 +2,9 @@
 
 import math
 
-from harness.studies.baselines import BaselineResult
 from harness.studies.measures import Measure
 from harness.studies.permutation import Ahead
+from harness.studies.results import BaselineResult
 from harness.studies.statistics import LEVEL, Estimate
 from harness.views.text.words import capitalised, significant
 

@@ -40,7 +40,10 @@ def _by_level(study: Study, analysis: Analysis) -> tuple[list[str], list[list[st
         for name, arms, contrast in _levels(study, analysis, samples):
             row = [
                 name,
-                *(cells.typical(one.measure, one.estimate(arms)) for one in [samples, *beside]),
+                *(
+                    cells.typical(column.measure, column.estimate(arms))
+                    for column in [samples, *beside]
+                ),
             ]
             rows.append(row + (_tested(contrast) if contrast else []))
         for baseline in study.baselines if measure.summary_key else ():

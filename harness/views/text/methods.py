@@ -6,11 +6,12 @@ from pathlib import Path
 
 from harness.config.experiment import Experiment
 from harness.config.functions import Function
-from harness.config.identity import identity, is_digest
+from harness.config.layers import FUNCTION_KEYS
+from harness.config.recording import is_digest
 from harness.config.shipped import STUDY_FILE
 from harness.core.results import Stop
 from harness.files.table import TextTable
-from harness.runs.info import read_run
+from harness.runs.formats import read_run
 from harness.studies.analysis import Analysis
 from harness.studies.design import LISTED, Arm
 from harness.studies.measures import SOLVE_RATE, can_solve, is_shared, score_unit
@@ -93,8 +94,7 @@ def _varying(study: Study) -> list[str]:
 def _setting_name(key: str, varying: Collection[str]) -> str:
     """A list goes by its name, and a function's parameters and code go with the function."""
     if is_digest(key):
-        functions = [name for name in varying if name.endswith(".function")]
-        return functions[0].removesuffix(".function") if functions else "your code"
+        return next((name for name in FUNCTION_KEYS if f"{name}.function" in varying), "your code")
     group, _, rest = key.partition(".")
     return group if rest[:1].isdigit() or f"{group}.function" in varying else key
 
@@ -147,19 +147,21 @@ def _on_game(study: Study, game: str, results: Sequence[ArmResult]) -> str:
     arms = [result.arm for result in results]
     experiments = [arm.experiment for arm in arms]
     first = experiments[0]
+    names = _either(repr(experiment.name) for experiment in experiments)
+    sensors = [experiment.game.inputs.labels for experiment in experiments]
     sentences = [
-        f"On {game}, runs had the settings of {_either(repr(one.name) for one in experiments)}, "
+        f"On {game}, runs had the settings of {names}, "
         f"and used {_either(map(_optimiser, experiments))} for at most {_budgets(arms)}.",
-        f"Networks saw {_either(abridged_list(one.game.labels, 'inputs') for one in experiments)}.",
+        f"Networks saw {_either(abridged_list(labels, 'inputs') for labels in sensors)}.",
         f"They trained on {_either(map(_scenarios, experiments))}.",
     ]
-    functions = [_function(one.fitness) for one in experiments if one.fitness]
+    functions = [_function(experiment.fitness) for experiment in experiments if experiment.fitness]
     if functions:
         sentences.append(f"Fitness was the function {_either(functions)}.")
     if can_solve(study.design):
         is_one_goal = is_shared(SOLVE_RATE, study.design)
         subject = "A run" if is_one_goal else f"The arms' goals differ; in {arms[0].name}, a run"
-        phrase = solving_phrase(identity(first), first.game, bool(first.mean_goal))
+        phrase = solving_phrase(first.solving, first.game)
         sentences.append(f"{subject} {phrase}.")
     stops = Counter(run.stop for result in results for run, _ in result.done)
     endings = [f"{_ENDINGS[stop]} ({count:,})" for stop, count in stops.most_common() if stop]

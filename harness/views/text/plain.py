@@ -25,7 +25,7 @@ def fitted_text(text: str, width: int) -> str:
             continue
         prose, *command = _COMMAND.split(line, maxsplit=1)
         lines += _wrapped(prose, width)
-        lines += [GAP + each for each in command]
+        lines += [GAP + word for word in command]
     return "\n".join(lines)
 
 

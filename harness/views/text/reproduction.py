@@ -24,9 +24,9 @@ def conclusion(found: Reproduced) -> TextTable:
         f"{found.solved_unbred} of them in generation 1, before any breeding."
     ]
     for grade, opening in _OPENINGS.items():
-        claims = [each for each in found.claims if each.verdict == grade]
+        claims = [claim for claim in found.claims if claim.verdict == grade]
         if claims:
-            statements = [f"{each.statement} ({each.holds_in} of {seeds})" for each in claims]
+            statements = [f"{claim.statement} ({claim.holds_in} of {seeds})" for claim in claims]
             lines.append(f"{opening}: {'; '.join(statements)}.")
     lines += _doubts(found.claims)
     lines.append(_the_papers_run(found))
@@ -34,7 +34,7 @@ def conclusion(found: Reproduced) -> TextTable:
 
 
 def _doubts(claims: Sequence[Verdict]) -> list[str]:
-    topics = [each.topic for each in claims if each.could_be]
+    topics = [claim.topic for claim in claims if claim.could_be]
     if not topics:
         return []
     return [
@@ -55,8 +55,8 @@ def _the_papers_run(found: Reproduced) -> str:
 def claims_table(found: Reproduced) -> TextTable:
     header = ["The paper's claim", "Rule for a seed", "Measured", "Seeds", "Interval", "Verdict"]
     rows = [
-        [each.claim, each.rule, each.measured, _count(each), _interval(each), _verdict(each)]
-        for each in found.claims
+        [claim.claim, claim.rule, claim.measured, _count(claim), _interval(claim), _verdict(claim)]
+        for claim in found.claims
     ]
     unsolved = ", ".join(map(str, found.unsolved)) or "none"
     notes = [
@@ -76,7 +76,9 @@ def claims_table(found: Reproduced) -> TextTable:
 
 def verdicts_table(found: Reproduced) -> TextTable:
     """The table of claims, short enough for a terminal."""
-    rows = [[each.claim, f"{each.holds_in} of {each.seeds}", each.verdict] for each in found.claims]
+    rows = [
+        [claim.claim, f"{claim.holds_in} of {claim.seeds}", claim.verdict] for claim in found.claims
+    ]
     return TextTable(_TITLE, ["The paper's claim", "Seeds", "Verdict"], rows)
 
 

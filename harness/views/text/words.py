@@ -53,11 +53,11 @@ def significant(value: float) -> str:
 def setting_text(value: object) -> str:
     """A setting's value without Python's brackets and quotes."""
     if isinstance(value, Mapping):
-        return f"({', '.join(f'{key}: {setting_text(each)}' for key, each in value.items())})"
+        return f"({', '.join(f'{key}: {setting_text(entry)}' for key, entry in value.items())})"
     if isinstance(value, list | tuple):
         parts = [
-            f"({setting_text(each)})" if isinstance(each, list | tuple) else setting_text(each)
-            for each in value
+            f"({setting_text(item)})" if isinstance(item, list | tuple) else setting_text(item)
+            for item in value
         ]
         return ", ".join(parts) or "none"
     return str(value).lower() if isinstance(value, bool | None) else str(value)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pygame
 
-from harness.core.results import Record
+from harness.core.history import HistoryRow
 from harness.views.text.words import number
 from harness.views.window.panel import MARGIN, Panel
 from harness.views.window.stage import DIM, PAPER, RESTING, RING, TEXT
@@ -28,7 +28,7 @@ class _Place(NamedTuple):
         return self.top + PLOT_TOP + PLOT_HEIGHT
 
 
-def draw_history(panel: Panel, history: Sequence[Record]) -> float:
+def draw_history(panel: Panel, history: Sequence[HistoryRow]) -> float:
     """Draws two charts just above the panel's keys, and returns the y at which they start."""
     top = panel.footer - HEIGHT
     width = (panel.room - MARGIN) / 2
@@ -43,7 +43,7 @@ def draw_history(panel: Panel, history: Sequence[Record]) -> float:
     return top
 
 
-def _fitness(panel: Panel, history: Sequence[Record], place: _Place) -> None:
+def _fitness(panel: Panel, history: Sequence[HistoryRow], place: _Place) -> None:
     best = [record.best_fitness for record in history]
     mean = [record.mean_fitness for record in history]
     low = min(0, *mean)
@@ -61,7 +61,7 @@ def _fitness(panel: Panel, history: Sequence[Record], place: _Place) -> None:
     panel.write(f"mean {number(mean[-1])}", TEXT, MEAN, topright=(left + width, top))
 
 
-def _species(panel: Panel, history: Sequence[Record], place: _Place) -> None:
+def _species(panel: Panel, history: Sequence[HistoryRow], place: _Place) -> None:
     """A bar for each generation, in which its species are stacked."""
     last = history[-1]
     title = f"{last.species} species, {last.population} genomes" if last.species else "No species"

@@ -101,7 +101,7 @@ class Diagram:
         """Names them, with their values where there is space."""
         spacing = self.height / max(1, self.network.inputs)
         room = self.left - 30
-        for index, label in enumerate(self.game.labels):
+        for index, label in enumerate(self.game.inputs.labels):
             x, y = self._at(self.layout.nodes[input_id(index)])
             if spacing >= 2 * TEXT + 6:
                 self.board.write(label, TEXT, room=room, bottomright=(x - 22, y))

@@ -11,7 +11,7 @@ import pygame
 from harness.core.art import FRAME_RATE
 from harness.errors import InputError
 from harness.quiet import quietly
-from harness.views.window.show import Show
+from harness.views.window.scene import Scene
 
 SPEEDS = (1, 2, 4, 8, 16, 64, math.inf)
 PLAYBACK_KEYS = (("Space", "pause"), ("S", "single step"), ("← →", "speed"))
@@ -25,7 +25,7 @@ _NO_DISPLAY = (
 
 
 class Window:
-    """Plays shows on the screen, at the speed that the viewer chooses."""
+    """Plays scenes on the screen, at the speed that the viewer chooses."""
 
     def __init__(self) -> None:
         self.speed = 0
@@ -36,14 +36,14 @@ class Window:
         self.windowed: tuple[int, int] | None = None  # its size before it filled the screen
         self.clock = pygame.time.Clock()
 
-    def play(self, show: Show, frame_limit: float = math.inf) -> None:
-        """Returns when the show is over, the viewer quits, or so many frames have been played."""
-        while not (self.closed or show.finished or self.frames >= frame_limit):
-            self._screen(show.size)
-            self._advance(show, min(self._read_keys(show), frame_limit - self.frames))
+    def play(self, scene: Scene, frame_limit: float = math.inf) -> None:
+        """Returns when the scene is over, the viewer quits, or so many frames have been played."""
+        while not (self.closed or scene.finished or self.frames >= frame_limit):
+            self._screen(scene.size)
+            self._advance(scene, min(self._read_keys(scene), frame_limit - self.frames))
             speed = f"{SPEEDS[self.speed]}×" if self.speed < len(SPEEDS) - 1 else "flat out"
-            show.draw(self._screen(show.size), "Paused" if self.paused else f"Speed: {speed}")
-            self._flip(show.art.frame_rate)
+            scene.draw(self._screen(scene.size), "Paused" if self.paused else f"Speed: {speed}")
+            self._flip(scene.art.frame_rate)
 
     def present(self, picture: pygame.Surface) -> None:
         """Shows one frame that the caller has drawn."""
@@ -82,16 +82,16 @@ class Window:
             self.windowed = pygame.display.get_window_size()
             pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
 
-    def _advance(self, show: Show, steps: float) -> None:
+    def _advance(self, scene: Scene, steps: float) -> None:
         """Plays so many frames. Flat out, that is as many as there is time for."""
-        deadline = time.monotonic() + 1 / show.art.frame_rate if steps == math.inf else math.inf
-        while steps > 0 and not show.finished and time.monotonic() < deadline:
+        deadline = time.monotonic() + 1 / scene.art.frame_rate if steps == math.inf else math.inf
+        while steps > 0 and not scene.finished and time.monotonic() < deadline:
             steps = steps - 1
             self.frames = self.frames + 1
-            if not show.step():
+            if not scene.step():
                 break
 
-    def _read_keys(self, show: Show) -> float:
+    def _read_keys(self, scene: Scene) -> float:
         """Acts on the viewer's keys and returns how many frames to play."""
         single_steps = 0
         for event in pygame.event.get():
@@ -102,10 +102,10 @@ class Window:
             elif event.type == pygame.QUIT or key in (pygame.K_q, pygame.K_ESCAPE):
                 self.closed = True
             elif key in (pygame.K_n, pygame.K_r):
-                show.skip()
-            elif show.is_played:
+                scene.skip()
+            elif scene.is_played:
                 if is_click or key in (pygame.K_SPACE, pygame.K_UP):
-                    show.tap()
+                    scene.tap()
             elif key == pygame.K_SPACE:
                 self.paused = not self.paused
             elif key == pygame.K_s:
@@ -116,7 +116,7 @@ class Window:
             elif key in (pygame.K_LEFT, pygame.K_MINUS):
                 self.speed = max(self.speed - 1, 0)
         held = pygame.key.get_pressed()
-        show.steer(held[pygame.K_DOWN] - held[pygame.K_UP])
+        scene.steer(held[pygame.K_DOWN] - held[pygame.K_UP])
         return single_steps if self.paused else SPEEDS[self.speed]
 
 

@@ -5,13 +5,14 @@ from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from harness.core.game import Episode, Game
+from harness.core.history import Generation, HistoryRow, first_solved
 from harness.core.policy import Policy, reset
-from harness.core.results import Generation
-from harness.training.running import RunResult
+from harness.core.stepping import play_frame
+from harness.runs.champion import Champion
 from harness.views.window.charts import draw_history
 from harness.views.window.courses import unseen_courses
 from harness.views.window.display import PLAYBACK_KEYS, open_window
-from harness.views.window.show import Show
+from harness.views.window.scene import Scene
 from harness.views.window.solo import Solo
 from harness.views.window.stage import RING
 
@@ -26,28 +27,28 @@ class TrainingWindow(ExitStack):
 
     def __init__(self, game: Game) -> None:
         super().__init__()
-        self.show = FlockShow(game)
+        self.scene = FlockScene(game)
         self.window = self.enter_context(open_window())
 
     def __call__(self, generation: Generation, planned: int) -> None:
         if not self.window.closed:
-            self.show.begin(generation, planned)
-            self.window.play(self.show)
+            self.scene.begin(generation, planned)
+            self.window.play(self.scene)
         if self.window.closed:
             self.close()
 
-    def finish(self, run: RunResult) -> None:
+    def finish(self, champion: Champion, history: Sequence[HistoryRow], ended: str) -> None:
         """The result, and the champion on unseen courses, until the viewer has seen enough."""
         if self.window.closed:
             return
-        when = run.solved_generation
-        solved = f"Solved in generation {when}" if when else "Not solved"
-        caption = f"{solved}; {run.ended}" if run.best.game.passing else f"Ended: {run.ended}"
-        courses = unseen_courses(run.best.game, {}, seed=0)
-        solo = Solo(run.best, courses._replace(caption=caption), "fast", KEYS)
-        solo.title = f"The champion, from generation {run.champion_generation}"
-        solo.size = self.show.size
-        solo.history = run.history
+        first = first_solved(history)
+        solved = f"Solved in generation {first.generation}" if first else "Not solved"
+        caption = f"{solved}; {ended}" if champion.game.passing else f"Ended: {ended}"
+        courses = unseen_courses(champion.game, {}, seed=0)
+        solo = Solo(champion, courses._replace(caption=caption), "fast", KEYS)
+        solo.title = f"The champion, from generation {champion.origin['generation']}"
+        solo.size = self.scene.size
+        solo.history = history
         self.window.speed = 0
         with suppress(KeyboardInterrupt):
             self.window.play(solo)
@@ -58,7 +59,7 @@ class _Flyer(NamedTuple):
     policy: Policy
 
 
-class FlockShow(Show):
+class FlockScene(Scene):
     """The fittest genomes together in the generation's last scenario, with the best ringed."""
 
     def __init__(self, game: Game) -> None:
@@ -71,8 +72,8 @@ class FlockShow(Show):
         self.finished = False
         self.frame = 0
         self.flock = [
-            _Flyer(generation.game.start_shown(generation.scenarios[-1]), each.policy)
-            for each in generation.ranked[: 1 if self.art.draws_itself else MAX_SHOWN]
+            _Flyer(self.art.start(self.game, generation.scenarios[-1]), network.policy)
+            for network in generation.ranked[: 1 if self.art.draws_itself else MAX_SHOWN]
         ]
         for _, policy in self.flock:
             reset(policy)
@@ -81,7 +82,7 @@ class FlockShow(Show):
         self.frame += 1
         for episode, player in self.flock:
             if not episode.over:
-                self.game.play_frame(episode, player)
+                play_frame(self.game, episode, player)
         is_time_up = self.frame >= MAX_SECONDS * self.art.frame_rate
         self.finished = is_time_up or all(episode.over for episode, _ in self.flock)
         return True
@@ -91,13 +92,13 @@ class FlockShow(Show):
 
     def paint(self, status: str) -> None:
         frame = max(self.art.shown_frame(episode) for episode, _ in self.flock)
-        present = [each for each in self.flock if self.art.shown_frame(each.episode) == frame]
+        present = [flyer for flyer in self.flock if self.art.shown_frame(flyer.episode) == frame]
         leader, player = present[0]
         if self.art.draws_itself:
             self.stage.draw_episode(leader)
             who = "Its fittest"
         else:
-            self._paint_flock([each.episode for each in present])
+            self._paint_flock([flyer.episode for flyer in present])
             who = f"{len(present)} of {len(self.flock)} {self.art.playing}"
         title = f"Generation {self.generation.record.generation} of {self.planned}"
         top = self.panel.begin(title, [f"{who}. {status}"])

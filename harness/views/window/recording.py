@@ -1,4 +1,4 @@
-"""Encodes a show frame by frame, so that memory does not grow with its length."""
+"""Encodes a scene frame by frame, so that memory does not grow with its length."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +14,7 @@ import pygame
 from av.filter import Graph
 
 from harness.files.writing import replacing
-from harness.views.window.show import Show
+from harness.views.window.scene import Scene
 
 
 class _Encoding(NamedTuple):
@@ -30,49 +30,49 @@ FORMATS = {
 }
 
 
-def record_show(show: Show, path: Path, frames: float) -> None:
+def record_scene(scene: Scene, path: Path, frames: float) -> None:
     """Writes so many frames, or all of a show that ends, as a GIF or an MP4 by the suffix."""
     # An absolute path, because FFmpeg would read `a:b.gif` as a protocol.
     with replacing(path.absolute()) as draft:
         try:
-            _encode(show, draft, frames)
+            _encode(scene, draft, frames)
         except av.FFmpegError as error:
             raise OSError(error.strerror) from None
 
 
-def mp4_of(show: Show, frames: float) -> bytes:
+def mp4_of(scene: Scene, frames: float) -> bytes:
     """The same, for a page or a notebook."""
     with TemporaryDirectory() as folder:
-        path = Path(folder, "show.mp4")
-        record_show(show, path, frames)
+        path = Path(folder, "scene.mp4")
+        record_scene(scene, path, frames)
         return path.read_bytes()
 
 
-def _encode(show: Show, path: Path, frames: float) -> None:
+def _encode(scene: Scene, path: Path, frames: float) -> None:
     kind = path.suffix.lower()
     codec, pixels, options, fastest = FORMATS[kind]
-    rate = min(show.art.frame_rate, fastest)
+    rate = min(scene.art.frame_rate, fastest)
     with av.open(str(path), "w", kind.removeprefix(".")) as video:
         stream: Any = video.add_stream(codec, rate, options)
         encoder = stream.codec_context
-        encoder.width, encoder.height = show.size
+        encoder.width, encoder.height = scene.size
         encoder.pix_fmt = pixels
-        pictures = _pictures(show, frames, rate)
+        pictures = _pictures(scene, frames, rate)
         if kind == ".gif":
-            pictures = _with_palette(pictures, show.size, rate)
+            pictures = _with_palette(pictures, scene.size, rate)
         for picture in pictures:
             video.mux(stream.encode(picture))
         video.mux(stream.encode())
 
 
-def _pictures(show: Show, frames: float, rate: int) -> Iterator[av.VideoFrame]:
-    surface = pygame.Surface(show.size, depth=32)
+def _pictures(scene: Scene, frames: float, rate: int) -> Iterator[av.VideoFrame]:
+    surface = pygame.Surface(scene.size, depth=32)
     count = 0
-    while count < frames and not show.finished:
-        show.step()
-        show.draw(surface)
+    while count < frames and not scene.finished:
+        scene.step()
+        scene.draw(surface)
         rows = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8)
-        picture = av.VideoFrame.from_ndarray(rows.reshape(show.size[1], -1, 3), "rgb24")
+        picture = av.VideoFrame.from_ndarray(rows.reshape(scene.size[1], -1, 3), "rgb24")
         picture.pts = count
         picture.time_base = Fraction(1, rate)
         count = count + 1

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 
 from harness.core.art import art_of
+from harness.core.history import HistoryRow
 from harness.core.policy import reset
-from harness.core.results import Record
+from harness.core.stepping import play_frame
 from harness.runs.champion import Champion
 from harness.views.window.charts import draw_history
 from harness.views.window.courses import Courses
 from harness.views.window.display import PLAYBACK_KEYS, WINDOW_KEYS
-from harness.views.window.show import Show, panel_width_for
+from harness.views.window.scene import Scene, panel_width_for
 from harness.views.window.stage import ALARM
 
 ENDING_SECONDS = 2
 WATCHING_KEYS = (*PLAYBACK_KEYS, ("N", "new course"), *WINDOW_KEYS)
-SEATED_KEYS = (("Space", "pause"), ("N", "new match"), *WINDOW_KEYS)
 
 
-class Solo(Show):
+class Solo(Scene):
     """One player. When an episode ends it shows why, and then starts the next."""
 
     def __init__(
@@ -36,14 +36,14 @@ class Solo(Show):
         self.engine = engine
         self.seated = seated
         self.title = str(champion.origin.get("experiment", "Champion"))
-        self.history: Sequence[Record] = ()
+        self.history: Sequence[HistoryRow] = ()
         self.skip()
 
     def skip(self) -> None:
         scenario = next(self.courses.draws, None)
         self.finished = scenario is None
         if scenario:
-            self.episode = self.game.start_shown(scenario, self.engine)
+            self.episode = self.art.start(self.game, scenario, self.engine)
             self.lingering = ENDING_SECONDS * self.art.frame_rate
             reset(self.champion.policy)
             self.steer(0)
@@ -53,7 +53,7 @@ class Solo(Show):
 
     def step(self) -> bool:
         if not self.episode.over:
-            self.game.play_frame(self.episode, self.champion.policy)
+            play_frame(self.game, self.episode, self.champion.policy)
         elif self.lingering:
             self.lingering -= 1
         else:

@@ -1,8 +1,0 @@
-"""The shipped fitness function."""
-
-from harness.games.gymnasium.episode import Outcome
-
-
-def episode_return(outcome: Outcome) -> float:
-    """The sum of the episode's rewards."""
-    return outcome.score

@@ -1,5 +1,0 @@
-"""Deep Q-learning, through stable-baselines3, which is imported only when it is used."""
-
-from harness.optimisers.dqn.settings import DqnSettings
-
-__all__ = ["DqnSettings"]

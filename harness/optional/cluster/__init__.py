@@ -1,0 +1,1 @@
+"""`--scheduler`: a study's runs on a Dask cluster."""

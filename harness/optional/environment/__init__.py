@@ -1,0 +1,1 @@
+"""Our Flappy Bird as a Gymnasium environment, for DQN and for users' own learners."""

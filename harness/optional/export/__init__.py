@@ -1,0 +1,1 @@
+"""`export`: a champion for use outside this package."""

@@ -1,0 +1,1 @@
+"""`report`: one self-contained HTML page for a run or a study."""

@@ -1,0 +1,1 @@
+"""`play`: a person plays beside or against a champion."""

@@ -1,1 +1,0 @@
-"""`tune`: a search for better settings. It is optional, and nothing else imports it."""
