@@ -84,7 +84,7 @@ def described(error: BaseException) -> str:
 
 
 def last_users_line(error: BaseException) -> str:
-    """That line in brackets, after a space. It is empty if there is none."""
+    """The last line of the user's code that an error passed through, in brackets, if any."""
     libraries = map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))
     not_the_users = ("<frozen", str(Path(__file__).parent), *libraries)
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):

@@ -6,7 +6,7 @@ GIVEN = "<python>"  # stands for the module of such an object
 
 
 def name_of(given: object) -> str:
-    """Its name, that of the function inside a `partial`, or else that of its class."""
+    """An object's name, that of the function inside a `partial`, or else that of its class."""
     inner = getattr(given, "func", given)
     return str(getattr(inner, "__name__", type(given).__name__))
 

@@ -1,5 +1,6 @@
 """The optional parts can be taken out, and an optimiser can be put in."""
 
+import gc
 import importlib
 import pydoc
 import re
@@ -45,13 +46,14 @@ def test_the_main_jobs_run_without_the_optional_parts():
     assert result.returncode == 0, result.stderr
 
 
-def test_the_architecture_lists_the_very_files_that_train_calls():
+def test_the_architecture_lists_the_very_files_that_train_calls(workers):
     package = Path(harness.__file__).parent
     called = set()
-    train(seed=0, generations=1, figures=False, jobs=2)  # loads what is loaded only once
+    train(seed=0, generations=1, figures=False)  # loads what is loaded only once
+    gc.collect()  # or an earlier test's objects might be finalised meanwhile
     sys.setprofile(lambda frame, *_: called.add(frame.f_code.co_filename))
     try:
-        train(seed=1, generations=3, figures=False, jobs=2)
+        train(seed=1, generations=3, figures=False)
     finally:
         sys.setprofile(None)
     ours = {Path(name) for name in called if Path(name).is_relative_to(package)}

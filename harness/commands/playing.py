@@ -37,7 +37,7 @@ ChampionLike = str | Path | Champion | None
 
 @runtime_checkable
 class HasOtherWirings(Protocol):
-    """For a game whose outputs are easily read the wrong way round."""
+    """A game whose outputs are easily read the wrong way round."""
 
     def other_wirings(self) -> Sequence[Mapping[str, object]]:
         """Changes that the owner of a network may have meant, if it scores nothing as it is."""

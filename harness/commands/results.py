@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 @runtime_checkable
 class HasNotes(Protocol):
-    """For a game that may play otherwise than a user expects."""
+    """A game that may play otherwise than a user expects."""
 
     def notes(self, outcomes: Sequence[Any]) -> list[str]: ...
 
@@ -75,7 +75,7 @@ class Run(_HasTable):
 
     @property
     def champion(self) -> Path | Champion:
-        """Its file, or the object itself if the run has no folder."""
+        """The champion's file, or the champion itself if the run has no folder."""
         return self.run_dir / CHAMPION_FILE if self.run_dir else self.best
 
     @property
@@ -110,12 +110,12 @@ class Run(_HasTable):
 
     @cached_property
     def test_outcomes(self) -> Outcomes:
-        """The champion's, on its game's standard test."""
+        """The champion's outcomes on its game's standard test."""
         return Holdout(self.best.game).outcomes(self.best.policy)
 
     @property
     def unseen_score(self) -> float:
-        """Its mean score there."""
+        """The champion's mean score on the standard test."""
         return self.best.game.summarise(self.test_outcomes)["mean_score"]
 
     def figures(self) -> "Pictures":
@@ -126,11 +126,11 @@ class Run(_HasTable):
 
     @property
     def rows(self) -> list[dict[str, object]]:
-        """As in history.csv, ready for `pandas.DataFrame`."""
+        """The rows of history.csv, ready for `pandas.DataFrame`."""
         return [dict(vars(record)) for record in self.history]
 
     def __fspath__(self) -> str:
-        """So that a run can be given wherever its folder can."""
+        """The run's folder, so that a run can be given wherever a folder can."""
         if not self.run_dir:
             raise InputError("this run has no folder, as save=False; its champion is run.best")
         return str(self.run_dir)
@@ -176,7 +176,7 @@ class Run(_HasTable):
         return notes
 
     def as_data(self) -> dict[str, Any]:
-        """As `--json` prints it."""
+        """The result as `--json` prints it."""
         return {
             "run_dir": str(self.run_dir) if self.run_dir else None,
             "seed": self.seed,
@@ -217,7 +217,7 @@ class Evaluation(_HasTable):
         return facts_table("", {**facts, "Its rule": self.rule}, self.notes)
 
     def as_data(self) -> dict[str, Any]:
-        """As `--json` prints it."""
+        """The result as `--json` prints it."""
         return {
             **game_data(self.game),
             **self.summary,

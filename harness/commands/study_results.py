@@ -30,7 +30,7 @@ from harness.views.text.words import counted
 
 
 class StudyResult(ShownInNotebooks):
-    """`folder` holds its files, and `record.failures` lists the runs that failed."""
+    """A finished study. `folder` holds its files, and `record.failures` lists its failed runs."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -56,7 +56,7 @@ class StudyResult(ShownInNotebooks):
 
     @property
     def rows(self) -> list[dict[str, object]]:
-        """As in runs.csv, ready for `pandas.DataFrame`."""
+        """The rows of runs.csv, ready for `pandas.DataFrame`."""
         return tidy_rows(self.study)
 
     def figures(self, axis: str | None = None) -> Pictures:
@@ -64,7 +64,7 @@ class StudyResult(ShownInNotebooks):
         return study_figures(self.record, self.folder, axis)
 
     def __fspath__(self) -> str:
-        """So that a study can be given wherever its folder can."""
+        """The study's folder, so that a study can be given wherever a folder can."""
         return str(self.folder)
 
     def _cell_tables(self) -> Sequence[TextTable]:
@@ -74,7 +74,7 @@ class StudyResult(ShownInNotebooks):
         return {"out": str(self.folder), "title": self.title, **self.record.conclusions}
 
     def save(self) -> None:
-        """Writes the summaries and figures, and adds the conclusions to the record."""
+        """Copies each arm's best champion to its folder, and with one game the study's too."""
         record = self.record
         record.title = self.title
         record.conclusions = self.conclusions()
@@ -87,7 +87,7 @@ class StudyResult(ShownInNotebooks):
 
 
 class Ablation(StudyResult):
-    """`analysis` has the main measure's effects, and `arms` a summary of each arm."""
+    """What `ablate` returns. `analysis` has the effects, and `arms` a summary of each arm."""
 
     def __init__(self, study: Study) -> None:
         super().__init__(study)
@@ -160,7 +160,7 @@ class Ablation(StudyResult):
         return command("ablate", file, "--seeds", seeds_text(seeds), "--out", self.folder)
 
     def save(self) -> None:
-        """Each arm's folder gets its best champion. So does the study's, if it has one game."""
+        """Copies each arm's best champion to its folder, and with one game the study's too."""
         folders = [arm.own_folder(self.folder) for arm in self.record.arms]
         best = dict(zip(folders, self.best_runs, strict=True))
         if len(self.study.design.games) == 1:
@@ -176,7 +176,7 @@ def copy_champion(source: Path, folder: Path) -> None:
 
 
 class Reproduction(StudyResult):
-    """`claims` has a verdict on each of the paper's, and `champion` is the chosen seed's file."""
+    """What `reproduce` returns: a verdict on each of the `claims`, and one seed's `champion`."""
 
     def __init__(self, study: Study) -> None:
         super().__init__(study)

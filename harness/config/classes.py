@@ -39,7 +39,7 @@ class _Section(UserDict[str, Any]):
 
 @dataclass(frozen=True)
 class NeatClass(Function):
-    """One of those subclasses. `load` gives it with the config that it has parsed."""
+    """A user's subclass of a neat-python class. `load` gives it with its parsed config."""
 
     noun = "class"
 
@@ -68,7 +68,7 @@ class NeatClass(Function):
         return loaded
 
     def _parsed(self, kind: Any, keys: _Section) -> Any:
-        """Its config, or None if neat-python finds a key that is not taken."""
+        """The class's config, or None if neat-python finds a key that nobody has taken."""
         try:
             return kind.parse_config(keys)
         except neat.config.UnknownConfigItemError:
@@ -127,7 +127,7 @@ def collect_parameters(draft: Draft, ini: Path, known: Set[str]) -> dict[str, Le
 
 
 def _further_keys(path: Path, classes: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """The keys that are not neat-python's: those of each class by its name, and other sections'."""
+    """The INI's keys that neat-python does not know, by the name of their class or section."""
     sections = read_sections(path)
     further = {}
     for key, name in classes.items():

@@ -37,7 +37,7 @@ ROLES = {
 
 @runtime_checkable
 class HasCode(Protocol):
-    """For a game whose rules are not ours. Its runs keep its files, and are checked by playing."""
+    """A game whose rules are not ours. Its runs keep its files, and are checked by playing."""
 
     def code(self) -> "Code": ...
 
@@ -48,7 +48,7 @@ class HasCode(Protocol):
         """What identifies it, wherever its code lies, in place of or besides its own keys."""
 
     def versions(self) -> Mapping[str, str]:
-        """Those of the libraries that play it."""
+        """The versions of the libraries that play the game."""
 
 
 class Plan(Settings):

@@ -185,7 +185,7 @@ class LoadedFunctions:
         return self.code.running(generation) if self.code else nullcontext()
 
     def importable(self) -> AbstractContextManager[None]:
-        """As `running`, but the random generators stay the caller's."""
+        """Makes the user's modules importable, and leaves the random generators alone."""
         return self.code.modules.active() if self.code else nullcontext()
 
     def has_remembered(self) -> bool:
@@ -198,7 +198,7 @@ class LoadedFunctions:
 
 
 def guarded_fitness(function: Function, loaded: Callable[..., Any]) -> Fitness:
-    """`loaded` is what `function.load` gave. It must return a finite number."""
+    """The loaded fitness function, made to say so unless it returns a finite number."""
 
     def fitness(outcome: Outcome) -> float:
         try:
@@ -213,7 +213,7 @@ def guarded_fitness(function: Function, loaded: Callable[..., Any]) -> Fitness:
 
 
 def guarded_combine(function: Function, loaded: Callable[..., Any]) -> Combine:
-    """The same for a function that must return such a number for each network, in their order."""
+    """The loaded combine function, made to say so unless it returns a number for each network."""
 
     def combine(generation: Sequence[Member], memory: dict[Any, Any]) -> list[float]:
         try:

@@ -120,7 +120,7 @@ def as_text(value: Any) -> str:
 
 
 def _usual_sections(path: Path, classes: Mapping[str, str]) -> dict[str, dict[str, str]]:
-    """neat-python's five. A class's section adds to its base's, or stands in for it."""
+    """neat-python's five sections. That of a user's class adds to its base's, or replaces it."""
     found = read_sections(path)
     own_names = {CLASS_SECTIONS[key]: name.lower() for key, name in classes.items()}
     _refuse_misspelt_sections(path, classes.values(), found)

@@ -169,7 +169,7 @@ def _refuse_unknown_keys(draft: Draft, valid: Collection[str]) -> None:
 
 
 def _optimiser_name(draft: Draft, from_files: Sequence[Layer]) -> str:
-    """The `optimiser` key's. Without it, a file may choose one by having a block of its name."""
+    """The optimiser that the `optimiser` key names, or else one that has a block in a file."""
     types = optimiser_types()
     name = draft.values.get("optimiser")
     if name is None:

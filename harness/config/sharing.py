@@ -36,6 +36,6 @@ def _without(unused: str, layer: Layer) -> Layer:
 
 
 def used_settings(experiment: Experiment, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of these settings that have an effect in it. Their keys may be dotted."""
+    """The settings that have an effect in this experiment. Their keys may be dotted."""
     unused = unused_keys(experiment)
     return {key: settings[key] for key in settings if not {key, top_key(key)} & unused.keys()}

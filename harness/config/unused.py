@@ -15,7 +15,7 @@ from harness.config.recording import identity
 
 @runtime_checkable
 class HasUnusedKeys(Protocol):
-    """For a game in which some keys can leave others nothing to do."""
+    """A game in which some keys can leave others nothing to do."""
 
     def unused_keys(self) -> dict[str, str]:
         """Those keys, each with the reason."""
@@ -114,6 +114,6 @@ def _is_set(experiment: Experiment, key: str) -> bool:
 
 
 def _is_only_written_out(experiment: Experiment, key: str) -> bool:
-    """A run's own file has every key, even one that is at its default."""
+    """Whether the key is at its default, as a run's own file has many that nobody chose."""
     usual = Plan.defaults() | experiment.game.defaults()
     return key in usual and identity(experiment).get(key) == usual[key]

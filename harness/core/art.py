@@ -82,7 +82,7 @@ class Art(ABC, Generic[Played]):
         return episode.frames
 
     def scores(self, episode: Played) -> Sequence[float]:
-        """As the scoreboard shows them, from left to right."""
+        """The scores as the scoreboard shows them, from left to right."""
         return [episode.score]
 
     def scoreboard(self, episode: Played) -> str:
@@ -140,7 +140,7 @@ def trajectory_table(scores: Sequence[Any], sprites: Sequence[Sprite]) -> ArrayL
 
 @runtime_checkable
 class Drawable(Protocol):
-    """For a game that can be shown. It gives `watch`, and the replay on the page."""
+    """A game that can be shown. It gives `watch`, and the replay on the page."""
 
     def art(self) -> Art[Any]: ...
 

@@ -51,7 +51,7 @@ Decision = Switch | Largest | Amounts | Several
 
 @runtime_checkable
 class HasDecision(Protocol):
-    """For a game that says how it reads the outputs."""
+    """A game that says how it reads the outputs."""
 
     def decision(self) -> Decision: ...
 

@@ -26,7 +26,7 @@ class Holdout:
     length: int | None = None  # the score to stop at, if not the game's usual one
 
     def scenarios(self) -> list[Scenario]:
-        """So many draws of each random kind of scenario, and each fixed one once."""
+        """The test's scenarios: `episodes` draws of each random kind, and each fixed one once."""
         return [
             kind.drawn(self.stream, self.seed, episode)
             for kind in self.game.unseen(self.options, self.length)

@@ -18,7 +18,7 @@ Policy = Callable[[Sequence[float]], Sequence[float]]
 
 @runtime_checkable
 class Storable(Protocol):
-    """For a policy that is plain data, so that a checkpoint can hold it."""
+    """A policy that is plain data, so that a checkpoint can hold it."""
 
     def as_data(self) -> Any: ...
 

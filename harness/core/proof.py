@@ -112,7 +112,7 @@ class Proof:
 
 @runtime_checkable
 class Provable(Protocol):
-    """For a game with so few states that all can be searched. It gives `prove`."""
+    """A game with so few states that all can be searched. It gives `prove`."""
 
     def prove(self, policy: Policy, progress: Progress | None = None) -> Proof:
         """Settles whether any scenario at all defeats the policy."""

@@ -17,7 +17,7 @@ Players = Callable[[str, Sequence[Scenario], Sequence[Policy]], Sequence[Outcome
 
 @runtime_checkable
 class MayLackChance(Protocol):
-    """For a game in which all seeds may give the same episode."""
+    """A game in which all seeds may give the same episode."""
 
     @property
     def has_chance(self) -> bool:

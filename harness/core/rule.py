@@ -27,7 +27,7 @@ Sum = Mapping[str, float]
 
 
 def rule_of(game: Game, policy: Policy) -> str:
-    """As in "flaps when bird_y >= 0.893 gap_top + 65.0". Its numbers are rounded."""
+    """The policy's rule with rounded numbers, as in "flaps when bird_y >= 0.893 gap_top + 65"."""
     return _inequality(game, policy) or _in_words(game, policy)
 
 
@@ -171,10 +171,8 @@ def _combined(*parts: tuple[float, Sum]) -> Sum:
         for term, factor in part.items():
             factors[term].append(scale * factor)
     return {
-        term: 0.0
-        if abs(sum(parts_of_it)) < _ROUNDING * max(map(abs, parts_of_it))
-        else sum(parts_of_it)
-        for term, parts_of_it in factors.items()
+        term: 0.0 if abs(sum(addends)) < _ROUNDING * max(map(abs, addends)) else sum(addends)
+        for term, addends in factors.items()
     }
 
 

@@ -37,7 +37,7 @@ class Selection(ABC):
     def candidates(
         self, generation: int, ranked: Sequence[Individual], champion: Best | None
     ) -> Candidates:
-        """Those of a generation that might replace the champion."""
+        """The networks of this generation that might replace the champion."""
 
     def with_solvers(self, ranked: Sequence[Individual]) -> Sequence[Individual]:
         """The same networks, once it has been through them, with those that solve marked."""
@@ -68,7 +68,7 @@ class Fittest(Selection):
 
 
 class LatestFittest(Selection):
-    """For an optimiser that learns by playing, whose fitness is a validation score.
+    """The champion's rule for an optimiser that learns by playing: the best validation score.
 
     Of two that are equal, the more experienced wins.
     """
@@ -84,7 +84,7 @@ class LatestFittest(Selection):
 
 
 class FittestOnDraws(Selection):
-    """For random scenarios, where the fitness of two generations cannot be compared."""
+    """The champion's rule for random scenarios, whose fitness differs from draw to draw."""
 
     description = "the best on validation {} of each generation's fittest"
 
@@ -109,7 +109,7 @@ class FittestOnDraws(Selection):
 
 
 class ProvedOrBest(Selection):
-    """For training against counterexamples, where solving means being proved immortal."""
+    """The champion's rule under counterexamples, where solving means being proved immortal."""
 
     description = "the one proved, or else the best score on validation {}"
     EVERY = 20  # generations between validations, besides those in which a network passes
@@ -173,7 +173,7 @@ class BestOnValidation(Selection):
 
 
 def tied_for_first(ranked: Sequence[Individual]) -> list[Individual]:
-    """Those that training cannot tell apart, from 3 to 50 of them, and the fittest solver."""
+    """The networks that training cannot tell apart, from 3 to 50, and the fittest solver."""
     tied = sum(network.fitness == ranked[0].fitness for network in ranked[:MOST_TIED])
     solver = _first_solver(ranked)
     return [*ranked[: max(tied, LEAST_TIED)], *([solver] if solver else [])]

@@ -24,13 +24,13 @@ class MeanGoal(NamedTuple):
 
 @runtime_checkable
 class ScoredByMeans(Protocol):
-    """For a game that judges a player by its mean score, and not by passing every scenario."""
+    """A game that judges a player by its mean score, and not by passing every scenario."""
 
     def mean_goal(self, seed: int) -> MeanGoal | None:
-        """For the run with this seed. None if nothing counts as solving."""
+        """The goal of the run with this seed, or None if nothing counts as solving."""
 
     def mean_goal_phrase(self) -> str:
-        """That goal, in words that can follow "has"."""
+        """The goal, in words that can follow "has"."""
 
 
 def mean_score(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class TextTable(NamedTuple):
-    """Its notes go beneath it. Without rows, it is a heading with paragraphs."""
+    """A titled table with notes beneath it. Without rows, it is a heading with paragraphs."""
 
     title: str
     header: Sequence[str]

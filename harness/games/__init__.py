@@ -21,7 +21,7 @@ GAMES = {
 
 @runtime_checkable
 class HasShorthands(Protocol):
-    """For a game with a key that is short for others."""
+    """A game with a key that is short for others."""
 
     @classmethod
     def expanded(cls, keys: Mapping[str, Any]) -> dict[str, Any]:
@@ -30,7 +30,7 @@ class HasShorthands(Protocol):
 
 @runtime_checkable
 class HasOtherEngines(Protocol):
-    """For a game that has engines besides `fast`."""
+    """A game that has engines besides `fast`."""
 
     # By name: a call that raises `InputError` if that engine cannot run here.
     other_engines: ClassVar[Mapping[str, Callable[[], object]]]
@@ -69,7 +69,7 @@ def world(game: Game) -> dict[str, Any]:
 
 
 def game_data(game: Game, *without: Mark) -> dict[str, Any]:
-    """Its keys as files store them, less those that have any of these marks."""
+    """The game's keys as files store them, less those that have any of these marks."""
     usual = game.defaults()
     left_out = [key for key in game.keys_marked(Mark.RARE) if getattr(game, key) == usual[key]]
     left_out += game.keys_marked(*without)

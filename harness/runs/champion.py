@@ -42,7 +42,7 @@ class _ConnectionEntry(Settings):
 
 
 class _NetworkFile(Settings):
-    """The keys of champion.json that are not its game's."""
+    """The keys of champion.json, apart from those of its game."""
 
     nodes: list[_NodeEntry]
     connections: list[_ConnectionEntry]
@@ -122,7 +122,7 @@ class Champion:
         """Reads a champion.json, the one in a folder, or a network that neat-python exported.
 
         Args:
-            settings: How an export is wired to its game, as docs/winners.md describes.
+            settings: How an export is wired to its game, as docs/guide/winners.md describes.
             defaults: The same, but only for keys that the export's own metadata lacks.
 
         Raises:

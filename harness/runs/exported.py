@@ -17,7 +17,7 @@ MAX_NAMES = 20  # that a refusal lists
 
 @runtime_checkable
 class HasUnguessableKeys(Protocol):
-    """For a game that must be told more than its sensors, or other things, to play an export."""
+    """A game that must be told more than its sensors, or other things, to play an export."""
 
     @classmethod
     def unguessable_keys(cls, outputs: int) -> Mapping[str, str]:
@@ -26,7 +26,7 @@ class HasUnguessableKeys(Protocol):
 
 @runtime_checkable
 class FitsNetworks(Protocol):
-    """For a game that can choose how to read a network's outputs."""
+    """A game that can choose how to read a network's outputs."""
 
     def wiring_for(self, outputs: int, activation: str) -> dict[str, Any]:
         """Keys that suit networks with so many outputs and this activation, for any left unset."""

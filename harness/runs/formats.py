@@ -134,7 +134,7 @@ _ROWS: TypeAdapter[list[HistoryRow]] = TypeAdapter(Annotated[list[HistoryRow], F
 
 
 def write_history(folder: Path, history: Sequence[HistoryRow]) -> None:
-    """It has no clock times, so equal runs give equal bytes."""
+    """Writes history.csv. It has no clock times, so equal runs give equal bytes."""
     write_csv(folder / HISTORY_FILE, [_COLUMNS, *map(attrgetter(*_COLUMNS), history)])
 
 

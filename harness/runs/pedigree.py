@@ -28,7 +28,7 @@ class Ancestor:
     network: Network | None = None  # its working parts, once it has bred or been champion
 
     def line(self) -> Iterator["Ancestor"]:
-        """Itself, its parent, and so on back."""
+        """This ancestor, its parent, and so on back."""
         ancestor: Ancestor | None = self
         while ancestor:
             yield ancestor
@@ -67,7 +67,7 @@ class Pedigree:
         return ancestor
 
     def state(self) -> dict[str, Any]:
-        """As JSON data. Each ancestor is known by its place in a list, after its parent's."""
+        """The pedigree as JSON data. Ancestors go by their places in a list, parents first."""
         found: dict[Ancestor, None] = {}
         for last in (self.champion, *self.living.values()):
             while last and last not in found:

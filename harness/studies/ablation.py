@@ -141,7 +141,7 @@ def _source(files: Sequence[str | Path]) -> _Source:
 
 
 def _cells(source: _Source, experiment: str | Path | None, grid: Mapping[str, Any]) -> list[_Cell]:
-    """Every combination, a game at a time, the first levels first. `grid` is the caller's."""
+    """Every combination of game, arm and grid values. `grid` has those that were typed."""
     study = source.study
     given = {**study.grid, **grid}
     axes = {key: _values(values) for key, values in given.items()}

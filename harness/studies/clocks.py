@@ -7,7 +7,7 @@ from harness.studies.findings import Finding
 
 
 class Clock(NamedTuple):
-    """One of them, by the names under which it is stored."""
+    """One way to count training time, with the names under which that count is stored."""
 
     unit: str
     column: str  # of history.csv

@@ -88,7 +88,7 @@ def by_game(arms: Sequence[Arm]) -> dict[str, list[Arm]]:
 
 
 def seeds_text(seeds: range) -> str:
-    """As `--seeds` takes them."""
+    """The seeds as `--seeds` takes them."""
     return f"{seeds[0]}..{seeds[-1]}" if seeds.start else str(len(seeds))
 
 

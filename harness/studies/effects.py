@@ -61,7 +61,7 @@ def is_established(result: Ahead | Effect) -> bool:
 
 
 def main_effects(samples: MeasureSamples, design: Design) -> list[Effect]:
-    """For each factor: each later level against the first."""
+    """The effect of each factor: every later level against its first."""
     effects = []
     for factor, (baseline, *levels) in design.factors.items():
         contrasts = []
@@ -123,7 +123,7 @@ def _pairs(design: Design, factor: str, level: str, baseline: str) -> list[Pair]
 
 
 def _having(design: Design, pairs: Sequence[Pair], factor: str, level: str) -> list[Pair]:
-    """Those of the pairs in which both arms have this level."""
+    """The pairs in which both arms have this level."""
     return [
         pair for pair in pairs if all(design.arms[arm].levels.get(factor) == level for arm in pair)
     ]

@@ -70,7 +70,7 @@ class Finding(Settings):
         return self.stop in (Stop.GENERATIONS, Stop.NETWORKS) and self.solved_generation is None
 
     def on(self, test: Test) -> HoldoutScore:
-        """Its score on this test. That is blank if the run failed, or has not taken it."""
+        """The champion's score on this test. It is blank if the run failed, or has not taken it."""
         for score in self.scores:
             if score.test == test:
                 return score

@@ -34,7 +34,7 @@ class Better(Enum):
 
 @runtime_checkable
 class RanksItsSummary(Protocol):
-    """For a game whose `summarise` has figures of which more is not better."""
+    """A game whose `summarise` has figures of which more is not better."""
 
     better: ClassVar[Mapping[str, str]]  # "lower" or "neither", by the figure's key
 
@@ -67,7 +67,7 @@ class Measure:
         return -value if self.better is Better.LOWER else value
 
     def values(self, result: ArmResult) -> dict[int, float]:
-        """By seed. A failed run has the worst there is, so it cannot flatter its arm."""
+        """An arm's values by seed. A failed run has the worst, so it cannot flatter its arm."""
         runs = result.runs[: result.arm.proofs] if self.key in PROOF_KEYS else result.runs
         values = {run.seed: self._worst if run.error else self.read(run, result) for run in runs}
         finished = [values[run.seed] for run in runs if not run.error]
@@ -219,7 +219,7 @@ def asked_keys(design: Design) -> list[str]:
 
 
 def summary_keys(design: Design) -> list[str]:
-    """Those that it asks for from the games' own summaries of a test."""
+    """The measures that the study asks for from the games' own summaries of a test."""
     return [key for key in asked_keys(design) if key not in _OUR_KEYS]
 
 
@@ -265,7 +265,7 @@ def _summary_measure(key: str, test: int, design: Design) -> Measure:
 
 
 def _score_unit(design: Design) -> str:
-    """Several games share none."""
+    """The unit of the study's scores. A study of several games has none."""
     return "" if len(design.games) > 1 else score_unit(design.arms[0].experiment.game)
 
 

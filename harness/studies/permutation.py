@@ -83,7 +83,7 @@ def ahead(matches: Sequence[Match]) -> Ahead:
 
 
 def _ranks(match: Match) -> tuple[Floats, Floats]:
-    """Each side's, when both are ranked together. Runs that tie share their mean rank."""
+    """Each side's ranks, when both are ranked together. Runs that tie share their mean rank."""
     values = np.array([*match.ours.values(), *match.theirs.values()], float)
     ordered = np.sort(values)
     ranks = (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
@@ -115,7 +115,7 @@ def _shuffled(matches: Sequence[Match]) -> tuple[Floats, Floats]:
 
 
 def _moves(our_seeds: Sequence[int], their_seeds: Sequence[int]) -> Iterator[Moves]:
-    """For each of our runs, and then each of theirs.
+    """Whether a run changes arm in each shuffle: for each of our runs, and then each of theirs.
 
     Where the arms have the same seeds, a seed's two runs may swap. If not, all are dealt afresh.
     """

@@ -82,6 +82,6 @@ def conclude_reproduction(study: Study) -> Reproduced:
 
 
 def _claim_to_be_champion(seed: SeedResult) -> tuple[bool, bool, bool, float]:
-    """It should solve, have been bred, and be like the paper's. Then the best player wins."""
+    """Ranks a seed by whether it solved, was bred and is like the paper's, and then by its play."""
     is_bred = seed.solved_by > 1  # a run's first solver stays its champion
     return seed.solved, is_bred, is_like_the_papers_run(seed), seed.proof.expectation or 0

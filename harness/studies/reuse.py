@@ -32,7 +32,7 @@ def copy_known_runs(
 
 
 def _studies_like(record: StudyRecord) -> Iterator[tuple[Path, StudyRecord]]:
-    """Those that this very harness trained, and whose runs end in the same way."""
+    """The studies that this very harness trained, and whose runs end in the same way."""
     source = source_digest()
     for path in sorted([*RUNS.glob(f"*/{STUDY.name}"), *RUNS.glob(f"*/*/{STUDY.name}")]):
         with suppress(InputError):  # another study's damage is no fault of this one

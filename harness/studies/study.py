@@ -135,7 +135,7 @@ def _concluded(record: StudyRecord, folder: Path) -> set[Path]:
 def _all_tests(
     design: Design, before: StudyRecord, record: StudyRecord
 ) -> Mapping[str, list[Test]]:
-    """Each game's: the design's, and then any earlier ones. The record gets them all."""
+    """Each game's tests: those of the design, and then any earlier ones. It records them all."""
     played: list[dict[str, Test]] = []
     for changes in [*design.tests, *before.tests]:
         on_each_game = design.on_each_game(changes)
@@ -164,7 +164,7 @@ def _jobs(
 
 
 def _write_files(study: Study) -> None:
-    """Its rows, and the files that repeat it."""
+    """Writes runs.csv, and the files that repeat the study."""
     rows = tidy_rows(study)
     write_csv(study.folder / "runs.csv", [rows[0].keys(), *(row.values() for row in rows)])
     for name, content in study_files(

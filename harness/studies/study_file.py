@@ -51,7 +51,7 @@ def _as_list(given: object) -> list[object]:
 
 
 def _game_entries(given: object) -> list[object]:
-    """A bare name is an environment's if it has a version or a colon, and else an experiment's."""
+    """Reads `games`. A name with a version or a colon is an environment, and else an experiment."""
     entries: list[object] = []
     for game in _as_list(given):
         if not isinstance(game, str):

@@ -178,7 +178,7 @@ class Witness:
         return _Held(fittest, generation.scenarios, self._fitness(fittest))
 
     def _fitness(self, network: Individual) -> list[float] | None:
-        """None for a function with state, since one more call would change the run."""
+        """Each outcome's fitness. None if the function has state, which a call would change."""
         if self.functions.has_remembered():
             return None
         with self.functions.running(0):

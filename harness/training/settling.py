@@ -15,7 +15,7 @@ from harness.core.trainer import Trainer
 
 @runtime_checkable
 class HasBestFailures(Protocol):
-    """For a game whose shipped fitness functions each give one value to all that pass a scenario.
+    """A game whose shipped fitness functions each give one value to all that pass a scenario.
 
     A study can then end a run that has solved, unless one of these failures is fitter.
     """

@@ -82,7 +82,7 @@ class Code:
 
     @property
     def file(self) -> str | None:
-        """Its file's path from `home`, if it was named by that."""
+        """The path of the code's file from `home`, if it was named by a file."""
         module, _, _ = self.name.rpartition(":")
         return module if module.endswith(".py") else None
 
@@ -98,7 +98,7 @@ class Code:
 
     @property
     def root(self) -> Path:
-        """Its `home` on this machine."""
+        """Where the code's `home` is on this machine."""
         return self.copy or self.home
 
     @property

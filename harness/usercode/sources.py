@@ -53,7 +53,7 @@ def lone_file(code: Code) -> ModuleSpec | None:
 
 
 def _spec_of(name: str) -> ModuleSpec | None:
-    """As `find_spec`, which would run the packages around a module."""
+    """Finds a module without running the packages around it, as `find_spec` would."""
     package, _, child = name.rpartition(".")
     if name in sys.modules:
         return getattr(sys.modules[name], "__spec__", None)

@@ -19,7 +19,7 @@ from tests.support import results_of, rows, run_page, write
 
 def test_the_python_page_runs_as_written():
     write("my.ini", (NEAT_CONFIGS / "low-elitism.ini").read_text())
-    run_page("python.md")
+    run_page("guide/python.md")
     assert evaluate("winner.json").mean_score > 1
 
 

@@ -14,7 +14,7 @@ def test_the_shipped_ways_to_combine(combine, expected):
 
 @pytest.mark.parametrize("name", ["small.py", "novelty.py"])
 def test_the_documented_functions_resume_exactly_from_their_checkpoint(name):
-    run_page("fitness.md")
+    run_page("guide/fitness.md")
     options, seen = {"settings": {"combine": name}, "seed": 0}, []
     whole = train(generations=6, out="whole", **options)
     for generations in (2, 3, 6):

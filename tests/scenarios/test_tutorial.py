@@ -40,6 +40,6 @@ def test_the_pages_commands_run_as_written(monkeypatch):
     text = (NEAT_CONFIGS / "tutorial.ini").read_text().replace("= 1000", "= 100")
     Path("config.txt").write_text(text.replace("no_fitness_termination = True", "seed = 0"))
     shutil.copy(DATA / "faults" / "own-winner" / "exported.json", "winner.json")
-    for line in re.findall(r"(?m)^flappy-neat (.*)", (DOCS / "tutorial.md").read_text()):
+    for line in re.findall(r"(?m)^flappy-neat (.*)", (DOCS / "guide/winners.md").read_text()):
         assert command(*shlex.split(line)).returncode == 0, line
     assert shown[-4:] == ["Solo", "Solo", "Race", "Race"]

@@ -115,7 +115,7 @@ class FlappyArt(Art[FlappyEpisode]):
     def trajectory(
         self, game: Game, episode: FlappyEpisode, policy: Policy, frames: int, scenery: bool
     ) -> ArrayLike:
-        """In compiled code, because a run's flights come to millions of frames."""
+        """Plays in compiled code, because a run's flights come to millions of frames."""
         if not isinstance(policy, Network):
             return super().trajectory(game, episode, policy, frames, scenery)
         trail, outcome = follow(self.conditions, episode.flight, policy, frames)

@@ -42,7 +42,7 @@ OPPOSITE_RULES = {"high": "low", "low": "high", "first": "second", "second": "fi
 
 
 class Flappy(Game):
-    """Flappy Bird. docs/experiments.md says what each key means."""
+    """Flappy Bird. docs/reference/experiments.md says what each key means."""
 
     name = "flappy"
     scenario_type = Flight

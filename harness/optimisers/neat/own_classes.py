@@ -20,7 +20,7 @@ from harness.optimisers.settings import OWN_NODES, Setup
 
 
 class OwnClassesNeat(Neat):
-    """A class may keep any state, so a checkpoint cannot go on. Such a run is replayed instead."""
+    """NEAT with the user's classes. They may keep any state, so such a run resumes by replaying."""
 
     def __init__(self, setup: Setup) -> None:
         self.titles = " and ".join(own.title for own in setup.classes.values())
@@ -109,7 +109,7 @@ class OwnClassesNeat(Neat):
             super().restart()
 
     def state(self) -> dict[str, Any]:
-        """Only the genomes, which `--from` starts a new run with."""
+        """The genomes alone, which `--from` starts a new run with."""
         genomes = self.population.population.values()
         return self.restored or {"genomes": [*map(genome_state, genomes)]}
 

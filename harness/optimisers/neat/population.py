@@ -249,7 +249,7 @@ def _peek(owner: Any, name: str) -> int | None:
 
 
 def genome_state(genome: neat.DefaultGenome) -> list[Any]:
-    """A user's gene may have no time constant, which nothing here plays."""
+    """A genome as JSON data. A user's gene may lack the time constant, which is not played."""
     nodes = [
         [key, *(getattr(gene, name, None) for name in _NODE_VALUES)]
         for key, gene in genome.nodes.items()

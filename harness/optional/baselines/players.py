@@ -25,7 +25,7 @@ class Baseline(NamedTuple):
 
 @runtime_checkable
 class HasBaselines(Protocol):
-    """For a game that has untrained players, which a study can show beside the trained ones."""
+    """A game that has untrained players, which a study can show beside the trained ones."""
 
     def baselines(self) -> Sequence[Baseline]: ...
 

@@ -9,7 +9,7 @@ from harness.optional.baselines.sampling import Sampler
 
 
 class RandomSearch(Sampler):
-    """It learns nothing, so it shows how much of a result is owed to luck."""
+    """Draws every network afresh. It learns nothing, so it shows how much is owed to luck."""
 
     def propose(self) -> list[Network]:
         return self.fresh_networks(self.config.pop_size)

@@ -23,7 +23,7 @@ def require_baselines(design: Design) -> None:
 def score_baselines(
     design: Design, tests: Mapping[str, Sequence[Test]], runner: Runner
 ) -> list[BaselineResult]:
-    """Each player's scores. `tests` has the tests of each game, by its name."""
+    """Each untrained player's scores. `tests` has each game's tests, by the game's name."""
     results = []
     for name, arms in design.games.items():
         game = arms[0].experiment.game

@@ -14,7 +14,7 @@ MAX_SENSOR_WEIGHTS = 100_000
 
 
 class Hyperparameters(Settings):
-    """docs/dqn.md says what each one means."""
+    """The settings of a DQN. docs/reference/dqn.md says what each one means."""
 
     round_steps: int = Field(ge=1)  # frames in a generation, after which the network is validated
     vision: Vision | None = None  # without it, the network reads the sensors
@@ -34,7 +34,7 @@ class Hyperparameters(Settings):
 
     @property
     def side(self) -> int | None:
-        """That of the pictures, if it sees any."""
+        """The pictures' width in pixels, or None without vision."""
         return self.vision.side if self.vision else None
 
     @property

@@ -127,7 +127,7 @@ class PixelNetwork(Vision):
 
 
 class PixelsFile(Settings):
-    """The keys of such a network's champion.json that are not its game's."""
+    """The keys of a pixel network's champion.json, apart from those of its game."""
 
     pixels: PixelNetwork
     origin: dict[str, Any] = Field(default_factory=dict)

@@ -16,7 +16,7 @@ SHARP_HEIGHT = 320  # a smaller picture is first enlarged without smoothing
 
 
 class GymnasiumArt(Art[GymnasiumEpisode]):
-    """It has no sprites, so it shows one player at a time."""
+    """A game's own pictures. There are no sprites, so it shows one player at a time."""
 
     draws_itself = True
     playing = "playing"

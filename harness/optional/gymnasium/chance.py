@@ -11,7 +11,7 @@ from harness.optional.gymnasium.episode import Outcome, Reset
 def play_once(
     play_all: PlayAll, scenarios: Sequence[Reset], policies: Sequence[Policy]
 ) -> Sequence[Sequence[Any]]:
-    """Chance may come later than any trial got, so whoever lasts longest tries a second seed."""
+    """Plays each policy on one seed. As chance may come late, the longest game tries another."""
     firsts = list({scenario.steps: scenario for scenario in reversed(scenarios)}.values())
     places = {scenario.steps: place for place, scenario in enumerate(firsts)}
     others = [scenario for scenario in scenarios if scenario not in firsts]

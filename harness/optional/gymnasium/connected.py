@@ -110,7 +110,7 @@ class ConnectedGame(Game, _Naming):
         return game
 
     def deciding_keys(self) -> Mapping[str, object]:
-        """Of the interface only the limit counts, since playing checks the rest."""
+        """The environment's name and its step limit. Playing checks the rest of its interface."""
         return {"env": short_name(self.env), "env_options.max_episode_steps": self.interface.steps}
 
     def versions(self) -> Mapping[str, str]:

@@ -23,7 +23,7 @@ Answer = TypeVar("Answer")
 
 
 class Connection:
-    """To one import of a game's code."""
+    """A connection to one import of a game's code."""
 
     def __init__(self, code: Code) -> None:
         self.code = code

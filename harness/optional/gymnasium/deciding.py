@@ -30,7 +30,7 @@ def threshold_rule(threshold: float) -> Floats:
 def scaling_rule(
     outputs: tuple[float, float], low: Sequence[float], high: Sequence[float]
 ) -> Floats:
-    """The range `outputs` is stretched over each of a Box's. Anything beyond it is clipped."""
+    """A rule that stretches the range `outputs` over each range of a Box, and clips beyond it."""
     return np.array([SCALED, len(low), *outputs, *low, *high, *low], np.float64)
 
 

@@ -30,7 +30,7 @@ SOLVING_EPISODES = 100  # over which Gymnasium means its reward_threshold
 
 
 class Gymnasium(GameWithActions):
-    """Any Gymnasium environment. docs/your-own-game.md says what each key means."""
+    """Any Gymnasium environment. docs/reference/gymnasium.md says what each key means."""
 
     name = "gymnasium"
     scenario_type = Reset

@@ -22,7 +22,7 @@ _turns: Iterator[int] | None = None  # counts them while a game is being importe
 
 
 class _Looping(BaseException):
-    """Not an `Exception`, which the loop might catch."""
+    """Ends a game's loop. It is not an `Exception`, which the loop might catch."""
 
 
 class _Clock:
@@ -80,7 +80,7 @@ def _own_window(get_surface: Callable[[], Any]) -> Any:
 
 @contextmanager
 def refusing_a_loop(name: str) -> Iterator[None]:
-    """For an import, which would never end if the file began to play."""
+    """Guards an import, which would never end if the file began to play."""
     global _turns
     _turns = count(1)
     try:

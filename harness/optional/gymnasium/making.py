@@ -110,7 +110,7 @@ class Maker:
 
     @cached_property
     def _render_mode(self) -> str | None:
-        """None for one that takes none, which may simply draw whenever it is asked to."""
+        """The mode in which to make it draw, or None if the environment takes no `render_mode`."""
         env = self.take()
         kind = self._kind if callable(self._kind) else type(env.unwrapped)
         parameters = inspect.signature(kind).parameters
@@ -171,7 +171,7 @@ class Maker:
 
 
 def _made(env: "Env[Any, Any]", spec: Any) -> Made:
-    """Its own limit is its registration's, a wrapper's, or else an Atari game's."""
+    """The environment with its step limit: a registration's, a wrapper's or an Atari game's."""
     import gymnasium
 
     limits = [spec.max_episode_steps] if spec else []

@@ -123,7 +123,7 @@ def _study(folder: Path, page: Path) -> str:
 
 
 def _way_to(folder: Path, page: Path) -> Path:
-    """For the page's links."""
+    """The path from the page to the folder, for the page's links."""
     if folder.resolve().anchor != page.resolve().anchor:  # they are on two of Windows' drives
         return folder.resolve()
     return Path(os.path.relpath(folder.resolve(), page.resolve().parent))
@@ -163,7 +163,7 @@ def _replay(run: Path, champion: Champion, proof: Proof | NoProofError) -> Repla
 
 
 def _as_kept(policy: Policy) -> Policy:
-    """As a flock has it."""
+    """The policy as a flock keeps it, without genes that have no effect."""
     return policy.pruned() if isinstance(policy, Network) else policy
 
 

@@ -19,7 +19,7 @@ Names = Mapping[int, str]
 
 
 def node_names(game: Game) -> dict[int, str]:
-    """Those of the sensors and the outputs, by their ids."""
+    """The names of the sensors and the outputs, by their nodes' ids."""
     sensors = {input_id(index): label for index, label in enumerate(game.inputs.labels)}
     return sensors | dict(enumerate(game.output_names))
 

@@ -23,7 +23,7 @@ class Diagrams:
         self._network_numbers: dict[int, int] = {}  # by the network's key
 
     def number_of(self, key: int, policy: object, game: Game) -> int | None:
-        """Its place among the `networks`. A policy that is not a network has none."""
+        """The policy's place among the `networks`, or None if it is not a network."""
         if not isinstance(policy, Network):
             return None
         if key not in self._network_numbers:

@@ -112,7 +112,7 @@ def study_page(
 
 
 def _arm(arm: ArmRecord, study: Path) -> str:
-    """Its runs, each with a link to its folder, and all its settings."""
+    """An arm's runs, each with a link to its folder, and all its settings."""
     rows = []
     for run in arm.findings:
         link = quote(arm.run_folder(study, run.seed).as_posix())

@@ -70,7 +70,7 @@ class PongArt(Art[PongEpisode]):
     def trajectory(
         self, game: Game, episode: PongEpisode, policy: Policy, frames: int, scenery: bool
     ) -> ArrayLike:
-        """In compiled code, because a run's matches come to millions of frames."""
+        """Plays in compiled code, because a run's matches come to millions of frames."""
         if not isinstance(policy, Network):
             return super().trajectory(game, episode, policy, frames, scenery)
         trail = np.zeros((frames + 1, 6))

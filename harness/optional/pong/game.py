@@ -21,7 +21,7 @@ from harness.optional.pong.sensors import QUANTITIES, QUANTITY_NOTES, SENSORS
 
 
 class Pong(Game):
-    """Pong against a paddle that follows the ball. docs/pong.md says what each key means."""
+    """Pong against a paddle that follows the ball. docs/reference/pong.md has its keys."""
 
     name = "pong"
     scenario_type = Match

@@ -16,7 +16,7 @@ OBJECTIVES = ("networks", "score")
 
 
 class Answer(NamedTuple):
-    """How one run went."""
+    """The result of one run of a trial."""
 
     result: float | None = None  # None if it failed, or never solved
     played: int = 0

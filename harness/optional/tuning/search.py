@@ -168,7 +168,7 @@ class Tuner:
         runner: Runner,
         progress: Progress | None,
     ) -> list[list[Answer]]:
-        """Each point's runs."""
+        """Runs each point's settings on all the seeds."""
         jobs: list[Callable[[], Answer]] = []
         for point in points:
             try:

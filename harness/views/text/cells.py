@@ -51,7 +51,7 @@ def heading(measure: Measure) -> str:
 
 
 def typical(measure: Measure, found: Estimate | None) -> str:
-    """Its median or share alone."""
+    """An estimate's median or share, without its interval."""
     return amount(measure, found.value) if found else NO_VALUE
 
 

@@ -82,7 +82,7 @@ def _names(contrasts: Sequence[Contrast]) -> str:
 
 
 def _size(contrasts: Sequence[Contrast], of_baseline: bool = False) -> str:
-    """Of one contrast alone. The table gives those of several."""
+    """The size of an effect that has one contrast. The table gives those of several."""
     if len(contrasts) > 1:
         return ""
     result = contrasts[0].ahead

@@ -100,7 +100,7 @@ def _setting_name(key: str, varying: Collection[str]) -> str:
 
 
 def _either(texts: Iterable[str]) -> str:
-    """Whatever the arms have."""
+    """The different texts that the arms have, joined by "or"."""
     return listed([*dict.fromkeys(texts)], "or")
 
 

@@ -44,7 +44,7 @@ _GUARDS = r"clamp\(([^,]+), [-\d.]+, [\d.]+\)| if abs\(z\) < 1e100.*"
 
 @cache
 def activation_formula(name: str) -> str:
-    """As in "sigmoid gives 1 / (1 + exp(-5 z))". Few expect the 5."""
+    """An activation in full, as in "sigmoid gives 1 / (1 + exp(-5 z))". Few expect the 5."""
     text = re.sub(_GUARDS, r"\1", ACTIVATION_CODE[name])
     text = re.sub(r"(\.\d{4})\d+", r"\1", text)
     text = re.sub(r" ?\*\* ?", "^", text)

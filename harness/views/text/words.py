@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 
 def listed(items: Sequence[str], last: str = "and") -> str:
-    """As in "a, b and c"."""
+    """Joins items, as in "a, b and c"."""
     if len(items) == 1:
         return items[0]
     return f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
 def abridged_list(items: Sequence[str], noun: str, most: int = 6) -> str:
-    """As `listed`, but a long one ends with a count."""
+    """Joins items as `listed` does, but ends a long list with a count."""
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most} more {noun}"]
     return listed(items)
@@ -24,7 +24,7 @@ def capitalised(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """As in "1 seed" and "20 seeds"."""
+    """A count with its noun, as in "1 seed" and "20 seeds"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
@@ -64,5 +64,5 @@ def setting_text(value: object) -> str:
 
 
 def describe(settings: Mapping[str, object]) -> str:
-    """As in "course authors, episodes 20"."""
+    """Settings in words, as in "course authors, episodes 20"."""
     return ", ".join(f"{key} {value}" for key, value in settings.items() if value not in (None, {}))

@@ -19,7 +19,7 @@ class Courses(NamedTuple):
     caption: str
 
     def once(self) -> "Courses":
-        """Only the first draw."""
+        """The same courses, cut down to their first draw."""
         return self._replace(draws=islice(self.draws, 1))
 
 

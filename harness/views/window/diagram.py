@@ -139,7 +139,7 @@ class Diagram:
 
 
 def _output_text(value: float) -> str:
-    """Of two outputs that are both nearly 0, it still shows which is the larger."""
+    """An output's value, with enough digits to show which of two near 0 is the larger."""
     return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
 
 

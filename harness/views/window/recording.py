@@ -41,7 +41,7 @@ def record_scene(scene: Scene, path: Path, frames: float) -> None:
 
 
 def mp4_of(scene: Scene, frames: float) -> bytes:
-    """The same, for a page or a notebook."""
+    """The scene as the bytes of an MP4, for a page or a notebook."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "scene.mp4")
         record_scene(scene, path, frames)
@@ -82,7 +82,7 @@ def _pictures(scene: Scene, frames: float, rate: int) -> Iterator[av.VideoFrame]
 def _with_palette(
     pictures: Iterator[av.VideoFrame], size: tuple[int, int], rate: int
 ) -> Iterator[Any]:
-    """A palette made from every frame would keep them all in memory, so it is the first 90's."""
+    """The frames with one palette. It is made from the first 90, so as not to hold them all."""
     graph = Graph()
     source = graph.add(
         "buffer", "video_size={}x{}:pix_fmt=rgb24:time_base=1/{}".format(*size, rate)

@@ -285,9 +285,9 @@ def test_a_fault_in_breeding_names_the_class(settings, message):
 
 
 def test_the_docs_go_from_a_subclass_to_an_answer():
-    run_page("your-own-neat.md")
+    run_page("guide/your-own-neat.md")
     training, study = re.findall(
-        r"```sh\nflappy-neat (.*)\n", (DOCS / "your-own-neat.md").read_text()
+        r"```sh\nflappy-neat (.*)\n", (DOCS / "guide/your-own-neat.md").read_text()
     )
     assert command(*shlex.split(training), "--generations", 2).returncode == 0
     said = command(*shlex.split(study), "--seeds", 2, "--set", "generations=5").stdout

@@ -312,8 +312,8 @@ def test_a_study_and_a_tuning_carry_the_game_to_their_workers(workers, monkeypat
 
 
 def test_the_docs_game_reaches_the_window_and_an_ablation():
-    run_page("your-own-game.md")
-    lines = (DOCS / "your-own-game.md").read_text().splitlines()
+    run_page("guide/your-own-game.md")
+    lines = (DOCS / "guide/your-own-game.md").read_text().splitlines()
     training, ablating = (shlex.split(line)[1:] for line in lines if " slalom.yaml " in line)
     trained = command(*training, "--set", "pop_size=30", "--generations", 3)
     assert re.search(r"Best fitness +27\.0000", trained.stdout), trained.stderr
