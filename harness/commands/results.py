@@ -160,9 +160,9 @@ class Run(_HasTable):
     def notes(self) -> list[str]:
         """What the user did not ask for, and should know."""
         notes = [*self.experiment.notes, *notes_on(self.best.game, self.test_outcomes)]
-        start = self.experiment.start
-        if start:
-            notes.append(f"It started from {start.origin}, with: {', '.join(self.sensors)}.")
+        origin = self.experiment.origin
+        if origin:
+            notes.append(f"It started from {origin}, with: {', '.join(self.sensors)}.")
         size = self.experiment.pop_size
         if self.peak_population > max(size, self.history[0].population):
             notes.append(

@@ -74,7 +74,7 @@ class StudyResult(ShownInNotebooks):
         return {"out": str(self.folder), "title": self.title, **self.record.conclusions}
 
     def save(self) -> None:
-        """Copies each arm's best champion to its folder, and with one game the study's too."""
+        """Writes the summaries and figures, and adds the conclusions to the record."""
         record = self.record
         record.title = self.title
         record.conclusions = self.conclusions()

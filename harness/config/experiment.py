@@ -111,6 +111,12 @@ class Experiment:
         return int(self.ini.get("pop_size", 1))
 
     @property
+    def origin(self) -> str | None:
+        """Where its first networks come from, if it has a start that its optimiser uses."""
+        has_room = self.optimiser.room_for_start(self.pop_size)
+        return self.start.origin if self.start and has_room else None
+
+    @property
     def is_fixed(self) -> bool:
         """Whether every generation plays the same listed scenarios."""
         return all(scenario.is_fixed for scenario in self.scenarios)

@@ -32,7 +32,7 @@ def unused_keys(experiment: Experiment) -> dict[str, str]:
     for key in experiment.ini:
         if not optimiser.uses_ini_key(key, has_start):
             reasons[key] = f"{plan.optimiser} does not use it"
-    if has_start and not optimiser.room_for_start(experiment.pop_size):
+    if has_start and not experiment.origin:
         reasons["from"] = f"{plan.optimiser} does not use it"
     if isinstance(game, HasUnusedKeys):
         reasons |= game.unused_keys()
@@ -97,7 +97,7 @@ def unused_by_all(experiments: Sequence[Experiment]) -> set[str]:
 
 
 def _set_in_vain(experiments: Sequence[Experiment]) -> Iterator[tuple[Experiment, str, str]]:
-    """Each such key, after an experiment that has it and before the reason."""
+    """For each key that none of them uses: an experiment that has it, the key and the reason."""
     unused = [(experiment, unused_keys(experiment)) for experiment in experiments]
     for experiment, reasons in unused:
         for key, reason in reasons.items():

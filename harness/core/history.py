@@ -3,13 +3,12 @@
 To add a column to history.csv, add a line to `HistoryRow`. Nothing else has to change.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from statistics import fmean
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from harness.core.game import Game, Scenario
-from harness.core.optimiser import Step
 from harness.core.results import Best, Individual, Parents
 
 Cell = TypeVar("Cell")
@@ -22,38 +21,30 @@ class Scored:
     number: int  # from 1
     ranked: Sequence[Individual]  # the fittest first
     new_networks: int  # those of them that had to play, since they had no result to keep
-    steps: int  # that were played for it, validation and an optimiser's own games included
-    step: Step  # what the optimiser says of it
+    frames: int  # in their training scenarios, or in an optimiser's own games
+    steps: int  # all that were really played, validation included
+    species: Mapping[int, int]  # the size of each, by its id
+    own_score: float | None  # the mean of an optimiser's own games, if it plays by itself
     champion: Best
-    previous: "HistoryRow | None"
-
-    def total(self, name: str, added: int) -> Any:
-        """For a column that counts from the start of the run. It stays blank once it has been."""
-        before = getattr(self.previous, name) if self.previous else 0
-        return None if before is None else before + added
 
     def mean(self, values: Sequence[float]) -> float:
         """An optimiser that plays by itself has one network, so its mean is of those games."""
-        return self.step.own_play.mean_score if self.step.own_play else fmean(values)
+        return fmean(values) if self.own_score is None else self.own_score
 
 
-def column(compute: Callable[[Scored], Cell]) -> Cell:
-    """Declares a column by how its cell is computed. In a run saved without it, that is None."""
-    return cast(Cell, field(default=None, metadata={"compute": compute}))
+def column(compute: Callable[[Scored], Cell], *, is_total: bool = False) -> Cell:
+    """Declares a column by how its cell is computed. In a run saved without it, that is None.
 
-
-def _frames(now: Scored) -> Any:
-    if now.step.own_play:
-        return now.step.own_play.frames
-    frames = [outcome.frames for network in now.ranked for outcome in network.outcomes]
-    return now.total("frames", sum(frames))
+    If it `is_total`, each generation's value is added to the cell above, unless that is None.
+    """
+    return cast(Cell, field(default=None, metadata={"compute": compute, "is_total": is_total}))
 
 
 def _species_sizes(now: Scored) -> str:
-    return " ".join(f"{key}:{size}" for key, size in sorted(now.step.species.items()))
+    return " ".join(f"{key}:{size}" for key, size in sorted(now.species.items()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class HistoryRow:
     """One row of history.csv. docs/reference/run-folders.md says what each column means."""
 
@@ -64,17 +55,25 @@ class HistoryRow:
     mean_score: float = column(lambda now: now.mean([network.score for network in now.ranked]))
     solvers: int = column(lambda now: sum([network.solved for network in now.ranked]))
     population: int = column(lambda now: len(now.ranked))
-    species: int = column(lambda now: len(now.step.species))
-    evaluations: int = column(lambda now: now.total("evaluations", len(now.ranked)))
-    frames: int = column(_frames)
+    species: int = column(lambda now: len(now.species))
+    evaluations: int = column(lambda now: len(now.ranked), is_total=True)
+    frames: int = column(lambda now: now.frames, is_total=True)
     species_sizes: str = column(_species_sizes)
-    played: int = column(lambda now: now.total("played", now.new_networks))
-    steps: int | None = column(lambda now: now.total("steps", now.steps))
+    played: int = column(lambda now: now.new_networks, is_total=True)
+    steps: int | None = column(lambda now: now.steps, is_total=True)
     validation_score: float | None = column(lambda now: now.champion.validation_score)
 
     @classmethod
-    def of(cls, scored: Scored) -> "HistoryRow":
-        return cls(*[column.metadata["compute"](scored) for column in fields(cls)])
+    def of(cls, scored: Scored, previous: "HistoryRow | None") -> "HistoryRow":
+        """The row of a generation, after that of the one before."""
+        cells = {}
+        for declared in fields(cls):
+            cell = declared.metadata["compute"](scored)
+            if previous and declared.metadata["is_total"]:
+                above = getattr(previous, declared.name)
+                cell = None if above is None else above + cell
+            cells[declared.name] = cell
+        return cls(**cells)
 
     @property
     def species_members(self) -> dict[int, int]:

@@ -180,19 +180,24 @@ class Trainer:
     def _row(self, ranked: Sequence[Individual], step: Step) -> HistoryRow:
         assert self.champion
         previous = self.history[-1] if self.history else None
+        own = step.own_play
         steps = self.scorer.rollouts.steps
-        if step.own_play:
-            steps += step.own_play.frames - (previous.frames if previous else 0)
+        if own:
+            frames = own.frames - (previous.frames if previous else 0)
+            steps += frames
+        else:
+            frames = sum([outcome.frames for network in ranked for outcome in network.outcomes])
         scored = Scored(
             number=len(self.history) + 1,
             ranked=ranked,
             new_networks=len({network.key for network in ranked} - self._known),
+            frames=frames,
             steps=steps,
-            step=step,
+            species=step.species,
+            own_score=own.mean_score if own else None,
             champion=self.champion,
-            previous=previous,
         )
-        return HistoryRow.of(scored)
+        return HistoryRow.of(scored, previous)
 
     def state(self) -> dict[str, Any]:
         """All that is needed to go on, apart from the history, as JSON data."""

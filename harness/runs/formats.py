@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from harness.core.history import HistoryRow
@@ -130,7 +130,7 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
 
 _COLUMNS = [column.name for column in fields(HistoryRow)]
 _TEXT_COLUMNS = {column.name for column in fields(HistoryRow) if column.type is str}
-_ROWS: TypeAdapter[list[HistoryRow]] = TypeAdapter(Annotated[list[HistoryRow], Field(min_length=1)])
+_ROWS = TypeAdapter(list[HistoryRow])
 
 
 def write_history(folder: Path, history: Sequence[HistoryRow]) -> None:
@@ -142,10 +142,15 @@ def read_history(folder: Path) -> list[HistoryRow]:
     """Reads a folder's history.csv. Any fault in it is a `DamagedError`."""
     path = folder / HISTORY_FILE
     try:
-        rows = map(upgrades.history_row, read_csv(path))
+        rows = upgrades.history_rows(read_csv(path))
         return _ROWS.validate_python(list(map(_without_blanks, rows)))
     except OSError as error:
         raise DamagedError(f"cannot read {path}: {error.strerror}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        index, name, *_ = first["loc"]
+        cell = f"{name} is {first['input']!r} in row {int(index) + 1}"
+        raise DamagedError(f"{path} is damaged: {cell}. {first['msg']}") from None
     except ValueError:
         raise DamagedError(f"{path} is damaged: it is empty, or not a run's history") from None
 

@@ -50,14 +50,14 @@ def function_name(old: Any) -> Any:
     return f"{_MOVED_MODULES[module]}:{member}" if module in _MOVED_MODULES else old
 
 
-def history_row(old: dict[str, str]) -> dict[str, str]:
-    """Release 0.1 did not count the networks played. The evaluations are at least as many.
+def history_rows(old: Sequence[dict[str, str]]) -> list[dict[str, str]]:
+    """Release 0.1 did not count the networks played. The evaluations stand in for them.
 
-    That figure is never saved, since such a run is replayed before it goes on.
+    A replay replaces that figure. For DQN, which is not replayed, the two are equal.
     """
-    if not all(map(old.get, _FIRST_COLUMNS)):
+    if not old or not all(row.get(name) for row in old for name in _FIRST_COLUMNS):
         raise ValueError("a cell is missing")
-    return {"played": old["evaluations"], **old}
+    return [{"played": row["evaluations"], **row} for row in old]
 
 
 def recounted_columns(row: HistoryRow) -> Sequence[str]:

@@ -81,6 +81,7 @@ def design_ablation(
     study = source.study
     cells = _cells(source, experiment, {str(key): values for key, values in (grid or {}).items()})
     experiments = with_notes([cell.experiment for cell in cells])
+    # These hold even for a study that has begun. The rest wait until its folder has been seen.
     for problem in refusals(experiments, has_begun=True):
         raise InputError(problem)
     cells = [

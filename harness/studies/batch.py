@@ -37,25 +37,25 @@ def open_runner(jobs: int | None, scheduler: str | None) -> Iterator[Runner]:
 
 
 def run_all(
-    jobs: Sequence[Callable[[], Answer]], runner: Runner, progress: Progress | None
+    calls: Sequence[Callable[[], Answer]], runner: Runner, progress: Progress | None
 ) -> list[Answer]:
-    """Returns the jobs' results in their order. Each waits on a worker, so needs only a thread."""
+    """Returns the calls' results in their order. Each waits on a worker, so needs only a thread."""
     futures: list[Future[Answer]] = []
     running: set[Future[Answer]] = set()
     threads = ThreadPoolExecutor(MAX_JOBS)
     try:
         while True:
             if progress:
-                progress(len(futures) - len(running), len(jobs))
-            if len(futures) == len(jobs) and not running:
+                progress(len(futures) - len(running), len(calls))
+            if len(futures) == len(calls) and not running:
                 return [future.result() for future in futures]
             free = max(0, runner.capacity() - len(running))
-            for job in jobs[len(futures) : len(futures) + free]:
-                futures.append(threads.submit(job))
+            for call in calls[len(futures) : len(futures) + free]:
+                futures.append(threads.submit(call))
                 running.add(futures[-1])
             done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
             for future in done:
-                future.result()  # what a job raises stops the rest at once
+                future.result()  # what a call raises stops the rest at once
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
 

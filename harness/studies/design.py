@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from harness.config.experiment import Experiment
+from harness.config.layers import top_key
 from harness.config.recording import identity
 from harness.config.sharing import used_settings
+from harness.config.unused import no_effect, unused_keys
 from harness.core.seeds import MAX_SEED
 from harness.errors import InputError, abridged
 from harness.studies.testing import Test, TestChanges, new_test
@@ -168,9 +170,11 @@ def needless_arms(arms: Sequence[Arm]) -> list[str]:
         for other, their_effect, theirs in earlier:
             if in_effect == their_effect and settings != theirs:
                 keys = [key for key in settings | theirs if settings.get(key) != theirs.get(key)]
+                reasons = unused_keys(other.experiment) | unused_keys(experiment)
+                reason = reasons.get(keys[0]) or reasons[top_key(keys[0])]
                 problems.append(
-                    f"{other.name} and {arm.name} would give the same runs, as all that they "
-                    f"differ in has no effect: {abridged(keys)}. Remove one"
+                    f"{other.name} and {arm.name} would give the same runs, so remove one. They "
+                    f"differ only in {abridged(keys)}, and {no_effect(keys[0], reason)}"
                 )
         earlier.append((arm, in_effect, settings))
     return problems

@@ -34,7 +34,7 @@ from harness.training.building import prepared
 def run_study(
     design: Design,
     out: str | Path | None,
-    jobs: int | None,
+    at_once: int | None,
     scheduler: str | None,
     progress: Progress | None,
 ) -> Iterator[Study]:
@@ -46,7 +46,7 @@ def run_study(
     arms = [replace(arm, experiment=prepared(arm.experiment.portable())) for arm in design.arms]
     design = replace(design, arms=arms)
     record = _new_record(design)
-    with open_runner(jobs, scheduler) as runner:
+    with open_runner(at_once, scheduler) as runner:
         folder = Path(out) if out else _default_folder(record)
         with owning(folder, STUDY.name):
             before = _open(folder, record)

@@ -181,8 +181,8 @@ def champion_of(experiment: Experiment, trainer: Trainer) -> Champion:
     best = trainer.champion
     assert best
     origin: dict[str, object] = {"experiment": experiment.name, "seed": experiment.plan.seed}
-    if experiment.start:
-        origin["from"] = experiment.start.origin
+    if experiment.origin:
+        origin["from"] = experiment.origin
     origin["generation"] = best.generation
     origin["fitness"] = best.fitness
     return Champion(experiment.game, best.policy, origin)

@@ -7,6 +7,7 @@ import yaml
 from harness import InputError, ablate, train
 from harness.studies.ablation import design_ablation
 from tests.support import (
+    champion_file,
     results_of,
     write,
 )
@@ -120,7 +121,7 @@ def test_a_key_that_a_resumed_run_cannot_take_is_refused():
     ],
 )
 def test_arms_that_differ_only_in_such_a_key_are_refused(text, key):
-    with pytest.raises(InputError, match=f"would give the same runs.*: {key}\\. "):
+    with pytest.raises(InputError, match=f"same runs.* only in {key}, .* as cma does not"):
         ablate(write("mine.yaml", f"set: {{optimiser: cma}}\n{text}"))
     assert not Path("runs").exists()
 
@@ -136,3 +137,10 @@ def test_a_study_file_gets_one_note_for_a_key_that_no_arm_uses():
 def test_a_misspelt_parameter_is_refused_in_a_file_too():
     with pytest.raises(InputError, match="did you mean 'gamma'"):
         ablate(write("mine.yaml", "set: {fitness.gama: 2}\ngrid: {elitism: [2, 3]}"))
+
+
+def test_a_run_that_could_not_use_its_start_does_not_claim_to_have():
+    text = f"extends: paper\noptimiser: random\nfrom: {champion_file('printed')}"
+    run = quick(write("mine.yaml", text))
+    assert run.notes == ["from has no effect, as random does not use it."]
+    assert "from" not in run.best.origin

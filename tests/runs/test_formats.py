@@ -33,3 +33,10 @@ def test_a_history_that_lacks_one_of_the_first_columns_is_damaged():
     quick_run("run", generations=1)
     without_column("run", "best_fitness")
     assert_one_message(command("report", "run"), 2, "history.csv is damaged")
+
+
+def test_a_cell_of_the_wrong_type_is_named():
+    quick_run("run", generations=2)
+    first, second = rows("run/history.csv")
+    write_csv(Path("run/history.csv"), [first, first.values(), (second | {"steps": 2.5}).values()])
+    assert_one_message(command("report", "run"), 2, "steps is '2.5' in row 2")

@@ -1,11 +1,13 @@
 """The folders in data/format-3 were written by release 0.3.0, and have lost only their figures."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from harness import InputError, ablate, evaluate, report, train, tune
+from harness.config.loading import load_experiment
 from tests.support import DATA, results_of, rows, write
 
 GAME = {"env": "lab/steer.py:Steer", "pop_size": 4, "validation_draws": 1}
@@ -73,3 +75,10 @@ def test_what_was_solved_under_the_old_meaning_is_judged_again():
     assert rows("car-study") == rows("new")
     assert [row["solved_generation"] for row in rows("new")] == ["", ""]
     assert not list(Path("car-study").glob("*/*set-aside*"))
+
+
+def test_an_experiment_file_with_a_retired_key_and_a_moved_function_loads_as_before():
+    old = "harness.games.pong.fitness:minimal"
+    path = write("old.yaml", f"extends: pong-minimal\nfitness: {old}\nunused: [validation_draws]")
+    loaded = load_experiment(path)
+    assert loaded == replace(load_experiment("pong-minimal"), name="old")

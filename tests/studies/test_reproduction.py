@@ -72,7 +72,7 @@ def test_breeding_2_0_gives_the_runs_of_paper_and_a_folder_keeps_to_its_version(
 
 
 def seeds_solved_in(generations, **measured):
-    history = [HistoryRow(1, 1.5, 1.0, 3, 2, 0, 30, 1, 30, 0, "1:30", 30)]
+    history = [HistoryRow(best_fitness=1.5, mean_fitness=1.0, species=1)]
     runs = [
         Finding(seed=0, planned_generations=100, solved_generation=when, **measured)
         for when in generations
@@ -130,7 +130,7 @@ def test_every_claim_can_hold_and_fail_and_an_unsolved_seed_counts_against_it(cl
             solved_generation=solved,
             hidden_nodes=hidden,
         )
-        history = [HistoryRow(1, best, mean, 3, 2, 0, 30, species, 30, 0, "1:30", 30)]
+        history = [HistoryRow(best_fitness=best, mean_fitness=mean, species=species)]
         proof = HoldoutScore(test={}, summary={}, verdict=verdict)
         return judge_claims([SeedResult(finding, proof, history, longest)], 1)[claim].holds_in
 

@@ -1,5 +1,5 @@
 """NEAT, through neat-python."""
 
-from harness.optimisers.neat.optimiser import NeatSettings
+from harness.optimisers.neat.settings import NeatSettings
 
 __all__ = ["NeatSettings"]

@@ -1,4 +1,4 @@
-"""NEAT's settings."""
+"""NEAT's settings. The optimiser that they build is in `population.py`."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
