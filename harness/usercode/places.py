@@ -6,7 +6,7 @@ from functools import cache
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 
-_ALWAYS_LIBRARIES = ("harness", "neat", "ple", "__main__", *sys.stdlib_module_names)
+_ALWAYS_LIBRARIES = {"harness", "neat", "ple", "__main__", *sys.stdlib_module_names}
 
 
 def imported_users_modules() -> list[str]:
@@ -35,9 +35,14 @@ def is_library(spec: ModuleSpec) -> bool:
     if is_reserved(spec.name):
         return True
     if spec.origin:
-        return not spec.origin.endswith(".py") or is_installed(Path(spec.origin).parent)
+        return _is_library_file(spec.origin)
     folders = list(spec.submodule_search_locations or ())  # of a package with no __init__.py
     return not folders or is_installed(Path(folders[0]).parent)
+
+
+@cache  # every loaded module is asked about, whenever the user's code is pickled
+def _is_library_file(file: str) -> bool:
+    return not file.endswith(".py") or is_installed(Path(file).parent)
 
 
 @cache

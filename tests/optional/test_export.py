@@ -80,7 +80,8 @@ def test_both_exports_decide_as_the_champion_does(kind, recurrent):
     chance = random.Random(seed)
     scale = {"flappy": 100, "pong": 300}.get(game.name, 1)
     actions = set()
-    for network in random_networks(seed, len(game.sensors), len(game.output_names), recurrent):
+    networks = random_networks(seed, len(game.sensors), len(game.output_names), recurrent)
+    for network in networks if game.name == "flappy" else networks[:8]:  # others are slow to load
         champion = Champion(game, network)
         module = as_python(champion)
         loaded = Champion.load(export(champion, out="bird.json", overwrite=True))

@@ -43,7 +43,10 @@ def test_a_study_spans_games_and_repeats_from_a_copy_of_its_folder():
     shutil.copytree("out", "copy", ignore=shutil.ignore_patterns("seed-*"))
     again = ablate("copy/study.yaml", out="again")
     assert rows("again") == rows("out")
-    assert Path("again/summary.md").read_text() == Path("out/summary.md").read_text()
+    # What the arms inherited is now in the user's own files.
+    note = "stop\\_when\\_passing has no effect, as it is above pop\\_size.\n\n"
+    summary = Path("again/summary.md").read_text()
+    assert summary.replace(note, "") == Path("out/summary.md").read_text()
     assert not again.study.copied
     assert "ablate again/study.yaml" in again._rerun(range(8))
 
