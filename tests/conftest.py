@@ -1,7 +1,10 @@
 import os
 import pickle
 import threading
+from itertools import count
+from types import SimpleNamespace
 
+import pygame
 import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
@@ -85,3 +88,16 @@ def engine(request):
 @pytest.fixture
 def small_terminal(monkeypatch):
     monkeypatch.setattr("harness.cli.terminal._width", lambda _: 80)
+
+
+@pytest.fixture
+def at_each_picture(monkeypatch):
+    """Calls a function whenever a window shows a picture, and does not wait between them."""
+
+    def install(action):
+        monkeypatch.setattr(pygame.display, "flip", action)
+        monkeypatch.setattr("pygame.time.Clock", lambda: SimpleNamespace(tick=lambda _: None))
+        clock = SimpleNamespace(monotonic=count(0, 0.002).__next__)
+        monkeypatch.setattr("harness.views.window.display.time", clock)
+
+    return install

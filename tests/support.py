@@ -13,6 +13,8 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
+import pygame
+
 from harness.cli import main
 from harness.commands.training import run_of
 from harness.config.ini import neat_config as load_config
@@ -165,3 +167,8 @@ def random_networks(seed, inputs, outputs, recurrent, **settings):
 def assert_one_message(result, status, message):
     assert (result.returncode, result.stderr.count("\n")) == (status, 1), result.stderr
     assert message in result.stderr
+
+
+def press(*keys):
+    for key in keys:
+        pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key))

@@ -42,6 +42,8 @@ def test_the_main_jobs_run_without_the_optional_parts():
         shutil.copytree(ROOT / folder, folder)
     for part in ("optional", "usercode"):
         shutil.rmtree(Path("harness", part))
+        # Or an editable install would find the original.
+        write(f"harness/{part}.py", "raise ModuleNotFoundError(name=__name__)")
     result = subprocess.run([sys.executable, "-c", MAIN_JOBS], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
 

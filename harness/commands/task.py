@@ -60,8 +60,9 @@ class Task:
             raise InputError(
                 f"Task: {others[0]} belongs to the training loop, which is yours; remove it"
             )
-        for problem in refusals([loaded]):
-            raise InputError(f"Task: {problem}")
+        problems = refusals([loaded])
+        if problems:
+            raise InputError(f"Task: {problems[0]}")
         if not loaded.fitness:
             raise InputError(f"Task: {loaded.name} has no fitness function; choose another")
         if loaded.plan.seed is None:

@@ -155,8 +155,9 @@ def _new(named: str | Path | None, options: Layer) -> Experiment:
             chosen = chosen.planned(seed=None)
     else:
         chosen = load_experiment(named, options)
-    for problem in (*refusals([chosen]), *conflicts(chosen)):
-        raise InputError(problem)
+    problems = refusals([chosen]) + conflicts(chosen)
+    if problems:
+        raise InputError(problems[0])
     return chosen.planned(seed=fresh_seed()) if chosen.plan.seed is None else chosen
 
 
@@ -167,8 +168,9 @@ def _resumed(folder: Path, named: str | Path | None, options: Layer) -> Experime
         chosen = load_experiment(named, options)
     else:
         chosen = _experiment_of(folder, options)
-    for problem in refusals([chosen], has_begun=True):
-        raise InputError(problem)
+    problems = refusals([chosen], has_begun=True)
+    if problems:
+        raise InputError(problems[0])
     if chosen.plan.seed is None:
         chosen = chosen.planned(seed=before.settings.get("seed"))
     if "generations" in options.values:

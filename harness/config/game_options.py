@@ -29,8 +29,9 @@ def with_options(game: Game, options: Mapping[str, object]) -> tuple[Game, dict[
         raise InputError(f"{source}: {unknown('option', invalid[0], valid)}")
     changed = game.changed({key: rest[key] for key in rest if key in own})
     unused = changed.unused_keys() if isinstance(changed, HasUnusedKeys) else {}
-    for key in unused.keys() & rest.keys():
-        raise InputError(refusal(key, unused[key]))
+    for key in rest:
+        if key in unused:
+            raise InputError(refusal(key, unused[key]))
     return changed, {key: rest[key] for key in rest if key not in own}
 
 

@@ -82,8 +82,9 @@ def design_ablation(
     cells = _cells(source, experiment, {str(key): values for key, values in (grid or {}).items()})
     experiments = with_notes([cell.experiment for cell in cells])
     # These hold even for a study that has begun. The rest wait until its folder has been seen.
-    for problem in refusals(experiments, has_begun=True):
-        raise InputError(problem)
+    problems = refusals(experiments, has_begun=True)
+    if problems:
+        raise InputError(problems[0])
     cells = [
         cell._replace(experiment=noted) for cell, noted in zip(cells, experiments, strict=True)
     ]

@@ -84,7 +84,7 @@ def finished(job: Job) -> Finding | None:
         and length == finding.generations
         and not (job.full and finding.stop is Stop.SETTLED)
     )
-    is_measured = finding.model_fields_set >= Finding.model_fields.keys()  # older ones lack some
+    is_measured = finding.model_fields_set >= Finding.model_fields.keys()
     is_tested = all(_has_keys(finding.on(test), job) for test in job.tests)
     lacks_proof = job.prove and not finding.on(job.tests[0]).verdict
     is_done = is_trained and is_measured and is_tested and not lacks_proof

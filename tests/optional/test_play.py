@@ -1,32 +1,10 @@
-from itertools import count
-from types import SimpleNamespace
-
 import pygame
-import pytest
 
 from harness import play
 from harness.games.flappy.flight import Flight
 from harness.optional.play.race import GRACE_FRAMES, Race
 from harness.views.window.display import Window
-from tests.support import champion_file, quick_run
-
-
-def press(*keys):
-    for key in keys:
-        pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key))
-
-
-@pytest.fixture
-def at_each_picture(monkeypatch):
-    """Calls a function whenever a window shows a picture, and does not wait between them."""
-
-    def install(action):
-        monkeypatch.setattr(pygame.display, "flip", action)
-        monkeypatch.setattr("pygame.time.Clock", lambda: SimpleNamespace(tick=lambda _: None))
-        clock = SimpleNamespace(monotonic=count(0, 0.002).__next__)
-        monkeypatch.setattr("harness.views.window.display.time", clock)
-
-    return install
+from tests.support import champion_file, press, quick_run
 
 
 def test_a_person_races_the_champion_under_the_same_rules(at_each_picture, monkeypatch):

@@ -1,8 +1,6 @@
 import math
 import os
-from itertools import count
 from pathlib import Path
-from types import SimpleNamespace
 
 import av
 import pygame
@@ -17,7 +15,7 @@ from harness.views.window.display import SPEEDS, Window, open_window
 from harness.views.window.flock import FlockScene
 from harness.views.window.solo import Solo
 from harness.views.window.stage import Stage
-from tests.support import champion_file, cli, quick_run, reference, results_of
+from tests.support import champion_file, cli, press, quick_run, reference, results_of
 
 ENDING_FRAMES = 60  # two seconds
 
@@ -30,24 +28,6 @@ def solo(name="immortal", engine="fast", flight=None):
 def frames_in(name):
     with av.open(name) as video:
         return sum(1 for _ in video.decode())
-
-
-def press(*keys):
-    for key in keys:
-        pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key))
-
-
-@pytest.fixture
-def at_each_picture(monkeypatch):
-    """Calls a function whenever a window shows a picture, and does not wait between them."""
-
-    def install(action):
-        monkeypatch.setattr(pygame.display, "flip", action)
-        monkeypatch.setattr("pygame.time.Clock", lambda: SimpleNamespace(tick=lambda _: None))
-        clock = SimpleNamespace(monotonic=count(0, 0.002).__next__)
-        monkeypatch.setattr("harness.views.window.display.time", clock)
-
-    return install
 
 
 def test_keys_pause_step_change_speed_and_course_and_quit(at_each_picture, engine):

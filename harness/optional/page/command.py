@@ -114,7 +114,7 @@ def _study(folder: Path, page: Path) -> str:
         run = study.arms[0].run_folder(folder, int(seed))
         champion = Champion.load(run)
         exhibits = _exhibits(run, champion)
-    if "axis" in study.conclusions:  # an older study wrote every format by itself
+    if "axis" in study.conclusions:  # without which its figures cannot be drawn again
         with suppress(DamagedError):  # its runs may have been left out of a copy
             _save_for_print(study_figures(study, folder), folder)
     paths = {path.stem: path for path in folder.glob("*.png")}

@@ -98,8 +98,9 @@ def read_space(source: ExperimentName, given: Mapping[str, object]) -> Space:
         searched = {key: [ends] for key, ends in usual.items() if key not in fixed}
     axes = {key: _axis(key, values, original) for key, values in searched.items()}
     space = Space(source, fixed, axes)
-    for problem in refusals(space.extremes):  # keys that no trial would use
-        raise InputError(problem)
+    problems = refusals(space.extremes)  # keys that no trial would use
+    if problems:
+        raise InputError(problems[0])
     return space
 
 
