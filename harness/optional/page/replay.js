@@ -163,8 +163,8 @@ function setOptions(id, labels, index) {
 
 // Where the reader's scenario is among these. Its number moves when older ones are dropped.
 function chosenSceneIn(scenes) {
-  const alike = scenes.filter((each) => each.label === chosen.scene?.label);
-  const found = alike.find((each) => each.number === chosen.scene.number) ?? alike[0];
+  const alike = scenes.filter((other) => other.label === chosen.scene?.label);
+  const found = alike.find((other) => other.number === chosen.scene.number) ?? alike[0];
   return found ? scenes.indexOf(found) : scenes.length - 1;
 }
 
@@ -181,7 +181,7 @@ async function load(generation = recording.generations[byId("generation").value]
   );
   if (request !== requests) return; // the viewer has scrubbed on
   const names = players.map((_, at) => (at === champion ? "the champion" : `no. ${at + 1} by fitness`));
-  setOptions("scene", scenes.map((each) => (isKiller ? each.label : `${each.number}: ${each.label}`)), index);
+  setOptions("scene", scenes.map((scene) => (isKiller ? scene.label : `${scene.number}: ${scene.label}`)), index);
   setOptions("ringed", names, Math.min(chosen.rank ?? champion ?? 0, players.length - 1));
   byId("generation").ariaValueText = byId("generation-number").value = String(number);
   const absence = chosen.isChampion && champion === null ? "The champion is not among those shown." : "";
@@ -199,7 +199,7 @@ function moveGeneration(step) {
 }
 
 function goToChampion() {
-  byId("generation").value = recording.generations.findIndex((each) => each.number === recording.born);
+  byId("generation").value = recording.generations.findIndex((generation) => generation.number === recording.born);
   chosen.rank = null;
   chosen.isChampion = true;
 }
