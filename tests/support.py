@@ -13,8 +13,6 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-import pygame
-
 from harness.cli import main
 from harness.commands.training import run_of
 from harness.config.ini import neat_config as load_config
@@ -170,5 +168,7 @@ def assert_one_message(result, status, message):
 
 
 def press(*keys):
+    import pygame  # which the benchmarks, that share this file, must not load
+
     for key in keys:
         pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key))

@@ -37,6 +37,7 @@ for words in (
 """
 
 
+@pytest.mark.slow
 def test_the_main_jobs_run_without_the_optional_parts():
     for folder in ("harness", "scenarios", "neat_configs"):
         shutil.copytree(ROOT / folder, folder)

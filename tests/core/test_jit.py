@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from harness import evaluate
 from tests.support import (
     DATA,
@@ -47,6 +49,7 @@ def test_ctrl_c_in_any_compiled_loop_exits_130():
     assert (result.returncode, result.stderr.strip()) == (130, b"")
 
 
+@pytest.mark.slow
 def test_a_damaged_or_unwritable_cache_only_costs_a_compilation():
     code = "from harness.core.network import Network; print(Network.blank(1, 1)([2.0]))"
 
@@ -60,6 +63,7 @@ def test_a_damaged_or_unwritable_cache_only_costs_a_compilation():
     assert files[0].read_bytes() != b"junk"
 
 
+@pytest.mark.slow
 def test_a_patched_constant_does_not_reach_a_later_command():
     script = (
         "import sys, harness, harness.games.flappy.rules as rules; {}; "

@@ -51,6 +51,7 @@ def cluster(tmp_path_factory):
             process.wait(30)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_bytes_without_a_shared_disk(cluster, monkeypatch):
     scheduler, start_worker = cluster
     write("site/sitecustomize.py", BLIND.format(hidden=str(Path.cwd())))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import av
 import nbformat
+import pytest
 from nbclient import NotebookClient
 from PIL import Image
 
@@ -23,6 +24,7 @@ def embedded(html, kind):
     ]
 
 
+@pytest.mark.slow
 def test_the_lab_runs_and_shows_everything_in_its_cells(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"):
         monkeypatch.delenv(name, raising=False)

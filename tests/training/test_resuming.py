@@ -44,6 +44,7 @@ def stop_at_random(arguments, written, generator, how, latest):
         return process.communicate()[1], process.returncode
 
 
+@pytest.mark.slow
 def test_train_ends_the_same_after_kills_and_ctrl_c():
     generator = random.Random(0)
     arguments = ["train", "--seed", "0", "--generations", "120", "--out", "broken", "--resume"]
@@ -62,6 +63,7 @@ def test_train_ends_the_same_after_kills_and_ctrl_c():
     assert results_of("broken") == results_of("whole")
 
 
+@pytest.mark.slow
 def test_ablate_ends_the_same_after_a_kill_and_ctrl_c():
     generator = random.Random(1)
     arguments = ["ablate", "--seeds", "8", "--jobs", "1", "--set", "generations=40", "--out", "out"]

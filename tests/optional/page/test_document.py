@@ -223,6 +223,7 @@ setInterval(() => {
 """
 
 
+@pytest.mark.slow
 def test_firefox_opens_and_plays_the_page():
     quick_run("run", generations=2)
     with firefox() as send:
