@@ -4,7 +4,6 @@ import threading
 from itertools import count
 from types import SimpleNamespace
 
-import pygame
 import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
@@ -102,7 +101,7 @@ def at_each_picture(monkeypatch):
     """Calls a function whenever a window shows a picture, and does not wait between them."""
 
     def install(action):
-        monkeypatch.setattr(pygame.display, "flip", action)
+        monkeypatch.setattr("pygame.display.flip", action)
         monkeypatch.setattr("pygame.time.Clock", lambda: SimpleNamespace(tick=lambda _: None))
         clock = SimpleNamespace(monotonic=count(0, 0.002).__next__)
         monkeypatch.setattr("harness.views.window.display.time", clock)

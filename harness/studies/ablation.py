@@ -224,10 +224,10 @@ def _arms(
     for cell in _merged(cells):
         entry = cell.entry
         experiment = cell.experiment
-        used = dict(cell.levels)
-        name = ", ".join(filter(None, [entry.label(), *used.values()])) or experiment.name
+        name = ", ".join(filter(None, [entry.label(), *cell.levels.values()])) or experiment.name
         listed = entry.levels or {LISTED: entry.label() or cells[0].experiment.name}
-        levels = {factor: printable(str(level)) for factor, level in listed.items()} | used
+        levels = {factor: printable(str(level)) for factor, level in listed.items()}
+        levels |= cell.levels
         if cell.game:
             levels[GAME] = cell.game
         if seeds is not None:
@@ -239,7 +239,7 @@ def _arms(
 
 
 def _merged(cells: Sequence[_Cell]) -> list[_Cell]:
-    """Cells that differ only in keys that just other cells use become one, without those levels."""
+    """Makes one of any cells that differ only in a key which they leave to other cells to use."""
     in_vain = unused_by_all([cell.experiment for cell in cells])
     groups: dict[tuple[object, ...], list[_Cell]] = defaultdict(list)
     for cell in cells:

@@ -67,7 +67,9 @@ def test_a_copy_has_its_comments_and_is_the_same_as_the_original(file, request):
         for path in file.path.parent.glob("*.*"):
             assert Path("my folder", path.name).read_bytes() == path.read_bytes()
     else:
-        assert design_ablation([copy.path]).arms == design_ablation([file.name]).arms
+        design = design_ablation([file.name])
+        assert design_ablation([copy.path]).arms == design.arms
+        assert not design.refusals
 
 
 def test_edits_to_any_copied_file_count_and_are_never_overwritten():

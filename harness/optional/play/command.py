@@ -8,11 +8,6 @@ from harness.commands.playing import ChampionLike, champion_and_courses
 from harness.config.layers import options_layer
 from harness.core.art import art_of
 from harness.errors import InputError
-from harness.optional.play.race import Race
-from harness.views.window.display import WINDOW_KEYS, open_window
-from harness.views.window.solo import Solo
-
-SEATED_KEYS = (("Space", "pause"), ("N", "new match"), *WINDOW_KEYS)
 
 
 @checked
@@ -31,6 +26,10 @@ def play(
     Raises:
         InputError: An argument is wrong, the game has no seat for a person, or there is no display.
     """
+    from harness.optional.play.race import Race
+    from harness.views.window.display import WINDOW_KEYS, open_window
+    from harness.views.window.solo import Solo
+
     chosen, courses = champion_and_courses(
         champion, seed, options_layer(settings, **options).values
     )
@@ -43,4 +42,5 @@ def play(
         if art.person == "races":
             window.play(Race(chosen, courses))
         else:
-            window.play(Solo(chosen, courses, "fast", SEATED_KEYS, seated=True))
+            keys = (("Space", "pause"), ("N", "new match"), *WINDOW_KEYS)
+            window.play(Solo(chosen, courses, "fast", keys, seated=True))
