@@ -67,7 +67,7 @@ def _sources(file: Shipped) -> list[Path]:
     if file.kind is not EXPERIMENT:
         return [file.path]
     paths = [SCENARIOS / f"{name}.yaml" for name in reversed(_lineage(file.name))]
-    ini = _ini_of(file.name)
+    ini = next(filter(None, map(_ini_named_in, paths)), None)
     return [*paths, NEAT_CONFIGS / ini] if ini else paths
 
 
@@ -76,18 +76,15 @@ def _editable(source: Path) -> bytes:
     return re.sub(rb"(?m)^(extends: \S+)", rb"\1.yaml", source.read_bytes())
 
 
-def _ini_of(experiment: str) -> str | None:
-    files = [read_yaml(SCENARIOS / f"{name}.yaml") for name in reversed(_lineage(experiment))]
-    return next((keys["neat_config"] for keys in files if "neat_config" in keys), None)
+def _ini_named_in(experiment: Path) -> str | None:
+    return read_yaml(experiment).get("neat_config")
 
 
 def _command_for(file: Shipped, copy: Path) -> str:
-    """An INI is run by the first experiment that uses it, as another may not have its inputs."""
+    """An INI is run by the experiment that names it, as another may not have its inputs."""
     if file.kind is INI:
-        experiments = [
-            shipped_file.name for shipped_file in shipped() if shipped_file.kind is EXPERIMENT
-        ]
-        users = [name for name in experiments if _ini_of(name) == file.name]
+        experiments = sorted(SCENARIOS.glob("*.yaml"))
+        users = [path.stem for path in experiments if _ini_named_in(path) == file.name]
         if users and users[0] != DEFAULT_EXPERIMENT:
             return command("train", users[0], "--neat-config", copy)
     return command(file.kind.command, copy)

@@ -84,3 +84,16 @@ def test_edits_to_any_copied_file_count_and_are_never_overwritten():
     with pytest.raises(InputError, match=r"paper\.yaml exists"):
         init("immortal", "mine")
     assert snapshot("mine") == before
+
+
+@pytest.mark.parametrize(
+    ("ini", "arguments"),
+    [
+        ("paper.ini", "paper.ini"),
+        ("low-elitism.ini", "low-elitism.ini"),
+        ("gymnasium.ini", "gymnasium --neat-config gymnasium.ini"),
+        ("pong.ini", "pong-trial-1 --neat-config pong.ini"),
+    ],
+)
+def test_a_copied_ini_is_run_by_the_experiment_that_names_it(ini, arguments):
+    assert init(ini, ".").command == f"flappy-neat train {arguments}"
