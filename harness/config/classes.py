@@ -42,6 +42,8 @@ class NeatClass(Function):
     """A user's subclass of a neat-python class. `load` gives it with its parsed config."""
 
     noun = "class"
+    # A class may keep state anywhere, and pickling its config to look would use up a node id.
+    hides_state = True
 
     ini: Mapping[str, Any] = field(default_factory=dict, compare=False)
 

@@ -41,6 +41,7 @@ class Function:
     """A function's name and arguments. Nothing is imported or run until `load`."""
 
     noun: ClassVar[str] = "function"
+    hides_state: ClassVar[bool] = False  # whether it may remember what we cannot look at
 
     role: Role
     name: str  # as "module:function"
@@ -177,8 +178,7 @@ class LoadedFunctions:
         with self.running(0):
             self.by_key = {function.key: function.load() for function in functions}
         self._first_state: object = None
-        # A class may keep state anywhere, and pickling its config to look would use up a node id.
-        self._has_remembered = any(function.noun == "class" for function in functions)
+        self._has_remembered = any(function.hides_state for function in functions)
 
     def running(self, generation: int) -> AbstractContextManager[None]:
         """The user's functions are called only inside this, or `importable`."""

@@ -30,7 +30,7 @@ class Author(Enum):
     SHIPPED = auto()  # one of our own experiments
     EARLIER_RUN = auto()  # the folder of a run that is resumed or started from
     USERS_FILE = auto()
-    OPTIONS = auto()  # the command line, a call's keywords, or an arm of a study
+    OPTIONS = auto()  # the command line, or a call's keywords
     FITTING = auto()  # we did, so that the sensors, the INI and any starting networks agree
 
     @property

@@ -70,11 +70,11 @@ class Scorer:
     ) -> list[Individual]:
         """Scores a generation, whose policies are given by their keys."""
         self.play(scenarios, policies)
-        outcomes = [played.outcomes for played in self._played.values()]
-        scores = [list(map(self.fitness, outcome)) for outcome in outcomes]
+        scores = [list(map(self.fitness, played.outcomes)) for played in self._played.values()]
         fitness: Sequence[float] = list(map(self._mean, scores))
         if self.combine:
-            members = list(map(Member, policies.values(), map(tuple, outcomes), scores, fitness))
+            outcomes = [tuple(played.outcomes) for played in self._played.values()]
+            members = list(map(Member, policies.values(), outcomes, scores, fitness))
             fitness = self.combine(members, self.memory)
         return [
             Individual(key, policies[key], value, *played)

@@ -143,8 +143,7 @@ def _with_last_population(start: Start, folder: Path, room: int) -> Start:
         return start
     # With as much room as that run had, all are taken, even if they had grown past its pop_size.
     if room < settings["pop_size"]:
-        others = [
-            network for network in networks if network != champion
-        ]  # each species' elites first
+        # Each species' elites come first.
+        others = [network for network in networks if network != champion]
         networks = [champion, *others][:room]
     return start._replace(networks=networks)

@@ -180,9 +180,8 @@ def _earlier_scores(job: Job, generations: int) -> list[HoldoutScore]:
     """Those in its last finding, unless the run has gone on since and may have another champion."""
     with suppress(DamagedError), as_damage():
         earlier = read_finding(job.folder)
-        if earlier.generations == generations and upgrades.keeps_champion(
-            earlier.steps, job.experiment.game
-        ):
+        has_gone_on = earlier.generations != generations
+        if not has_gone_on and upgrades.keeps_champion(earlier.steps, job.experiment.game):
             return list(earlier.scores)
     return []
 

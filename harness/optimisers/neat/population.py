@@ -221,8 +221,8 @@ class Neat:
             for (_key, genome), fitness in zip(genomes, results, strict=True):
                 genome.fitness = fitness
 
-        species = self.population.species.species
-        sizes = {key: len(species.members) for key, species in species.items()}
+        species_by_key = self.population.species.species
+        sizes = {key: len(species.members) for key, species in species_by_key.items()}
         ending = self.population.advance(eval_genomes)
         recorded = self.population.reproduction.ancestors
         # After an extinction, the library notes its new genomes with no parents.

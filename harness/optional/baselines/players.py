@@ -62,9 +62,9 @@ def _birds(game: Game) -> list[Baseline]:
 
     def merit(bird: Metronome) -> tuple[float, int]:
         outcomes = outcomes_of(game, courses, bird)
-        return sum(outcome.score for outcome in outcomes), sum(
-            outcome.frames for outcome in outcomes
-        )
+        score = sum(outcome.score for outcome in outcomes)
+        frames = sum(outcome.frames for outcome in outcomes)
+        return score, frames
 
     best = max(map(Metronome, PERIODS), key=merit)
     return [

@@ -24,9 +24,8 @@ class Race(Scene):
         self.courses = courses
         self.record: float = 0
         self.skip()
-        play_frame(
-            self.game, self.rival, self.policy
-        )  # compiles now, or the first flap would wait for it
+        # This compiles now, or the first flap would wait for it.
+        play_frame(self.game, self.rival, self.policy)
         self._start(self.scenario)
 
     def skip(self) -> None:
